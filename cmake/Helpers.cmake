@@ -1,0 +1,46 @@
+# tac_generated_dir(VAR) names the folder for the code that the current folder generates.
+function(tac_generated_dir var)
+  cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR BASE_DIRECTORY ${PROJECT_SOURCE_DIR}
+             OUTPUT_VARIABLE relative)
+  file(MAKE_DIRECTORY ${TAC_GENERATED_DIR}/${relative})
+  set(${var} ${TAC_GENERATED_DIR}/${relative} PARENT_SCOPE)
+endfunction()
+
+# tac_tablegen(TARGET SOURCE OUTPUT FLAG...) runs mlir-tblgen for TARGET.
+function(tac_tablegen target source output)
+  tac_generated_dir(dir)
+  add_custom_command(
+    OUTPUT ${dir}/${output}
+    COMMAND ${MLIR_TBLGEN} ${ARGN} -I ${PROJECT_SOURCE_DIR} -I ${LLVM_INCLUDE_DIRS}
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source} --write-if-changed
+            -o ${dir}/${output} -d ${dir}/${output}.d
+    DEPENDS ${source}
+    DEPFILE ${dir}/${output}.d)
+  target_sources(${target} PRIVATE ${dir}/${output})
+endfunction()
+
+# tac_embed(TARGET OUTPUT FILE...) writes one `{"stem", "bytes"sv},` line for each file.
+function(tac_embed target output)
+  tac_generated_dir(dir)
+  add_custom_command(
+    OUTPUT ${dir}/${output}
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${ARGN}" -DOUTPUT=${dir}/${output}
+            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${ARGN} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    VERBATIM)
+  target_sources(${target} PRIVATE ${dir}/${output})
+endfunction()
+
+# MLIR's headers take most of the time to compile a file, so targets share one precompiled set.
+file(CONFIGURE OUTPUT ${TAC_GENERATED_DIR}/precompiled.cc CONTENT "")
+add_library(tac_precompiled OBJECT ${TAC_GENERATED_DIR}/precompiled.cc)
+target_precompile_headers(tac_precompiled PRIVATE
+  <absl/status/statusor.h> <google/protobuf/generated_message_reflection.h>
+  <google/protobuf/map_field_inl.h> <google/protobuf/message.h> <llvm/ADT/StringExtras.h>
+  <llvm/Support/FormatVariadic.h>
+  <mlir/Dialect/Func/IR/FuncOps.h> <mlir/Dialect/Quant/IR/QuantTypes.h> <mlir/IR/Builders.h>
+  <mlir/IR/BuiltinOps.h> <mlir/IR/DialectImplementation.h> <mlir/Pass/Pass.h>)
+
+function(tac_use_precompiled_headers target)
+  target_precompile_headers(${target} REUSE_FROM tac_precompiled)
+endfunction()

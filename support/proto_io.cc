@@ -1,0 +1,90 @@
+#include "support/proto_io.h"
+
+#include "support/files.h"
+#include "support/text.h"
+
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/type_resolver_util.h>
+#include <llvm/Support/ErrorHandling.h>
+
+namespace tac {
+namespace {
+
+namespace pb = google::protobuf;
+
+struct FirstError : pb::io::ErrorCollector {
+  void AddError(int line, int column, const std::string &message) override {
+    if (description.empty())
+      description = text("{0}:{1}: {2}", line + 1, column + 1, printable(message));
+  }
+  std::string description;
+};
+
+} // namespace
+
+absl::Status parseTextProto(llvm::StringRef contents, llvm::StringRef fileName,
+                            pb::Message &message, pb::TextFormat::ParseInfoTree *locations) {
+  FirstError error;
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&error);
+  parser.WriteLocationsTo(locations);
+  if (!parser.ParseFromString(withoutByteOrderMark(contents).str(), &message))
+    return invalid("{0}:{1}", printable(fileName), error.description);
+  return absl::OkStatus();
+}
+
+absl::Status parseJson(llvm::StringRef contents, llvm::StringRef fileName, pb::Message &message) {
+  const auto status = pb::util::JsonStringToMessage(withoutByteOrderMark(contents).str(), &message);
+  if (status.ok())
+    return absl::OkStatus();
+  std::string reason = status.message().ToString();
+  std::ranges::replace(reason, '\n', ' ');
+  return invalid("{0}: not valid JSON for a {1}: {2}", printable(fileName),
+                 message.GetDescriptor()->name(), printable(llvm::StringRef(reason).ltrim(": ")));
+}
+
+absl::Status readProtoFile(const std::string &path, pb::Message &message) {
+  TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(path));
+  return llvm::StringRef(path).ends_with_insensitive(".json")
+             ? parseJson(contents, path, message)
+             : parseTextProto(contents, path, message);
+}
+
+std::string toTextProto(const pb::Message &message) {
+  pb::TextFormat::Printer printer;
+  printer.SetUseUtf8StringEscaping(true);
+  std::string result;
+  printer.PrintToString(message, &result);
+  return result;
+}
+
+std::string toBytes(const pb::Message &message) {
+  std::string bytes;
+  {
+    pb::io::StringOutputStream stream(&bytes);
+    pb::io::CodedOutputStream coded(&stream);
+    coded.SetSerializationDeterministic(true);
+    message.SerializeToCodedStream(&coded);
+  }
+  return bytes;
+}
+
+std::string toJson(const pb::Message &message, JsonDefaults defaults) {
+  pb::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = defaults == JsonDefaults::Print;
+  // MessageToJsonString would print maps in hash order, which differs from run to run.
+  const std::unique_ptr<pb::util::TypeResolver> resolver(
+      pb::util::NewTypeResolverForDescriptorPool("", pb::DescriptorPool::generated_pool()));
+  std::string json;
+  if (!pb::util::BinaryToJsonString(resolver.get(), "/" + message.GetTypeName(), toBytes(message),
+                                    &json, options)
+           .ok())
+    llvm::reportFatalInternalError("a message did not convert to JSON");
+  return json + "\n";
+}
+
+} // namespace tac

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+
+namespace tac {
+
+/// Valid UTF-8 without control characters, which become \xNN: safe in a terminal, log or proto.
+std::string printable(llvm::StringRef raw);
+
+/// A name in quotes for a message: printable, and cut short if it is very long.
+std::string quote(llvm::StringRef name);
+
+/// Compares names as users type them, ignoring letter case and spaces.
+bool sameName(llvm::StringRef a, llvm::StringRef b);
+
+llvm::StringRef withoutByteOrderMark(llvm::StringRef contents);
+
+/// "1 op", "2 ops".
+std::string counted(size_t count, llvm::StringRef noun);
+
+/// Hands out names that differ from all earlier ones, in constant time each.
+class UniqueNames {
+public:
+  /// `wanted` if it is free, else `wanted` with a number.
+  std::string claim(llvm::StringRef wanted);
+  bool isTaken(llvm::StringRef name) const { return lastSuffix.contains(name); }
+
+private:
+  llvm::StringMap<unsigned> lastSuffix;
+};
+
+} // namespace tac
