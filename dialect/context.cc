@@ -1,0 +1,58 @@
+#include "dialect/context.h"
+
+#include "dialect/tfl_dialect.h"
+#include "support/text.h"
+
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/Quant/IR/Quant.h>
+
+using namespace mlir;
+
+namespace tac {
+
+void registerDialects(DialectRegistry &registry) {
+  registry.insert<arith::ArithDialect, func::FuncDialect, quant::QuantDialect, tfl::TFLDialect>();
+}
+
+std::unique_ptr<MLIRContext> makeContext() {
+  DialectRegistry registry;
+  registerDialects(registry);
+  auto context = std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+  context->allowUnregisteredDialects();
+  context->printOpOnDiagnostic(false);
+  context->loadDialect<func::FuncDialect, tfl::TFLDialect>();
+  return context;
+}
+
+std::string describe(Location location) {
+  if (auto place = location->findInstanceOf<FileLineColLoc>()) {
+    const std::string file = printable(place.getFilename());
+    return place.getLine() == 0 ? file
+                                : text("{0}:{1}:{2}", file, place.getLine(), place.getColumn());
+  }
+  if (auto name = location->findInstanceOf<NameLoc>())
+    return quote(name.getName());
+  return "";
+}
+
+std::string describe(Operation *op) {
+  const std::string place = describe(op->getLoc());
+  return (place.empty() ? "" : place + ": ") + quote(op->getName().getStringRef());
+}
+
+ErrorCapture::ErrorCapture(MLIRContext *context)
+    : handler(context, [this](Diagnostic &diagnostic) {
+        if (diagnostic.getSeverity() != DiagnosticSeverity::Error || !firstError.empty())
+          return;
+        constexpr size_t longest = 1000;
+        const std::string place = describe(diagnostic.getLocation());
+        firstError =
+            (place.empty() ? "" : place + ": ") + printable(diagnostic.str().substr(0, longest));
+      }) {}
+
+absl::Status ErrorCapture::status() const {
+  return absl::InvalidArgumentError(firstError.empty() ? "not a valid module" : firstError);
+}
+
+} // namespace tac

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "support/status.h"
+
+#include <mlir/IR/BuiltinOps.h>
+
+namespace tac {
+
+/// Replaces each selected op, which must name one function of its own type, by that function's
+/// body. A function that is left with no caller, and is no entry point, is erased.
+absl::Status inlineCalls(mlir::ModuleOp module, llvm::function_ref<bool(mlir::Operation *)> select);
+
+} // namespace tac

@@ -1,0 +1,52 @@
+#pragma once
+
+// What ops mean to a partitioner: which are constants, hold state, decide shapes or run bodies.
+
+#include <mlir/IR/BuiltinOps.h>
+
+#include <string>
+
+namespace tac {
+
+inline bool isNamed(mlir::Operation *op, llvm::StringRef name) {
+  return op->getName().getStringRef() == name;
+}
+
+/// The op inside a `tfl.control_node`; for any other op, itself.
+mlir::Operation *payloadOf(mlir::Operation *op);
+
+/// Puts `op` in a new `tfl.control_node` that waits for the tokens `after`, and that takes over its
+/// uses. The node's last result is its own token.
+mlir::Operation *wrapInControlNode(mlir::Operation *op, mlir::ValueRange after);
+
+/// How profiles and users name an op: "conv_2d" for tfl.conv_2d, "custom:CODE" for a custom op,
+/// and the full name outside `tfl`.
+std::string opType(mlir::Operation *op);
+
+/// The ops of a block without its terminator.
+llvm::iterator_range<mlir::Block::iterator> bodyOps(mlir::Block &block);
+
+/// Carries order between ops, and no data.
+bool isToken(mlir::Type type);
+
+/// Declares a tensor rather than computing one.
+bool isLiteral(mlir::Operation *op);
+
+/// The op's results depend on its operands alone. False for ops with bodies.
+bool isStateless(mlir::Operation *op);
+
+/// Runs regions or functions whose ops are placed in their own right.
+bool isControlFlow(mlir::Operation *op);
+
+bool isLoop(mlir::Operation *op);
+
+/// The operands that an op of this type updates in place.
+llvm::ArrayRef<unsigned> stateOperands(llvm::StringRef type);
+
+/// The operands whose values decide the shape of an op's results.
+llvm::ArrayRef<unsigned> shapeOperands(llvm::StringRef type);
+
+/// Visits the operands of `op`, then the outer values that its regions use. May repeat values.
+void forEachInput(mlir::Operation *op, llvm::function_ref<void(mlir::Value)> visit);
+
+} // namespace tac

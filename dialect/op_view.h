@@ -1,0 +1,66 @@
+#pragma once
+
+#include "dialect/element_type.h"
+
+#include <mlir/IR/Operation.h>
+
+#include <optional>
+#include <string>
+
+namespace tac {
+
+using Shape = llvm::SmallVector<int64_t, 4>;
+
+/// What rules and prices need to know of one tensor.
+struct TensorFacts {
+  int64_t rank() const { return static_cast<int64_t>(shape.size()); }
+  /// A negative axis counts from the end. 1 if there is no such axis.
+  int64_t dimension(int64_t axis) const;
+  /// Doubles, because products of dimensions can overflow any integer.
+  double elements() const;
+  double bytes() const { return elements() * element.bits / 8; }
+
+  mlir::Value value;
+  /// The shape at which the tensor is priced. No dimension is dynamic.
+  Shape shape;
+  /// The values of a small integer tensor that is computed from shapes.
+  Shape contents;
+  ElementType element;
+  /// An optional operand that is left out.
+  bool absent = false;
+  /// A literal, or computed from literals alone.
+  bool constant = false;
+  /// Keeps its contents from one run to the next.
+  bool variable = false;
+  /// Its shape depends on data, so the runtime allocates it during the run.
+  bool dynamic = false;
+  /// Some dimension of `shape` is a guess, where it is neither declared nor inferred.
+  bool guessed = false;
+  /// Quantized with more than one scale.
+  bool perChannel = false;
+};
+
+/// An op with facts about its tensors. The accessors tolerate any arity and any attributes, so
+/// that an odd op gets an odd price, never a crash.
+struct OpView {
+  /// An absent tensor past the end.
+  const TensorFacts &input(size_t index) const;
+  const TensorFacts &output(size_t index = 0) const;
+
+  /// Inputs, then outputs, without those that are absent.
+  llvm::SmallVector<const TensorFacts *> tensors() const;
+
+  /// An integer or boolean attribute.
+  int64_t integer(llvm::StringRef name, int64_t fallback) const;
+  /// A string or enum attribute; empty if it is missing.
+  llvm::StringRef word(llvm::StringRef name) const;
+
+  /// Never a control node, but the op inside.
+  mlir::Operation *op = nullptr;
+  /// See `opType`.
+  std::string type;
+  llvm::SmallVector<const TensorFacts *, 4> inputs;
+  llvm::SmallVector<const TensorFacts *, 2> outputs;
+};
+
+} // namespace tac
