@@ -1,0 +1,21 @@
+tac_generated_dir(generated)
+add_custom_command(
+  OUTPUT ${generated}/wire_generated.h ${generated}/wire.bfbs
+  COMMAND ${FLATC} --no-warnings --cpp --scoped-enums -o ${generated}
+          ${CMAKE_CURRENT_SOURCE_DIR}/tflite/wire.fbs
+  COMMAND ${FLATC} --no-warnings --binary --schema -o ${generated}
+          ${CMAKE_CURRENT_SOURCE_DIR}/tflite/wire.fbs
+  DEPENDS tflite/wire.fbs)
+
+add_library(tac_formats
+  model_io.cc
+  tflite/appended_zip.cc tflite/constants.cc tflite/control_edges.cc tflite/file_layout.cc
+  tflite/flexbuffer_attrs.cc tflite/lowering.cc tflite/metadata.cc tflite/operator_options.cc
+  tflite/reader.cc tflite/schema.cc tflite/subgraph_reader.cc tflite/subgraph_writer.cc
+  tflite/table_attrs.cc tflite/tensor_reader.cc tflite/tensor_writer.cc tflite/verifier.cc
+  tflite/writer.cc
+  ${generated}/wire_generated.h)
+tac_embed(tac_formats wire_reflection.inc ${generated}/wire.bfbs)
+target_link_libraries(tac_formats PUBLIC
+  tac_dialect tac_proto deps::flatbuffers MLIRBytecodeWriter MLIRParser)
+tac_use_precompiled_headers(tac_formats)

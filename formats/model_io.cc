@@ -1,0 +1,103 @@
+#include "formats/model_io.h"
+
+#include "dialect/context.h"
+#include "formats/tflite/lowering.h"
+#include "formats/tflite/reader.h"
+#include "formats/tflite/verifier.h"
+#include "formats/tflite/writer.h"
+#include "support/text.h"
+
+#include <llvm/Support/SourceMgr.h>
+#include <mlir/Bytecode/BytecodeReader.h>
+#include <mlir/Bytecode/BytecodeWriter.h>
+#include <mlir/Parser/Parser.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+/// MLIR's parser recurses once for each bracket, and has no limit of its own.
+absl::Status checkNesting(StringRef source, StringRef name) {
+  constexpr int deepest = 500;
+  int depth = 0;
+  for (size_t i = 0; i < source.size(); ++i) {
+    const char c = source[i];
+    if (c == '"') {
+      for (++i; i < source.size() && source[i] != '"' && source[i] != '\n'; ++i)
+        i += source[i] == '\\' ? 1 : 0;
+    } else if (source.substr(i).starts_with("//")) {
+      i = std::min(source.find_first_of("\r\n", i), source.size());
+    } else if (source.substr(i).starts_with("->")) {
+      ++i;
+    } else if (StringRef(")]}>").contains(c)) {
+      depth = std::max(0, depth - 1);
+    } else if (StringRef("([{<").contains(c) && ++depth > deepest) {
+      return absl::ResourceExhaustedError(
+          text("{0}:{1}: brackets nest deeper than the limit of {2}", name,
+               source.take_front(i).count('\n') + 1, deepest));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> mlirSource(StringRef bytes, StringRef name) {
+  if (isBytecode({bytes, name}))
+    return llvm::MemoryBuffer::getMemBuffer(bytes, name, /*RequiresNullTerminator=*/false);
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    return invalid("{0}: the text is UTF-16; save it as UTF-8", name);
+  if (bytes.take_front(1024).contains('\0'))
+    return invalid("{0}: not a model: neither a .tflite file (no TFL3 identifier), MLIR bytecode "
+                   "nor text",
+                   name);
+  TAC_RETURN_IF_ERROR(checkNesting(bytes, name));
+  // The lexer needs a zero after the text, which a mapped file lacks.
+  return llvm::MemoryBuffer::getMemBufferCopy(withoutByteOrderMark(bytes), name);
+}
+
+} // namespace
+
+absl::StatusOr<OwningOpRef<ModuleOp>> readModule(StringRef bytes, StringRef name,
+                                                 MLIRContext *context) {
+  const std::string shownName = printable(name);
+  if (bytes.empty())
+    return invalid("{0}: the file is empty", shownName);
+  if (tflite::hasTfliteIdentifier(bytes)) {
+    absl::StatusOr<OwningOpRef<ModuleOp>> module = tflite::readModel(bytes, context);
+    TAC_RETURN_IF_ERROR(at(shownName, module.status()));
+    return module;
+  }
+
+  TAC_ASSIGN_OR_RETURN(auto source, mlirSource(bytes, shownName));
+  // Shared, so that bytecode's resources can point into the source rather than copy it.
+  const auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(std::move(source), {});
+  const ErrorCapture errors(context);
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, ParserConfig(context));
+  if (!module) {
+    const absl::Status status = errors.status();
+    return messageOf(status).starts_with(shownName) ? status : at(shownName, status);
+  }
+  if (llvm::all_of(module->getOps<func::FuncOp>(), [](func::FuncOp f) { return f.isExternal(); }))
+    return invalid("{0}: the module has no function with a body", shownName);
+  return module;
+}
+
+absl::Status writeModule(ModuleOp module, v1::ModelFormat format, bool printLocations,
+                         llvm::raw_ostream &stream) {
+  if (format == v1::MODEL_FORMAT_TFLITE) {
+    TAC_RETURN_IF_ERROR(tflite::lowerForTflite(module));
+    return tflite::writeModel(module, {}, stream);
+  }
+  if (format == v1::MODEL_FORMAT_MLIR_BYTECODE) {
+    const ErrorCapture errors(module.getContext());
+    return failed(writeBytecodeToFile(module, stream)) ? errors.status() : absl::OkStatus();
+  }
+  OpPrintingFlags flags;
+  flags.assumeVerified().enableDebugInfo(printLocations);
+  flags.printGenericOpForm(format == v1::MODEL_FORMAT_MLIR_GENERIC);
+  module.print(stream, flags);
+  return absl::OkStatus();
+}
+
+} // namespace tac

@@ -1,0 +1,98 @@
+#include "formats/tflite/file_layout.h"
+
+#include <llvm/Support/EndianStream.h>
+
+#include <sys/mman.h>
+
+namespace tac::tflite {
+namespace {
+
+using flatbuffers::uoffset_t;
+namespace endian = llvm::support::endian;
+
+constexpr size_t chunkSize = size_t{1} << 22;
+
+/// One call maps a chunk's pages faster than the faults that copying it would take.
+void prefault(llvm::StringRef chunk) {
+  constexpr size_t pageSize = 4096;
+  const size_t misalignment = reinterpret_cast<uintptr_t>(chunk.data()) % pageSize;
+  madvise(const_cast<char *>(chunk.data()) - misalignment, chunk.size() + misalignment,
+          MADV_POPULATE_READ);
+}
+
+void stream(llvm::raw_ostream &out, const Payload &payload) {
+  if (payload.pattern.size() == payload.size) {
+    for (llvm::StringRef rest = payload.pattern; !rest.empty(); rest = rest.substr(chunkSize)) {
+      if (rest.size() >= chunkSize)
+        prefault(rest.take_front(chunkSize));
+      out << rest.take_front(chunkSize);
+    }
+    return;
+  }
+  std::string repeated = payload.pattern.str();
+  while (repeated.size() < std::min<uint64_t>(payload.size, chunkSize))
+    repeated += repeated;
+  for (uint64_t done = 0; done < payload.size; done += repeated.size())
+    out << llvm::StringRef(repeated).take_front(payload.size - done);
+}
+
+} // namespace
+
+void FileLayout::addVector(flatbuffers::voffset_t field, Payload payload) {
+  builder.AddElement<uoffset_t>(field, 1, 0);
+  vectors.push_back({payload, builder.GetSize()});
+  vectorBytes += payload.size;
+}
+
+void FileLayout::addByOffset(flatbuffers::voffset_t offsetField, flatbuffers::voffset_t sizeField,
+                             Payload payload) {
+  builder.AddElement<uint64_t>(sizeField, payload.size, 0);
+  builder.AddElement<uint64_t>(offsetField, 1, 0);
+  byOffset.push_back({payload, builder.GetSize()});
+}
+
+bool FileLayout::fitsInFlatbuffer(llvm::ArrayRef<Payload> more) const {
+  // For padding, a length, and the table that refers to the vector.
+  const uint64_t overhead = alignment + 64;
+  constexpr uint64_t roomForRootTable = 1 << 20;
+  uint64_t total = builder.GetSize() + roomForRootTable + vectorBytes + (vectors.size() * overhead);
+  for (const Payload &payload : more)
+    total += payload.size + overhead;
+  return total < FLATBUFFERS_MAX_BUFFER_SIZE;
+}
+
+absl::StatusOr<uint64_t> FileLayout::write(llvm::raw_ostream &out) {
+  uint8_t *const header = builder.GetBufferPointer();
+  const uint64_t headerSize = builder.GetSize();
+  uint64_t end = headerSize;
+  for (Block &block : vectors) {
+    block.position = llvm::alignTo(end + sizeof(uoffset_t), alignment) - sizeof(uoffset_t);
+    end = block.position + sizeof(uoffset_t) + block.payload.size;
+    const uint64_t field = headerSize - block.field;
+    endian::write32le(header + field, block.position - field);
+  }
+  if (end >= FLATBUFFERS_MAX_BUFFER_SIZE)
+    return absl::ResourceExhaustedError(
+        "the model's tables and metadata are over the format's limit of 2 GB");
+  for (Block &block : byOffset) {
+    block.position = llvm::alignTo(end, alignment);
+    end = block.position + block.payload.size;
+    endian::write64le(header + headerSize - block.field, block.position);
+  }
+
+  out.write(reinterpret_cast<const char *>(header), headerSize);
+  uint64_t written = headerSize;
+  for (const std::vector<Block> *blocks : {&vectors, &byOffset})
+    for (const Block &block : *blocks) {
+      out.write_zeros(block.position - written);
+      written = block.position + block.payload.size;
+      if (blocks == &vectors) {
+        endian::write<uoffset_t>(out, block.payload.size, llvm::endianness::little);
+        written += sizeof(uoffset_t);
+      }
+      stream(out, block.payload);
+    }
+  return written;
+}
+
+} // namespace tac::tflite

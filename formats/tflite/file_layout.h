@@ -1,0 +1,47 @@
+#pragma once
+
+#include "formats/tflite/constants.h"
+
+#include <flatbuffers/flatbuffers.h>
+
+#include <vector>
+
+namespace tac::tflite {
+
+/// Lays out a file as a small flatbuffer followed by its bulk data, which is streamed from where
+/// it lies and never enters the builder. FlatBuffers' offsets only point forward, so a vector may
+/// follow the rest of the buffer: its field is written as a placeholder and patched at the end.
+class FileLayout {
+public:
+  FileLayout(flatbuffers::FlatBufferBuilder &builder, uint64_t alignment)
+      : builder(builder), alignment(alignment) {}
+
+  /// In the table being built, makes the [ubyte] `field` hold `payload`.
+  void addVector(flatbuffers::voffset_t field, Payload payload);
+
+  /// In the table being built, makes two ulong fields give the place of `payload` in the file.
+  void addByOffset(flatbuffers::voffset_t offsetField, flatbuffers::voffset_t sizeField,
+                   Payload payload);
+
+  /// Whether a flatbuffer could hold these as vectors too, beside what it has so far.
+  bool fitsInFlatbuffer(llvm::ArrayRef<Payload> more) const;
+
+  /// Call once the builder is finished. Returns the number of bytes written.
+  absl::StatusOr<uint64_t> write(llvm::raw_ostream &stream);
+
+private:
+  struct Block {
+    Payload payload;
+    /// Where the field to patch starts, counted from the end of the flatbuffer.
+    flatbuffers::uoffset_t field;
+    uint64_t position = 0;
+  };
+
+  flatbuffers::FlatBufferBuilder &builder;
+  uint64_t alignment;
+  std::vector<Block> vectors;
+  uint64_t vectorBytes = 0;
+  std::vector<Block> byOffset;
+};
+
+} // namespace tac::tflite

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "support/status.h"
+
+#include <mlir/IR/BuiltinOps.h>
+
+namespace tac::tflite {
+
+/// Brings a module to the shape of a .tflite file, which has neither calls nor regions. Calls are
+/// inlined. `tfl.if` and `tfl.while` become `tf.If` and `tf.While` on functions that are passed
+/// all that the regions captured; a `tfl.while` whose regions only call functions stays as it is.
+absl::Status lowerForTflite(mlir::ModuleOp module);
+
+} // namespace tac::tflite
