@@ -1,0 +1,3 @@
+add_library(tac_cost_models device_model.cc work.cc)
+target_link_libraries(tac_cost_models PUBLIC tac_hardware)
+tac_use_precompiled_headers(tac_cost_models)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "dialect/op_view.h"
+
+#include <tac/v1/profile.pb.h>
+
+namespace tac {
+
+/// Data that an op moves, in both measures: a device may compute in a type of its own.
+struct Traffic {
+  void add(const TensorFacts &tensor, double share = 1) {
+    elements += share * tensor.elements();
+    bytes += share * tensor.bytes();
+  }
+
+  double elements = 0;
+  double bytes = 0;
+};
+
+/// What an op does, whichever device does it.
+struct Work {
+  v1::KernelClass kernel = v1::KERNEL_CLASS_UNSPECIFIED;
+  v1::Precision precision = v1::PRECISION_FLOAT;
+  /// A multiply-add counts as two.
+  double flops = 0;
+  Traffic read;
+  Traffic written;
+  Traffic weights;
+};
+
+/// An op of unknown meaning is taken to touch each of its elements once. A control-flow op does
+/// no work of its own: that of its bodies is counted with them.
+Work workOf(const OpView &op);
+
+/// "FLOAT", "HYBRID", "QUANTIZED_INT8", "QUANTIZED_UINT8" or "QUANTIZED_INT16", by the operands.
+llvm::StringRef inferenceTypeOf(const OpView &op);
+
+} // namespace tac

@@ -1,0 +1,5 @@
+add_library(tac_hardware profile.cc profile_check.cc support_rules.cc)
+file(GLOB profiles CONFIGURE_DEPENDS profiles/*.textproto)
+tac_embed(tac_hardware builtin_profiles.inc ${profiles})
+target_link_libraries(tac_hardware PUBLIC tac_dialect tac_proto)
+tac_use_precompiled_headers(tac_hardware)

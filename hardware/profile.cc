@@ -1,0 +1,120 @@
+#include "hardware/profile.h"
+
+#include "hardware/profile_check.h"
+#include "support/files.h"
+#include "support/proto_io.h"
+#include "support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <mutex>
+
+using namespace std::string_view_literals;
+
+namespace tac {
+namespace {
+
+using ParseTree = google::protobuf::TextFormat::ParseInfoTree;
+
+constexpr std::pair<std::string_view, std::string_view> embedded[] = {
+#include <hardware/builtin_profiles.inc>
+};
+
+/// The line of the deepest part of `path` that the text has.
+int lineOf(const ParseTree &root, const FieldPath &path) {
+  int line = 0;
+  const ParseTree *tree = &root;
+  for (const auto &[field, index] : path) {
+    // A list written as [a, b] has one location for all of its values.
+    for (const int wanted : {field->is_repeated() ? 0 : -1, index})
+      if (const int found = tree->GetLocation(field, wanted).line; found >= 0)
+        line = found;
+    tree = field->message_type() ? tree->GetTreeForNested(field, index) : nullptr;
+    if (!tree)
+      break;
+  }
+  return line + 1;
+}
+
+absl::StatusOr<v1::Profile> parseProfile(llvm::StringRef contents, llvm::StringRef fileName) {
+  v1::Profile profile;
+  ParseTree tree;
+  TAC_RETURN_IF_ERROR(parseTextProto(contents, fileName, profile, &tree));
+  if (const std::optional<ProfileFault> fault = findFault(profile))
+    return invalid("{0}:{1}: {2}", printable(fileName), lineOf(tree, fault->path), fault->message);
+  return profile;
+}
+
+} // namespace
+
+std::vector<llvm::StringRef> builtinProfileNames() {
+  const auto names = llvm::make_first_range(embedded);
+  return {names.begin(), names.end()};
+}
+
+absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name) {
+  // Parsed on first use, so that start-up does not grow with the number of profiles.
+  struct Lazy {
+    std::once_flag once;
+    absl::StatusOr<v1::Profile> profile;
+  };
+  static std::array<Lazy, std::size(embedded)> parsed;
+  for (auto [source, lazy] : llvm::zip(embedded, parsed)) {
+    if (!sameName(source.first, name))
+      continue;
+    std::call_once(lazy.once, [&] { lazy.profile = parseProfile(source.second, source.first); });
+    TAC_RETURN_IF_ERROR(lazy.profile.status());
+    return &*lazy.profile;
+  }
+  return invalid("unknown profile {0}; the built-in profiles are {1}", quote(name),
+                 llvm::join(builtinProfileNames(), ", "));
+}
+
+absl::StatusOr<v1::Profile> readProfile(const std::string &path) {
+  TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(path));
+  return parseProfile(contents, path);
+}
+
+bool namesProfileFile(llvm::StringRef nameOrPath) {
+  const auto isIt = [&](llvm::StringRef builtin) { return sameName(builtin, nameOrPath); };
+  return nameOrPath.find_first_of("/.") != llvm::StringRef::npos ||
+         (llvm::none_of(builtinProfileNames(), isIt) && llvm::sys::fs::exists(nameOrPath));
+}
+
+absl::Status checkProfile(const v1::Profile &profile) {
+  const std::optional<ProfileFault> fault = findFault(profile);
+  if (!fault)
+    return absl::OkStatus();
+  std::string place = "profile";
+  for (const auto &[field, index] : fault->path)
+    place += "." + field->name() + (index < 0 ? "" : text("[{0}]", index));
+  return invalid("{0}: {1}", place, fault->message);
+}
+
+absl::StatusOr<const v1::Device *> findDevice(const v1::Profile &profile, llvm::StringRef name) {
+  std::vector<llvm::StringRef> known;
+  for (const v1::Device &device : profile.devices()) {
+    if (sameName(device.name(), name))
+      return &device;
+    known.emplace_back(device.name());
+  }
+  return invalid("unknown device {0}; the devices of {1} are {2}", quote(name),
+                 quote(profile.name()), llvm::join(known, ", "));
+}
+
+absl::StatusOr<std::vector<const v1::Device *>> selectDevices(const v1::Profile &profile,
+                                                              llvm::ArrayRef<std::string> names) {
+  if (names.empty())
+    return std::vector<const v1::Device *>(profile.devices().pointer_begin(),
+                                           profile.devices().pointer_end());
+  std::vector<const v1::Device *> devices = {&profile.devices(0)};
+  for (const std::string &name : names) {
+    TAC_ASSIGN_OR_RETURN(const v1::Device *device, findDevice(profile, name));
+    if (!llvm::is_contained(devices, device))
+      devices.push_back(device);
+  }
+  return devices;
+}
+
+} // namespace tac

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "support/status.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <tac/v1/profile.pb.h>
+
+#include <vector>
+
+namespace tac {
+
+constexpr llvm::StringRef defaultProfileName = "pixel4";
+
+std::vector<llvm::StringRef> builtinProfileNames();
+
+/// The name ignores case and spaces. The profile lives as long as the program.
+absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name);
+
+/// Reads and checks a profile. Errors give the file and the line.
+absl::StatusOr<v1::Profile> readProfile(const std::string &path);
+
+/// Whether `--profile` means a file: it has a folder or an extension, or only a file has the name.
+bool namesProfileFile(llvm::StringRef nameOrPath);
+
+/// For a profile that came from no file. Errors name the field.
+absl::Status checkProfile(const v1::Profile &profile);
+
+/// The name ignores case and spaces. The error lists the profile's devices.
+absl::StatusOr<const v1::Device *> findDevice(const v1::Profile &profile, llvm::StringRef name);
+
+/// The host, then the accelerators among `names` in that order, or all of them if it is empty.
+absl::StatusOr<std::vector<const v1::Device *>> selectDevices(const v1::Profile &profile,
+                                                              llvm::ArrayRef<std::string> names);
+
+} // namespace tac

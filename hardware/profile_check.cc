@@ -1,0 +1,139 @@
+#include "hardware/profile_check.h"
+
+#include "dialect/element_type.h"
+#include "dialect/op_types.h"
+#include "support/status.h"
+#include "support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <cmath>
+#include <set>
+
+namespace tac {
+namespace {
+
+namespace pb = google::protobuf;
+
+/// The search keeps sets of devices in 32 bits.
+constexpr int mostDevices = 32;
+/// Far above any real figure, and low enough that sums stay finite.
+constexpr double largestFigure = 1e12;
+
+using Complaint = std::optional<std::string>;
+
+Complaint checkString(const pb::FieldDescriptor &field, llvm::StringRef value) {
+  if (llvm::StringRef(field.name()).ends_with("types") && !isElementTypeName(value))
+    return text("{0} is no element type; they are named like f32, i8, u8 and bool", quote(value));
+  // Names with a dot or a colon belong to other dialects and to custom ops.
+  if (field.name() == "op" && value != "*" && value.find_first_of(".:") == llvm::StringRef::npos &&
+      !llvm::is_contained(tflOpTypes(), value))
+    return text("{0} is no op type; they are named like conv_2d and custom:CODE", quote(value));
+  if (field.name() == "op" && value.starts_with("tfl."))
+    return text("write {0} without its dialect", quote(value));
+  return std::nullopt;
+}
+
+Complaint checkFigure(const pb::FieldDescriptor &field, double value) {
+  const bool isBound = field.containing_type() == v1::Range::descriptor();
+  if (!std::isfinite(value) || (!isBound && (value < 0 || value > largestFigure)))
+    return text("{0} is {1:e2}, and must be {2}", field.name(), value,
+                isBound ? "finite" : "from 0 to 1e12");
+  return std::nullopt;
+}
+
+Complaint checkDevice(const v1::Device &device) {
+  if (device.name().empty() ||
+      !llvm::all_of(device.name(), [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    return text("the device name {0} must be letters, digits and underscores",
+                quote(device.name()));
+  std::set<std::pair<int, int>> keys;
+  for (const v1::KernelCost &cost : device.kernels())
+    if (!keys.emplace(cost.kernel(), cost.precision()).second)
+      return text("{0} has two entries for {1} with {2}", device.name(),
+                  v1::KernelClass_Name(cost.kernel()), v1::Precision_Name(cost.precision()));
+  if (!keys.contains({v1::KERNEL_CLASS_UNSPECIFIED, v1::PRECISION_UNSPECIFIED}))
+    return text("{0} needs a `kernels` entry with neither `kernel` nor `precision`, to price all "
+                "other ops",
+                device.name());
+  return std::nullopt;
+}
+
+Complaint checkDevices(const v1::Profile &profile) {
+  if (profile.devices().empty() || profile.devices_size() > mostDevices)
+    return text("a profile needs from 1 to {0} devices, and this has {1}", mostDevices,
+                profile.devices_size());
+  llvm::StringSet<> names;
+  for (const v1::Device &device : profile.devices())
+    if (!names.insert(llvm::StringRef(device.name()).lower()).second)
+      return text("two devices are named {0}", quote(device.name()));
+  return std::nullopt;
+}
+
+Complaint checkMessage(const pb::Message &message) {
+  if (const auto *profile = pb::DynamicCastToGenerated<v1::Profile>(&message))
+    return checkDevices(*profile);
+  if (const auto *device = pb::DynamicCastToGenerated<v1::Device>(&message))
+    return checkDevice(*device);
+  if (const auto *range = pb::DynamicCastToGenerated<v1::Range>(&message))
+    if (range->has_min() && range->has_max() && range->min() > range->max())
+      return "min is above max";
+  if (const auto *condition = pb::DynamicCastToGenerated<v1::Condition>(&message))
+    if (condition->kind_case() == v1::Condition::KIND_NOT_SET)
+      return "the condition is empty";
+  return std::nullopt;
+}
+
+Complaint walk(const pb::Message &message, FieldPath &path);
+
+Complaint checkValue(const pb::Message &message, FieldPath &path) {
+  const auto [field, index] = path.back();
+  const pb::Reflection &values = *message.GetReflection();
+  switch (field->cpp_type()) {
+  case pb::FieldDescriptor::CPPTYPE_MESSAGE:
+    return walk(index < 0 ? values.GetMessage(message, field)
+                          : values.GetRepeatedMessage(message, field, index),
+                path);
+  case pb::FieldDescriptor::CPPTYPE_STRING:
+    return index < 0 ? std::nullopt
+                     : checkString(*field, values.GetRepeatedString(message, field, index));
+  case pb::FieldDescriptor::CPPTYPE_DOUBLE:
+    return checkFigure(*field, values.GetDouble(message, field));
+  case pb::FieldDescriptor::CPPTYPE_ENUM:
+    if (const int number = values.GetEnumValue(message, field);
+        !field->enum_type()->FindValueByNumber(number))
+      return text("{0} is no value of {1}", number, field->enum_type()->name());
+    return std::nullopt;
+  default:
+    return std::nullopt;
+  }
+}
+
+/// Leaves `path` at the fault.
+Complaint walk(const pb::Message &message, FieldPath &path) {
+  std::vector<const pb::FieldDescriptor *> fields;
+  message.GetReflection()->ListFields(message, &fields);
+  for (const pb::FieldDescriptor *field : fields) {
+    const int end = field->is_repeated() ? message.GetReflection()->FieldSize(message, field) : 0;
+    for (int index = field->is_repeated() ? 0 : -1; index < end; ++index) {
+      path.emplace_back(field, index);
+      if (Complaint complaint = checkValue(message, path))
+        return complaint;
+      path.pop_back();
+    }
+  }
+  return checkMessage(message);
+}
+
+} // namespace
+
+std::optional<ProfileFault> findFault(const v1::Profile &profile) {
+  FieldPath path;
+  Complaint complaint = walk(profile, path);
+  if (!complaint)
+    return std::nullopt;
+  return ProfileFault{std::move(path), *std::move(complaint)};
+}
+
+} // namespace tac

@@ -1,0 +1,283 @@
+#include "hardware/support_rules.h"
+
+#include "dialect/attributes.h"
+#include "dialect/op_semantics.h"
+#include "dialect/op_version.h"
+#include "support/status.h"
+#include "support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+using Names = google::protobuf::RepeatedPtrField<std::string>;
+
+bool contains(const v1::Range &range, double value) {
+  return (!range.has_min() || value >= range.min()) && (!range.has_max() || value <= range.max());
+}
+
+std::string number(double value) {
+  std::string result;
+  llvm::raw_string_ostream(result) << llvm::format("%.9g", value);
+  return result;
+}
+
+std::string describe(const v1::Range &range) {
+  if (!range.has_max())
+    return "at least " + number(range.min());
+  if (!range.has_min())
+    return "at most " + number(range.max());
+  return range.min() == range.max() ? number(range.min())
+                                    : number(range.min()) + " to " + number(range.max());
+}
+
+std::string describe(const Names &names) { return printable(llvm::join(names, ", ")); }
+
+std::string describe(const TensorFacts &tensor) {
+  const StringRef name = tensorName(tensor.value);
+  return name.empty() ? "a tensor" : "tensor " + quote(name);
+}
+
+bool allows(const Names &names, StringRef name) {
+  return names.empty() || llvm::is_contained(names, name);
+}
+
+bool isSimpleBroadcast(const OpView &op) {
+  const auto [low, high] =
+      std::ranges::minmax({&op.input(0), &op.input(1)}, {}, &TensorFacts::rank);
+  if (low->rank() == high->rank() || low->rank() <= 1)
+    return true;
+  if (high->rank() != 4)
+    return false;
+  const bool isSingle = high->dimension(0) == 1;
+  if (low->rank() == 3)
+    return isSingle;
+  return (isSingle && low->elements() == 1) ||
+         (low->dimension(0) == high->dimension(0) && low->dimension(1) == high->dimension(3));
+}
+
+} // namespace
+
+/// Tests one op. Sentences are made only if someone wants them.
+class SupportRules::Check {
+public:
+  Check(const OpView &op, const ModelFacts &facts, std::vector<std::string> *sentences)
+      : op(op), facts(facts), sentences(sentences) {}
+
+  bool run(const SupportRules &device) {
+    SmallVector<const v1::OpSupport *, 4> own;
+    const bool isBuiltin = op.type.find_first_of(".:") == std::string::npos &&
+                           op.type != "builtin" && op.type != "custom_tf";
+    for (const StringRef key : {StringRef(op.type), StringRef(isBuiltin ? "*" : "")})
+      if (const auto found = device.byType.find(key); found != device.byType.end())
+        llvm::append_range(own, found->second);
+    if (own.empty() || isControlFlow(op.op))
+      return expect(false, [&] { return text("it has no kernel for {0}", quote(op.type)); });
+
+    expect(!entry(op.op->getAttrOfType<DictionaryAttr>(attr::operatorInfo), "has_unknown_fields"),
+           [] { return "the op has options that are newer than this tool's schema"; });
+    for (const TensorFacts *tensor : op.tensors())
+      checkTensor(*tensor, device.rules, own);
+    if (device.rules.single_batch())
+      checkSingleBatch();
+    for (const v1::OpSupport *rule : own)
+      if ((passes || sentences) && applies(*rule))
+        checkRule(*rule);
+    return passes;
+  }
+
+private:
+  template <typename Sentence>
+  bool expect(bool holds, Sentence sentence) {
+    if (!holds && sentences)
+      if (std::string made = sentence(); !llvm::is_contained(*sentences, made))
+        sentences->push_back(std::move(made));
+    passes &= holds;
+    return holds;
+  }
+
+  template <typename Subject>
+  void expectIn(const v1::Range &range, double value, Subject subject) {
+    expect(contains(range, value), [&] {
+      return text("{0} is {1}, and must be {2}", subject(), number(value), describe(range));
+    });
+  }
+
+  bool applies(const v1::OpSupport &rule) const {
+    Check guard(op, facts, nullptr);
+    for (const v1::Condition &condition : rule.when()) {
+      if ((condition.has_attribute() && !op.op->getAttr(condition.attribute().name())) ||
+          (condition.has_operand() && op.input(condition.operand().index()).absent))
+        return false;
+      guard.check(condition);
+    }
+    return guard.passes;
+  }
+
+  void checkTensor(const TensorFacts &tensor, const v1::SupportRules &rules,
+                   ArrayRef<const v1::OpSupport *> own) {
+    expect(!rules.has_max_rank() || tensor.rank() <= rules.max_rank(), [&] {
+      return text("{0} has rank {1}, and the limit is {2}", describe(tensor), tensor.rank(),
+                  rules.max_rank());
+    });
+    expect(rules.dynamic_tensors() || !tensor.dynamic, [&] {
+      return text("{0} is dynamic: its shape is known only at run time", describe(tensor));
+    });
+    const auto addsType = [&](const v1::OpSupport *rule) {
+      return llvm::is_contained(rule->extra_types(), tensor.element.name);
+    };
+    expect(tensor.constant || allows(rules.types(), tensor.element.name) ||
+               llvm::any_of(own, addsType),
+           [&] {
+             return text("{0} is {1}, and must be one of {2}", describe(tensor),
+                         tensor.element.name, describe(rules.types()));
+           });
+  }
+
+  void checkSingleBatch() {
+    std::optional<int64_t> batch;
+    for (const TensorFacts *tensor : op.tensors()) {
+      if (tensor->constant || tensor->rank() == 0)
+        continue;
+      expect(batch.value_or(tensor->shape[0]) == tensor->shape[0], [&] {
+        return text("it mixes batch sizes {0} and {1}", batch.value_or(0), tensor->shape[0]);
+      });
+      batch = tensor->shape[0];
+    }
+  }
+
+  void checkRule(const v1::OpSupport &rule) {
+    if (rule.has_min_version() || rule.has_max_version()) {
+      v1::Range versions;
+      if (rule.has_min_version())
+        versions.set_min(rule.min_version());
+      if (rule.has_max_version())
+        versions.set_max(rule.max_version());
+      expectIn(versions, opVersion(op.op), [] { return "the op's version"; });
+    }
+    for (const v1::Condition &condition : rule.require())
+      check(condition);
+  }
+
+  void check(const v1::Condition::Attribute &rule) {
+    const Attribute value = op.op->getAttr(rule.name());
+    const auto name = [&] { return printable(rule.name()); };
+    if (const auto integer = integerOf(value))
+      expectIn(rule.range(), static_cast<double>(*integer), name);
+    else if (auto real = dyn_cast_if_present<FloatAttr>(value))
+      expectIn(rule.range(), real.getValueAsDouble(), name);
+    else if (value)
+      expect(allows(rule.one_of(), op.word(rule.name())), [&] {
+        return text("{0} is {1}, and must be one of {2}", name(), quote(op.word(rule.name())),
+                    describe(rule.one_of()));
+      });
+  }
+
+  void check(const v1::Condition::Operand &rule) {
+    const TensorFacts &operand = op.input(rule.index());
+    if (operand.absent)
+      return;
+    expect(!rule.has_constant() || operand.constant == rule.constant(), [&] {
+      return text("operand {0} must {1}be constant", rule.index(), rule.constant() ? "" : "not ");
+    });
+    expect(allows(rule.types(), operand.element.name), [&] {
+      return text("operand {0} is {1}, and must be one of {2}", rule.index(), operand.element.name,
+                  describe(rule.types()));
+    });
+    expect(!rule.per_tensor() || !operand.perChannel,
+           [&] { return text("operand {0} has many scales, and must have one", rule.index()); });
+    expectIn(rule.rank(), static_cast<double>(operand.rank()),
+             [&] { return text("the rank of operand {0}", rule.index()); });
+    for (const v1::Condition::Dimension &dimension : rule.dimensions())
+      expectIn(dimension.size(), static_cast<double>(operand.dimension(dimension.axis())), [&] {
+        return text("dimension {0} of operand {1}", dimension.axis(), rule.index());
+      });
+  }
+
+  void check(const v1::Condition::Consumer &rule) {
+    for (const TensorFacts *result : op.outputs) {
+      const auto isAllowed = [&](Operation *user) {
+        return allows(rule.op(), opType(user)) &&
+               allows(rule.result_types(), facts.view(user).output().element.name);
+      };
+      expect(result->value.hasOneUse() && isAllowed(*result->value.user_begin()), [&] {
+        return text(
+            "its result must have one consumer, which is one of {0}{1}", describe(rule.op()),
+            rule.result_types().empty() ? "" : " and yields " + describe(rule.result_types()));
+      });
+    }
+  }
+
+  void check(v1::Condition::Predicate predicate) {
+    if (predicate == v1::Condition::PREDICATE_SIMPLE_BROADCAST)
+      expect(isSimpleBroadcast(op), [&] {
+        return text("it cannot broadcast [{0:$[x]}] with [{1:$[x]}]",
+                    llvm::iterator_range(op.input(0).shape),
+                    llvm::iterator_range(op.input(1).shape));
+      });
+    else if (predicate == v1::Condition::PREDICATE_UNGROUPED)
+      expect(op.input(0).dimension(-1) == op.input(1).dimension(-1),
+             [] { return "the convolution is grouped"; });
+  }
+
+  void check(const v1::Condition &condition) {
+    const auto countInputs = [&](auto isCounted) {
+      return static_cast<double>(llvm::count_if(op.inputs, isCounted));
+    };
+    switch (condition.kind_case()) {
+    case v1::Condition::kAttribute:
+      return check(condition.attribute());
+    case v1::Condition::kOperand:
+      return check(condition.operand());
+    case v1::Condition::kConsumer:
+      return check(condition.consumer());
+    case v1::Condition::kPredicate:
+      return check(condition.predicate());
+    case v1::Condition::kRunTimeInputs:
+      return expectIn(condition.run_time_inputs(),
+                      countInputs([](const TensorFacts *input) { return !input->constant; }),
+                      [] { return "the number of operands that are not constant"; });
+    case v1::Condition::kInputs:
+      return expectIn(condition.inputs(),
+                      countInputs([](const TensorFacts *input) { return !input->absent; }),
+                      [] { return "the number of operands"; });
+    case v1::Condition::KIND_NOT_SET:
+      return;
+    }
+  }
+
+  const OpView &op;
+  const ModelFacts &facts;
+  std::vector<std::string> *sentences;
+  bool passes = true;
+};
+
+SupportRules::SupportRules(const v1::SupportRules &rules) : rules(rules) {
+  for (const v1::OpSupport &rule : rules.ops())
+    for (const std::string &type : rule.op())
+      byType[type].push_back(&rule);
+}
+
+bool SupportRules::accepts(const OpView &op, const ModelFacts &facts) const {
+  return Check(op, facts, nullptr).run(*this);
+}
+
+std::vector<std::string> SupportRules::refusals(const OpView &op, const ModelFacts &facts) const {
+  std::vector<std::string> sentences;
+  Check(op, facts, &sentences).run(*this);
+  return sentences;
+}
+
+std::optional<int32_t> SupportRules::groupOf(const OpView &op) const {
+  if (rules.single_batch())
+    for (const TensorFacts *tensor : op.tensors())
+      if (!tensor->constant && tensor->rank() > 0)
+        return static_cast<int32_t>(std::min<int64_t>(tensor->shape[0], INT32_MAX));
+  return std::nullopt;
+}
+
+} // namespace tac

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "dialect/model_facts.h"
+
+#include <tac/v1/profile.pb.h>
+
+namespace tac {
+
+/// Decides which ops an accelerator accepts.
+class SupportRules {
+public:
+  /// `rules` must outlive this.
+  explicit SupportRules(const v1::SupportRules &rules);
+
+  bool accepts(const OpView &op, const ModelFacts &facts) const;
+
+  /// One sentence for each rule that the op fails, with the actual and the allowed value.
+  std::vector<std::string> refusals(const OpView &op, const ModelFacts &facts) const;
+
+  /// Ops with unequal numbers cannot share a partition. Nothing if the device has no such rule.
+  std::optional<int32_t> groupOf(const OpView &op) const;
+
+private:
+  class Check;
+
+  const v1::SupportRules &rules;
+  llvm::StringMap<llvm::SmallVector<const v1::OpSupport *, 2>> byType;
+};
+
+} // namespace tac
