@@ -1,0 +1,131 @@
+#include "partitioner/search/delegate_advice.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <numeric>
+
+namespace tac::search {
+namespace {
+
+/// Renumbers the ops in the order of `schedule`, there too.
+Graph inOrderOf(const Graph &graph, Schedule &schedule) {
+  Graph ordered{graph.name, graph.tensors, {}, graph.outputs, graph.runs, graph.hasDynamicTensors};
+  ordered.ops.reserve(graph.ops.size());
+  std::vector<int> newIndex(graph.ops.size());
+  for (Partition &partition : schedule)
+    for (int &op : partition.ops) {
+      newIndex[op] = static_cast<int>(ordered.ops.size());
+      for (int &earlier : ordered.ops.emplace_back(graph.ops[op]).after)
+        earlier = newIndex[earlier];
+      op = newIndex[op];
+    }
+  return ordered;
+}
+
+/// The accelerators' partitions, in an order that does not depend on when they run.
+Schedule offloadedIn(Schedule schedule) {
+  std::erase_if(schedule, [](const Partition &partition) { return partition.device == host; });
+  for (Partition &partition : schedule)
+    std::ranges::sort(partition.ops);
+  std::ranges::sort(schedule, {}, &Partition::ops);
+  return schedule;
+}
+
+double hostUs(const Graph &graph, llvm::ArrayRef<int> ops) {
+  double us = 0;
+  for (const int op : ops)
+    us += graph.ops[op].costUs[host].value_or(0);
+  return us;
+}
+
+/// One delegate on all graphs of a model.
+class Trial {
+public:
+  Trial(const Problem &problem, llvm::ArrayRef<Topology> graphs, int device)
+      : problem(problem), graphs(graphs) {
+    for (const Topology &topology : graphs)
+      runs.emplace_back(problem, topology, device);
+  }
+
+  /// Each piece saves what it saves whatever becomes of the others, so one pass finds the best.
+  uint32_t fastestCount(uint32_t cap) const {
+    std::vector<double> savedUs;
+    for (const auto [topology, run] : llvm::zip(graphs, runs)) {
+      // The first partition stands for all other ops; it needs no list of them to be left.
+      Schedule pieces = {Partition()};
+      llvm::append_range(pieces, run.pieces());
+      const std::vector<double> times = partitionTimesUs(problem, topology, pieces);
+      savedUs.resize(std::max(savedUs.size(), pieces.size()));
+      for (size_t rank = 1; rank < pieces.size(); ++rank)
+        savedUs[rank] +=
+            topology.graph->runs * (hostUs(*topology.graph, pieces[rank].ops) - times[rank]);
+    }
+    savedUs.resize(std::min<size_t>(savedUs.size(), size_t{cap} + 1));
+    std::partial_sum(savedUs.begin(), savedUs.end(), savedUs.begin());
+    return std::ranges::max_element(savedUs) - savedUs.begin();
+  }
+
+  /// The offloaded partitions, and the latency.
+  std::pair<Schedules, double> with(uint32_t count) const {
+    std::pair<Schedules, double> result;
+    for (const auto [topology, run] : llvm::zip(graphs, runs)) {
+      Schedule schedule = run.withLargest(count);
+      result.second += topology.graph->runs * latencyUs(problem, topology, schedule);
+      result.first.push_back(offloadedIn(std::move(schedule)));
+    }
+    return result;
+  }
+
+private:
+  const Problem &problem;
+  llvm::ArrayRef<Topology> graphs;
+  std::vector<DelegateRun> runs;
+};
+
+} // namespace
+
+DelegateChoice closestDelegate(const Problem &problem, const Schedules &plan,
+                               llvm::ArrayRef<uint32_t> partitionCaps) {
+  DelegateChoice best{.followsPlan = true};
+  // By device, the most partitions that the plan has in one graph.
+  std::vector<uint32_t> planned(problem.devices.size());
+  for (const auto [graph, schedule] : llvm::zip(problem.graphs, plan)) {
+    std::vector<uint32_t> counts(planned.size());
+    for (const Partition &partition : schedule) {
+      best.predictedUs += graph.runs * hostUs(graph, partition.ops);
+      best.followsPlan &= partition.device == host;
+      planned[partition.device] = std::max(planned[partition.device], ++counts[partition.device]);
+    }
+  }
+  if (best.followsPlan)
+    return best;
+
+  std::vector<Graph> ordered;
+  ordered.reserve(plan.size());
+  std::vector<Topology> graphs;
+  Schedules wanted = plan;
+  for (auto [graph, schedule] : llvm::zip(problem.graphs, wanted)) {
+    graphs.push_back(*Topology::of(ordered.emplace_back(inOrderOf(graph, schedule))));
+    schedule = offloadedIn(std::move(schedule));
+  }
+  for (int device = host + 1; device < problem.deviceCount() && !best.followsPlan; ++device) {
+    if (planned[device] == 0)
+      continue;
+    const Trial trial(problem, graphs, device);
+    const uint32_t cap = partitionCaps[device];
+    const uint32_t usual = problem.devices[device].delegateMaxPartitions;
+    llvm::SmallVector<uint32_t, 3> tried = {0};
+    // The default comes first, so that it wins a tie.
+    for (const uint32_t count : {usual, std::min(planned[device], cap), trial.fastestCount(cap)}) {
+      if (best.followsPlan || llvm::is_contained(tried, count))
+        continue;
+      tried.push_back(count);
+      const auto [offloaded, us] = trial.with(count);
+      if (offloaded == wanted || us < best.predictedUs)
+        best = {device, count, us, offloaded == wanted, count == usual};
+    }
+  }
+  return best;
+}
+
+} // namespace tac::search

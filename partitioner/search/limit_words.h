@@ -1,0 +1,56 @@
+#pragma once
+
+#include "partitioner/search/sweep_state.h"
+
+namespace tac::search {
+
+/// How states of the sweep record their use of the devices' limits: a count of partitions, a sum
+/// of bytes, and a bit for each weight that is held and that another op will read. A limit that
+/// cannot be reached takes no words, so that it does not tell states apart.
+class LimitWords {
+public:
+  /// Over the ops of `graphs`. With `enforce` false, there are no limits.
+  LimitWords(const Problem &problem, llvm::ArrayRef<const Graph *> graphs, bool enforce);
+
+  size_t size() const { return wordCount; }
+  uint32_t minOps(int device) const { return devices[device].minOps; }
+
+  /// Call once for each op, before it is placed in any state.
+  void advance(const Op &op);
+
+  /// Each returns false if the limit is broken.
+  bool addPartition(Word *words, int device) const;
+  bool addWeights(Word *words, const Op &op, int device) const;
+  /// Forgets the weights that `op` was the last to read.
+  void releaseWeights(Word *words, const Op &op) const;
+
+  /// Whether `a` has as much memory left as `b`, whichever ops follow.
+  bool hasMemoryOf(const Word *a, const Word *b) const;
+  /// How many more partitions `a` can open on the device than `b`. Large if there is no limit.
+  int64_t sparePartitions(const Word *a, const Word *b, int device) const;
+
+  /// Equal for states that have used about as much of each limit.
+  uint64_t classOf(const Word *words) const;
+
+private:
+  static constexpr int unused = -1;
+
+  struct DeviceWords {
+    uint32_t minOps = 0;
+    uint64_t maxPartitions = 0;
+    uint64_t memoryBytes = 0;
+    int partitions = unused;
+    /// Followed by the bits.
+    int bytes = unused;
+  };
+
+  const Problem &problem;
+  PerDevice<DeviceWords> devices;
+  size_t wordCount = 0;
+  /// By weight. Empty if no memory limit can be reached.
+  std::vector<int> readersLeft;
+  std::vector<int> bitOf;
+  std::vector<uint64_t> bytesOfBit;
+};
+
+} // namespace tac::search

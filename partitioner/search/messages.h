@@ -1,0 +1,21 @@
+#pragma once
+
+// Problems and plans as protocol buffers.
+
+#include "partitioner/search/solver.h"
+
+#include <tac/v1/plan.pb.h>
+#include <tac/v1/problem.pb.h>
+
+namespace tac::search {
+
+/// Checks every index, name and figure. Errors name the graph and the op or tensor.
+absl::StatusOr<Problem> fromMessage(const v1::Problem &message);
+
+v1::Problem toMessage(const Problem &problem);
+
+v1::Plan toMessage(const Problem &problem, const Solution &solution, Strategy strategy);
+
+constexpr uint32_t planFormatVersion = 1;
+
+} // namespace tac::search

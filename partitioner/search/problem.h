@@ -1,0 +1,104 @@
+#pragma once
+
+// The placement problem and its plan as plain data. proto/tac/v1/problem.proto and plan.proto
+// define the fields, and docs/search.md the latency of a plan.
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tac::search {
+
+/// Devices are numbered in order of preference, after the host.
+constexpr int host = 0;
+constexpr int mostDevices = 32;
+
+template <typename T>
+using PerDevice = llvm::SmallVector<T, 3>;
+
+/// Sorts a list of indices and leaves each once.
+template <typename List>
+void dropRepeats(List &list) {
+  std::ranges::sort(list);
+  list.erase(std::ranges::unique(list).begin(), list.end());
+}
+
+struct Device {
+  std::string name;
+  double launchUs = 0;
+  std::optional<uint32_t> maxPartitions;
+  uint32_t minOps = 0;
+  std::optional<uint64_t> memoryBytes;
+  uint32_t delegateMaxPartitions = 1;
+  uint32_t delegateMinOps = 0;
+};
+
+struct Tensor {
+  /// 0 on the host.
+  PerDevice<double> uploadUs;
+  PerDevice<double> downloadUs;
+};
+
+struct Op {
+  bool runsOn(int device) const { return costUs[device].has_value(); }
+  std::optional<int32_t> groupOn(int device) const {
+    return group.empty() || device == host ? std::nullopt : group[device];
+  }
+
+  /// No list repeats an entry.
+  llvm::SmallVector<int, 2> inputs;
+  llvm::SmallVector<int, 2> outputs;
+  llvm::SmallVector<int, 2> after;
+  llvm::SmallVector<int, 2> weights;
+  PerDevice<std::optional<double>> costUs;
+  /// Empty if the op has no group on any device.
+  llvm::SmallVector<std::optional<int32_t>, 0> group;
+};
+
+struct Graph {
+  std::string name;
+  std::vector<Tensor> tensors;
+  /// In any order.
+  std::vector<Op> ops;
+  std::vector<int> outputs;
+  double runs = 1;
+  bool hasDynamicTensors = false;
+};
+
+struct Problem {
+  int deviceCount() const { return static_cast<int>(devices.size()); }
+
+  std::vector<Device> devices;
+  std::vector<Graph> graphs;
+  std::vector<uint64_t> weightBytes;
+};
+
+struct Partition {
+  int device = host;
+  std::vector<int> ops;
+  bool operator==(const Partition &) const = default;
+};
+
+/// The partitions of one graph, in running order.
+using Schedule = std::vector<Partition>;
+
+struct GraphPlan {
+  Schedule partitions;
+  double predictedUs = 0;
+  double lowerBoundUs = 0;
+  bool optimal = false;
+};
+
+struct Plan {
+  std::vector<GraphPlan> graphs;
+  /// Over all graphs, each counted as often as it runs.
+  double predictedUs = 0;
+  double lowerBoundUs = 0;
+  bool optimal = false;
+};
+
+} // namespace tac::search

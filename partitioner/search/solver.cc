@@ -1,0 +1,274 @@
+#include "partitioner/search/solver.h"
+
+#include "partitioner/search/limit_ledger.h"
+#include "partitioner/search/sweep.h"
+#include "partitioner/search/sweep_order.h"
+#include "support/text.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+
+namespace tac::search {
+namespace {
+
+// The work allowed at effort 1: enough to prove most models, and linear in the size of large ones.
+constexpr double baseWork = 4e6;
+constexpr double workPerOp = 500;
+constexpr size_t firstWidth = 16;
+constexpr size_t widthGrowth = 4;
+/// Bounds memory: each state of each step keeps a link to its parent.
+constexpr size_t mostWidth = size_t{1} << 16;
+
+/// Sums of the same times in another order differ by less than this.
+double roundingUs(double us) { return std::isinf(us) ? 0 : (1e-10 * us) + 1e-9; }
+
+/// The best plan known for some graphs, and how far it can be from the best there is.
+struct Outcome {
+  bool isProven() const { return boundUs >= latencyUs - (2 * roundingUs(latencyUs)); }
+
+  std::optional<Schedules> schedules;
+  double latencyUs = INFINITY;
+  double boundUs = 0;
+};
+
+/// Searches one graph, or several that compete for the devices' limits, in ever wider sweeps.
+class Search {
+public:
+  /// A lone graph counts once, whatever its `runs`.
+  Search(const Problem &problem, llvm::ArrayRef<Topology> graphs, const SolveOptions &options)
+      : problem(problem), graphs(graphs), options(options) {
+    for (const Topology &topology : graphs) {
+      relaxations.emplace_back(problem, topology);
+      opCount += topology.opCount();
+    }
+  }
+
+  void offer(Schedules schedules) {
+    LimitLedger ledger(problem);
+    double us = 0;
+    for (const auto [topology, schedule] : llvm::zip(graphs, schedules)) {
+      if (!ledger.admitAll(*topology.graph, schedule))
+        return;
+      us += weightOf(topology) * latencyUs(problem, topology, schedule);
+    }
+    if (us < best.latencyUs - roundingUs(us)) {
+      best.schedules = std::move(schedules);
+      best.latencyUs = us;
+    }
+  }
+
+  Outcome run(double knownBoundUs) {
+    best.boundUs = std::max(knownBoundUs, relaxedBoundUs());
+    if (!best.isProven()) {
+      for (const Topology &topology : graphs)
+        orders.push_back(sweepOrder(topology));
+      widen(/*enforceLimits=*/true);
+    }
+    // Where limits leave a gap, the best plan without them is a bound, and may even meet them.
+    if (!best.isProven() && hasLimits(problem))
+      widen(/*enforceLimits=*/false);
+    best.boundUs = best.isProven() ? best.latencyUs : best.boundUs;
+    return std::move(best);
+  }
+
+private:
+  double weightOf(const Topology &topology) const {
+    return graphs.size() == 1 ? 1 : topology.graph->runs;
+  }
+
+  /// A graph either stays on the host or pays for a launch.
+  double relaxedBoundUs() const {
+    double launchUs = INFINITY;
+    for (const Device &device : llvm::drop_begin(problem.devices))
+      launchUs = device.maxPartitions == 0U ? launchUs : std::min(launchUs, device.launchUs);
+    double total = 0;
+    for (const auto [topology, relaxation] : llvm::zip(graphs, relaxations)) {
+      double hostUs = 0;
+      for (const Op &op : topology.graph->ops)
+        hostUs += op.costUs[host].value_or(INFINITY);
+      const double us = std::min(hostUs, relaxation.totalUs() + launchUs);
+      total += std::isinf(us) ? us : weightOf(topology) * us;
+    }
+    return total;
+  }
+
+  SweepResult sweepOnce(SweepOptions settings) {
+    std::vector<SweptGraph> swept;
+    for (const auto [topology, relaxation, order] : llvm::zip(graphs, relaxations, orders))
+      swept.push_back({topology, relaxation, order, weightOf(topology)});
+    settings.ceilingUs = best.latencyUs - roundingUs(best.latencyUs);
+    settings.isCancelled = options.isCancelled;
+    SweepResult result = sweep(problem, swept, settings);
+    best.boundUs = std::max(best.boundUs, result.lowerBoundUs);
+    if (result.schedules)
+      offer(std::move(*result.schedules));
+    return result;
+  }
+
+  void widen(bool enforceLimits) {
+    const auto budget = static_cast<uint64_t>(options.effort * (baseWork + (workPerOp * opCount)));
+    uint64_t spent = 0;
+    for (size_t width = firstWidth; width <= mostWidth && !best.isProven(); width *= widthGrowth) {
+      const SweepResult result =
+          sweepOnce({.width = width,
+                     .enforceLimits = enforceLimits,
+                     .mostWork = width == firstWidth ? UINT64_MAX : budget - spent});
+      spent += result.work;
+      if (!result.wasTruncated || spent + (2 * result.work) > budget)
+        return;
+    }
+  }
+
+  const Problem &problem;
+  llvm::ArrayRef<Topology> graphs;
+  const SolveOptions &options;
+  std::vector<Relaxation> relaxations;
+  /// By graph.
+  std::vector<std::vector<int>> orders;
+  double opCount = 0;
+  Outcome best;
+};
+
+Plan planOf(const Problem &problem, llvm::ArrayRef<Topology> graphs, Schedules schedules) {
+  Plan plan;
+  for (auto [topology, schedule] : llvm::zip(graphs, schedules)) {
+    const double us = latencyUs(problem, topology, schedule);
+    plan.graphs.push_back({.partitions = std::move(schedule), .predictedUs = us});
+    plan.predictedUs += topology.graph->runs * us;
+  }
+  return plan;
+}
+
+/// Sets the claims of a plan or of one of its graphs.
+template <typename AnyPlan>
+void claimBound(AnyPlan &plan, double boundUs) {
+  plan.optimal = Outcome{.latencyUs = plan.predictedUs, .boundUs = boundUs}.isProven();
+  plan.lowerBoundUs = plan.optimal ? plan.predictedUs : boundUs;
+}
+
+struct Searched {
+  Outcome whole;
+  /// By graph, a bound that holds whatever the other graphs do.
+  std::vector<double> graphBoundsUs;
+};
+
+/// Graphs are searched together only if their own best plans do not fit the limits side by side.
+Searched searchAll(const Problem &problem, llvm::ArrayRef<Topology> graphs,
+                   llvm::ArrayRef<std::optional<Schedules>> seeds, const SolveOptions &options) {
+  Searched result;
+  Schedules combined;
+  double latencyUs = 0;
+  double boundUs = 0;
+  LimitLedger ledger(problem);
+  bool fits = true;
+  for (const auto [index, topology] : llvm::enumerate(graphs)) {
+    Search search(problem, topology, options);
+    for (const std::optional<Schedules> &seed : seeds)
+      if (seed)
+        search.offer({(*seed)[index]});
+    Outcome alone = search.run(0);
+    if (!alone.schedules)
+      return {.whole = {.boundUs = std::isinf(alone.boundUs) ? alone.boundUs : 0}};
+    result.graphBoundsUs.push_back(alone.boundUs);
+    latencyUs += topology.graph->runs * alone.latencyUs;
+    boundUs += topology.graph->runs * alone.boundUs;
+    combined.push_back(std::move(alone.schedules->front()));
+    fits = fits && ledger.admitAll(*topology.graph, combined.back());
+  }
+  if (fits) {
+    result.whole = {std::move(combined), latencyUs, boundUs};
+    return result;
+  }
+  Search search(problem, graphs, options);
+  for (const std::optional<Schedules> &seed : seeds)
+    if (seed)
+      search.offer(*seed);
+  result.whole = search.run(boundUs);
+  return result;
+}
+
+/// With every price at zero, states differ only in what they allow. The sweep then keeps so few
+/// that it finds a plan, or proves that there is none, where a priced one could not.
+Outcome anyPlan(Problem problem, const SolveOptions &options) {
+  for (Device &device : problem.devices)
+    device.launchUs = 0;
+  std::vector<Topology> graphs;
+  for (Graph &graph : problem.graphs) {
+    for (Tensor &tensor : graph.tensors)
+      tensor.uploadUs = tensor.downloadUs = PerDevice<double>(problem.devices.size());
+    for (Op &op : graph.ops) {
+      if (llvm::none_of(op.costUs, [](std::optional<double> us) { return us.has_value(); }))
+        return {.boundUs = INFINITY};
+      for (std::optional<double> &us : op.costUs)
+        us = us ? std::optional(0.0) : std::nullopt;
+    }
+    graphs.push_back(*Topology::of(graph));
+  }
+  return searchAll(problem, graphs, {}, options).whole;
+}
+
+} // namespace
+
+llvm::StringRef nameOf(Strategy strategy) {
+  constexpr std::array<llvm::StringRef, allStrategies.size()> names = {"best", "delegate",
+                                                                       "first-fit", "host-only"};
+  return names[static_cast<size_t>(strategy)];
+}
+
+absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &options) {
+  Solution solution;
+  for (const Graph &graph : problem.graphs) {
+    absl::StatusOr<Topology> topology = Topology::of(graph);
+    if (!topology.ok())
+      return at("graph " + quote(graph.name), topology.status());
+    solution.topologies.push_back(*std::move(topology));
+  }
+  const llvm::ArrayRef<Topology> graphs = solution.topologies;
+
+  // Of equally fast seeds the first wins, so ties stay on the host.
+  const std::optional<Schedules> onHost = hostOnly(problem, graphs);
+  std::array seeds = {onHost, onHost ? std::nullopt : leastOffload(problem, graphs),
+                      problem.deviceCount() > 1 ? stockDelegate(problem, graphs, host + 1) : onHost,
+                      firstFit(problem, graphs)};
+  const auto isCancelled = [&] { return options.isCancelled && options.isCancelled(); };
+  if (llvm::none_of(seeds, [](const auto &seed) { return seed.has_value(); })) {
+    Outcome feasible = anyPlan(problem, options);
+    if (!feasible.schedules && !isCancelled())
+      return std::isinf(feasible.boundUs)
+                 ? absl::FailedPreconditionError("no plan meets the constraints")
+                 : absl::ResourceExhaustedError("no plan that meets the constraints was found, but "
+                                                "one may exist: raise the effort");
+    seeds[1] = std::move(feasible.schedules);
+  }
+  const Searched searched = searchAll(problem, graphs, seeds, options);
+  if (isCancelled())
+    return absl::CancelledError("the search was cancelled");
+
+  const std::array<const std::optional<Schedules> *, allStrategies.size()> found = {
+      &searched.whole.schedules, &seeds[2], &seeds[3], &onHost};
+  for (auto [strategy, schedules, us] : llvm::zip(allStrategies, found, solution.latenciesUs)) {
+    if (!*schedules && strategy == options.strategy)
+      return invalid("the strategy '{0}' cannot meet the constraints, but 'best' can",
+                     nameOf(strategy));
+    if (!*schedules)
+      continue;
+    Plan plan = planOf(problem, graphs, **schedules);
+    us = plan.predictedUs;
+    if (strategy == options.strategy)
+      solution.plan = std::move(plan);
+  }
+
+  Plan &plan = solution.plan;
+  claimBound(plan, searched.whole.boundUs);
+  // Under shared limits, a graph is as fast as it can be if the whole is.
+  for (auto [graph, boundUs] : llvm::zip(plan.graphs, searched.graphBoundsUs))
+    claimBound(graph, plan.optimal && hasLimits(problem) ? graph.predictedUs : boundUs);
+  return solution;
+}
+
+bool isInfeasible(const Problem &problem, const SolveOptions &options) {
+  return std::isinf(anyPlan(problem, options).boundUs);
+}
+
+} // namespace tac::search

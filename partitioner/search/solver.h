@@ -1,0 +1,43 @@
+#pragma once
+
+#include "partitioner/search/topology.h"
+
+#include <functional>
+
+namespace tac::search {
+
+enum class Strategy : std::uint8_t { Best, Delegate, FirstFit, HostOnly };
+
+constexpr std::array allStrategies = {Strategy::Best, Strategy::Delegate, Strategy::FirstFit,
+                                      Strategy::HostOnly};
+
+/// "best", "delegate", "first-fit" or "host-only".
+llvm::StringRef nameOf(Strategy strategy);
+
+struct SolveOptions {
+  Strategy strategy = Strategy::Best;
+  /// Multiplies the work that the search may do. 0 leaves one narrow pass.
+  double effort = 1;
+  /// Polled often; may be empty.
+  std::function<bool()> isCancelled;
+};
+
+struct Solution {
+  /// Of the strategy asked for. Its bound comes from the search, whichever that is.
+  Plan plan;
+  /// For each of `allStrategies`; nothing where it cannot meet the constraints.
+  std::array<std::optional<double>, allStrategies.size()> latenciesUs;
+  /// By graph.
+  std::vector<Topology> topologies;
+};
+
+/// Equal arguments give equal results. `problem` must outlive the solution.
+///
+/// FAILED_PRECONDITION: no plan meets the constraints. RESOURCE_EXHAUSTED: none was found, but one
+/// may exist. INVALID_ARGUMENT: a graph has a cycle, or the strategy cannot meet the constraints.
+absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &options);
+
+/// Whether it can be proven that no plan meets the constraints. The graphs must have no cycles.
+bool isInfeasible(const Problem &problem, const SolveOptions &options);
+
+} // namespace tac::search

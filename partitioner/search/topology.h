@@ -1,0 +1,49 @@
+#pragma once
+
+#include "partitioner/search/problem.h"
+#include "support/status.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace tac::search {
+
+/// Who needs whom in one graph.
+struct Topology {
+  using List = llvm::SmallVector<int, 2>;
+
+  /// Fails if a tensor has two producers, or if ops need each other.
+  static absl::StatusOr<Topology> of(const Graph &graph);
+
+  int opCount() const { return static_cast<int>(order.size()); }
+
+  /// Must outlive the topology.
+  const Graph *graph = nullptr;
+  /// By tensor; -1 for an input.
+  std::vector<int> producer;
+  std::vector<List> consumers;
+  std::vector<bool> isOutput;
+  /// By op, through tensors or `after`, without repeats.
+  std::vector<List> predecessors;
+  std::vector<List> successors;
+  /// A valid running order: the graph's own, if that is one.
+  std::vector<int> order;
+};
+
+/// Accelerator partitions in running order, and which of them each op is in.
+struct Staging {
+  static constexpr int onHost = -1;
+
+  std::vector<int> deviceOfStage;
+  std::vector<int> stageOfOp;
+};
+
+/// Runs each host op as early as it can, and leaves out stages that have no ops.
+Schedule scheduleOf(const Topology &topology, const Staging &staging);
+
+/// Compute, launch and transfers, for each partition of a valid schedule.
+std::vector<double> partitionTimesUs(const Problem &problem, const Topology &topology,
+                                     const Schedule &schedule);
+
+double latencyUs(const Problem &problem, const Topology &topology, const Schedule &schedule);
+
+} // namespace tac::search
