@@ -1,0 +1,65 @@
+#include "partitioner/deploy/composites.h"
+
+#include "dialect/attributes.h"
+#include "dialect/inlining.h"
+#include "dialect/op_semantics.h"
+#include "partitioner/deploy/boundaries.h"
+#include "partitioner/problem/bare_ops.h"
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+constexpr StringRef compositeOp = "stablehlo.composite";
+constexpr StringRef npuCall = "odml.npu_call";
+constexpr StringRef cpuCall = "odml.cpu_call";
+
+/// The runs of each piece that lie between its bare ops.
+std::vector<Piece> wrappableRuns(const Workpiece &work) {
+  const DenseSet<Operation *> bare = findBareOps(work.facts(), findSites(work.facts(), 1));
+  std::vector<Piece> runs;
+  for (const Piece &piece : work.pieces) {
+    bool isOpen = false;
+    for (Operation *op : piece.ops) {
+      const bool wasOpen = std::exchange(isOpen, !bare.contains(op));
+      if (isOpen && !wasOpen)
+        runs.push_back({.device = piece.device, .inferenceType = piece.inferenceType});
+      if (isOpen)
+        runs.back().ops.push_back(op);
+    }
+  }
+  numberPieces(work.module, runs);
+  return runs;
+}
+
+} // namespace
+
+void wrapInComposites(const Workpiece &work) {
+  const std::vector<Piece> runs = wrappableRuns(work);
+  std::vector<Outlined> outlined = outline(work.module, work.facts(), runs);
+  describeBoundaries(outlined);
+  for (auto [run, own] : llvm::zip(runs, outlined)) {
+    const bool isForPlugin = llvm::any_of(work.placement.targets(), [&](const Target &target) {
+      return target.device.npu_plugin() && target.device.name() == run.device;
+    });
+    OpBuilder builder(own.call);
+    OperationState state(own.call.getLoc(), compositeOp, own.call.getOperands(),
+                         own.call.getResultTypes());
+    state.addAttribute("name", builder.getStringAttr(isForPlugin ? npuCall : cpuCall));
+    state.addAttribute("decomposition", own.call.getCalleeAttr());
+    state.addAttribute("composite_attributes", builder.getDictionaryAttr({}));
+    state.addAttribute(attr::resultInfos, own.call->getDiscardableAttr(attr::resultInfos));
+    own.call->replaceAllUsesWith(builder.create(state));
+    own.call.erase();
+  }
+}
+
+absl::Status unwrapComposites(ModuleOp module) {
+  return inlineCalls(module, [](Operation *op) {
+    return isNamed(op, compositeOp) &&
+           llvm::is_contained({npuCall, cpuCall}, stringOf(op->getAttr("name")));
+  });
+}
+
+} // namespace tac

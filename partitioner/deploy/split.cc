@@ -1,0 +1,179 @@
+#include "partitioner/deploy/split.h"
+
+#include "dialect/attributes.h"
+#include "dialect/op_semantics.h"
+#include "dialect/signatures.h"
+#include "formats/tflite/writer.h"
+#include "partitioner/deploy/boundaries.h"
+#include "support/proto_io.h"
+#include "support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+constexpr uint32_t manifestFormatVersion = 1;
+
+using Names = google::protobuf::RepeatedPtrField<std::string>;
+
+/// A graph may return a constant, which no partition yields. It gets a step of its own.
+std::optional<Piece> pieceForConstantResults(const Workpiece &work, func::FuncOp entry) {
+  Piece piece{.device = work.placement.targets().front().device.name(), .inferenceType = "FLOAT"};
+  Operation &terminator = entry.front().back();
+  OpBuilder builder(&terminator);
+  for (OpOperand &result : terminator.getOpOperands()) {
+    auto value = dyn_cast<OpResult>(result.get());
+    const auto isReturn = [&](Operation *user) { return user == &terminator; };
+    if (!value || !work.facts().isConstant(value.getOwner()) ||
+        (work.facts().tensor(value).variable && !llvm::all_of(value.getUsers(), isReturn)))
+      continue;
+    piece.ops.push_back(builder.clone(*value.getOwner()));
+    result.set(piece.ops.back()->getResult(value.getResultNumber()));
+  }
+  return piece.ops.empty() ? std::nullopt : std::optional(std::move(piece));
+}
+
+/// Names the tensors of one graph: by their own names, where those are valid and differ.
+class TensorNames {
+public:
+  explicit TensorNames(func::FuncOp entry) {
+    for (const Value input : entry.getArguments())
+      name(input, tensorName(input));
+    for (const auto [output, given] :
+         llvm::zip(entry.front().back().getOperands(), entryNames(entry, "outputs")))
+      if (!tensorInfo(output))
+        name(output, given);
+  }
+
+  const std::string &of(Value value) {
+    return name(value, stringOf(entry(tensorInfo(value), "name")));
+  }
+
+  void list(ValueRange values, Names &list) {
+    for (const Value value : values)
+      if (!isToken(value.getType()))
+        *list.Add() = of(value);
+  }
+
+private:
+  const std::string &name(Value value, StringRef wanted) {
+    const auto [found, isNew] = names.try_emplace(value);
+    if (isNew)
+      found->second =
+          unique.claim(wanted.empty() ? text("t{0}", names.size() - 1) : printable(wanted));
+    return found->second;
+  }
+
+  DenseMap<Value, std::string> names;
+  UniqueNames unique;
+};
+
+/// Makes a step a signature whose tensors go by the manifest's names.
+void exportStep(func::FuncOp function, func::CallOp call, TensorNames &names) {
+  Builder builder(function.getContext());
+  NamedAttrList lists;
+  const auto withPaths = [&](StringRef key, ValueRange values, ArrayAttr existing) {
+    SmallVector<DictionaryAttr> attributes;
+    std::vector<std::string> list;
+    for (const auto [index, value] : llvm::enumerate(values)) {
+      attributes.push_back(withEntry(existing ? cast<DictionaryAttr>(existing[index]) : nullptr,
+                                     attr::indexPath, builder.getStrArrayAttr({names.of(value)})));
+      std::ranges::replace(list.emplace_back(names.of(value)), ',', '_');
+    }
+    lists.append(key, builder.getStringAttr(llvm::join(list, ",")));
+    return attributes;
+  };
+  function.setAllArgAttrs(withPaths("inputs", call.getOperands(), function.getAllArgAttrs()));
+  function.setAllResultAttrs(withPaths("outputs", call.getResults(), nullptr));
+  function->setAttr(attr::entryFunction, lists.getDictionary(builder.getContext()));
+  function->setAttr(attr::exportedNames, builder.getStrArrayAttr(function.getName()));
+}
+
+} // namespace
+
+SplitModel::SplitModel(const Workpiece &work) : module(work.module) {
+  const CallGraph &calls = work.facts().calls();
+  std::vector<Piece> pieces;
+  llvm::copy_if(work.pieces, std::back_inserter(pieces), [&](const Piece &piece) {
+    auto parent = dyn_cast<func::FuncOp>(piece.ops.front()->getParentOp());
+    return parent && calls.isEntry(parent);
+  });
+  const auto entries =
+      llvm::filter_to_vector(calls.functions(), [&](func::FuncOp f) { return calls.isEntry(f); });
+  unsigned nextNumber = work.pieces.empty() ? 0 : work.pieces.back().number + 1;
+  for (const func::FuncOp entry : entries)
+    if (std::optional<Piece> piece = pieceForConstantResults(work, entry)) {
+      piece->number = nextNumber++;
+      pieces.push_back(*std::move(piece));
+    }
+
+  const std::vector<Outlined> outlined = outline(module, work.facts(), pieces);
+  describeBoundaries(outlined);
+  DenseMap<Operation *, func::FuncOp> callees;
+  for (const auto &[function, call] : outlined)
+    callees[call] = function;
+  manifest.set_format_version(manifestFormatVersion);
+  for (const func::FuncOp entry : entries)
+    describeGraph(entry, callees);
+}
+
+void SplitModel::describeGraph(func::FuncOp entry,
+                               const DenseMap<Operation *, func::FuncOp> &callees) {
+  v1::Manifest::Graph &graph = *manifest.add_graphs();
+  graph.set_name(printable(entry.getName()));
+  TensorNames names(entry);
+  names.list(entry.getArguments(), *graph.mutable_inputs());
+  names.list(entry.front().back().getOperands(), *graph.mutable_outputs());
+  for (auto call : entry.getOps<func::CallOp>()) {
+    v1::Manifest::Step &step = *graph.add_steps();
+    step.set_signature(call.getCallee().str());
+    step.set_device(stringOf(call->getAttr(attr::device)).str());
+    names.list(call.getOperands(), *step.mutable_inputs());
+    names.list(call.getResults(), *step.mutable_outputs());
+    exportStep(steps.emplace_back(callees.lookup(call)), call, names);
+  }
+  for (const Signature &signature : signaturesOf(entry)) {
+    v1::Manifest::Signature &own = *graph.add_signatures();
+    own.set_key(printable(signature.key));
+    for (const auto &[ports, map] : {std::pair(&signature.inputs, own.mutable_inputs()),
+                                     std::pair(&signature.outputs, own.mutable_outputs())})
+      for (const Signature::Port &port : *ports)
+        if (port.value)
+          (*map)[printable(port.name)] = names.of(port.value);
+  }
+}
+
+absl::Status
+SplitModel::writeFiles(function_ref<absl::Status(StringRef, ContentWriter)> emit) const {
+  const CallGraph calls(module);
+  v1::Manifest withFiles = manifest;
+  auto function = steps.begin();
+  for (v1::Manifest::Graph &graph : *withFiles.mutable_graphs())
+    for (v1::Manifest::Step &step : *graph.mutable_steps()) {
+      step.set_file(step.signature() + ".tflite");
+      const tflite::WriteOptions options{.functions = calls.reachableFrom(*function++),
+                                         .isPiece = true};
+      TAC_RETURN_IF_ERROR(emit(step.file(), [&](llvm::raw_ostream &stream) {
+        return tflite::writeModel(module, options, stream);
+      }));
+    }
+  return emit(manifestFileName, [&](llvm::raw_ostream &stream) {
+    stream << toJson(withFiles, JsonDefaults::Print);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status SplitModel::writeSignatures(llvm::raw_ostream &stream) const {
+  // With no step to write, this keeps the module as it is: it only returns its inputs.
+  return tflite::writeModel(
+      module,
+      {.functions = CallGraph(module).reachableFrom(steps),
+       .metadataName = manifestMetadataName,
+       .metadata = [&](const auto &) { return toJson(manifest, JsonDefaults::Print); }},
+      stream);
+}
+
+} // namespace tac

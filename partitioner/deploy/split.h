@@ -1,0 +1,37 @@
+#pragma once
+
+#include "partitioner/deploy/workpiece.h"
+#include "partitioner/passes/outline.h"
+#include "support/files.h"
+
+#include <tac/v1/manifest.pb.h>
+
+namespace tac {
+
+constexpr llvm::StringLiteral manifestFileName = "manifest.json";
+constexpr llvm::StringLiteral manifestMetadataName = "tac_manifest";
+
+/// A model cut into steps that each run by themselves.
+class SplitModel {
+public:
+  /// `work` was placed with `PlacementNeeds::split`, and must outlive this.
+  explicit SplitModel(const Workpiece &work);
+
+  /// One .tflite for each step, then the manifest. No file's name comes from the model.
+  absl::Status
+  writeFiles(llvm::function_ref<absl::Status(llvm::StringRef name, ContentWriter)> emit) const;
+
+  /// One .tflite with a signature for each step, and the manifest in its metadata.
+  absl::Status writeSignatures(llvm::raw_ostream &stream) const;
+
+private:
+  void describeGraph(mlir::func::FuncOp entry,
+                     const llvm::DenseMap<mlir::Operation *, mlir::func::FuncOp> &callees);
+
+  mlir::ModuleOp module;
+  /// Its steps name their functions under `signature`, in the order of `steps`.
+  v1::Manifest manifest;
+  std::vector<mlir::func::FuncOp> steps;
+};
+
+} // namespace tac

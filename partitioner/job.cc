@@ -1,0 +1,182 @@
+#include "partitioner/job.h"
+
+#include "dialect/attributes.h"
+#include "dialect/context.h"
+#include "formats/model_io.h"
+#include "formats/tflite/lowering.h"
+#include "formats/tflite/metadata.h"
+#include "partitioner/deploy/composites.h"
+#include "partitioner/deploy/split.h"
+#include "partitioner/deploy/stored_plan.h"
+#include "partitioner/passes/annotate.h"
+#include "support/proto_io.h"
+#include "support/text.h"
+
+#include <mlir/IR/Verifier.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+absl::Status checkJob(const v1::Job &job) {
+  if (!v1::ModelFormat_IsValid(job.format()))
+    return invalid("unknown model format number {0}", static_cast<int>(job.format()));
+  for (const int kind : job.artifacts()) {
+    if (kind == v1::ARTIFACT_KIND_UNSPECIFIED || !v1::ArtifactKind_IsValid(kind))
+      return invalid("unknown artifact kind number {0}", kind);
+    if (job.convert_only() && kind != v1::ARTIFACT_KIND_MODEL)
+      return invalid("{0} needs a plan, but the job only converts", v1::ArtifactKind_Name(kind));
+  }
+  return absl::OkStatus();
+}
+
+class JobRun {
+public:
+  JobRun(const v1::Job &job, ModuleOp module, ArtifactSink sink)
+      : job(job), module(module), sink(sink),
+        info(module->getAttrOfType<DictionaryAttr>(attr::model)) {}
+
+  absl::StatusOr<v1::JobSummary> run(const std::function<bool()> &isCancelled) {
+    if (job.convert_only())
+      TAC_RETURN_IF_ERROR(emit(v1::ARTIFACT_KIND_MODEL, [&](llvm::raw_ostream &stream) {
+        return writeModule(module, job.format(), job.print_locations(), stream);
+      }));
+    else
+      TAC_RETURN_IF_ERROR(partition(isCancelled));
+    if (auto unknown = entry<StringAttr>(info, "unknown_field"))
+      summary.add_warnings(text("{0} is newer than this tool's schema: it was not read, and the "
+                                "model cannot be written as .tflite",
+                                printable(unknown)));
+    return std::move(summary);
+  }
+
+private:
+  bool wants(v1::ArtifactKind kind) const { return llvm::is_contained(job.artifacts(), kind); }
+  bool wantsWholeTflite() const {
+    return wants(v1::ARTIFACT_KIND_MODEL) && job.format() == v1::MODEL_FORMAT_TFLITE;
+  }
+
+  absl::Status emit(v1::ArtifactKind kind, ContentWriter writer, StringRef fileName = "") {
+    v1::Artifact artifact;
+    artifact.set_kind(kind);
+    artifact.set_file_name(fileName.str());
+    return wants(kind) ? sink(artifact, writer) : absl::OkStatus();
+  }
+
+  absl::Status forgetEarlierPlan() {
+    if (tflite::metadataNamed(module, planMetadataName))
+      TAC_RETURN_IF_ERROR(unwrapComposites(module));
+    tflite::removeMetadata(module, planMetadataName);
+    return unpartition(module);
+  }
+
+  absl::Status partition(const std::function<bool()> &isCancelled) {
+    const PlacementNeeds needs{.split = wants(v1::ARTIFACT_KIND_SPLIT) ||
+                                        wants(v1::ARTIFACT_KIND_SIGNATURES),
+                               .composites = wants(v1::ARTIFACT_KIND_COMPOSITES),
+                               .isCancelled = isCancelled};
+    TAC_RETURN_IF_ERROR(forgetEarlierPlan());
+    // First, so that the plan speaks of the ops that the file will have.
+    if (needs.split || needs.composites || wantsWholeTflite())
+      TAC_RETURN_IF_ERROR(tflite::lowerForTflite(module));
+    TAC_ASSIGN_OR_RETURN(const auto placement, Placement::find(module, job.options(), needs));
+    if (wants(v1::ARTIFACT_KIND_SPLIT))
+      TAC_RETURN_IF_ERROR(checkEntriesShareNoState(placement->facts()));
+    *summary.mutable_plan() = placement->plan();
+    if (wantsWholeTflite())
+      *summary.mutable_delegate_advice() = placement->delegateAdvice();
+    TAC_RETURN_IF_ERROR(emitJson(*placement));
+
+    using Form = absl::Status (JobRun::*)(const Workpiece &);
+    SmallVector<Form> forms;
+    if (wants(v1::ARTIFACT_KIND_MODEL))
+      forms.push_back(wantsWholeTflite() ? &JobRun::emitWholeTflite : &JobRun::emitOutlined);
+    if (needs.composites)
+      forms.push_back(&JobRun::emitComposites);
+    if (needs.split)
+      forms.push_back(&JobRun::emitSplit);
+    if (!forms.empty())
+      reorder(placement->facts(), placement->pieces());
+    for (const Form &form : forms)
+      TAC_RETURN_IF_ERROR((this->*form)(Workpiece(module, *placement, &form == &forms.back())));
+    return absl::OkStatus();
+  }
+
+  absl::Status emitJson(const Placement &placement) {
+    TAC_RETURN_IF_ERROR(emit(v1::ARTIFACT_KIND_PROBLEM, [&](llvm::raw_ostream &stream) {
+      stream << toJson(placement.problemMessage(), JsonDefaults::Omit);
+      return absl::OkStatus();
+    }));
+    return emit(v1::ARTIFACT_KIND_PLAN, [&](llvm::raw_ostream &stream) {
+      stream << toJson(placement.plan(), JsonDefaults::Print);
+      return absl::OkStatus();
+    });
+  }
+
+  absl::Status emitOutlined(const Workpiece &work) {
+    annotate(work.facts(), work.pieces);
+    outline(work.module, work.facts(), work.pieces);
+    if (const ErrorCapture errors(module.getContext()); failed(verify(work.module)))
+      return absl::InternalError(
+          text("the partitioned module is not valid: {0}", messageOf(errors.status())));
+    return emit(v1::ARTIFACT_KIND_MODEL, [&](llvm::raw_ostream &stream) {
+      return writeModule(work.module, job.format(), job.print_locations(), stream);
+    });
+  }
+
+  absl::Status emitWholeTflite(const Workpiece &work) {
+    return emit(v1::ARTIFACT_KIND_MODEL,
+                [&](llvm::raw_ostream &stream) { return writeWithPlan(work, stream); });
+  }
+
+  absl::Status emitComposites(const Workpiece &work) {
+    wrapInComposites(work);
+    return emit(v1::ARTIFACT_KIND_COMPOSITES,
+                [&](llvm::raw_ostream &stream) { return writeWithPlan(work, stream); });
+  }
+
+  absl::Status emitSplit(const Workpiece &work) {
+    const SplitModel split(work);
+    TAC_RETURN_IF_ERROR(emit(v1::ARTIFACT_KIND_SIGNATURES, [&](llvm::raw_ostream &stream) {
+      return split.writeSignatures(stream);
+    }));
+    if (!wants(v1::ARTIFACT_KIND_SPLIT))
+      return absl::OkStatus();
+    if (entry(info, "appended_zip") || tflite::metadataNamed(module, tflite::modelDescriptionKey))
+      summary.add_warnings("the split files leave out TFLITE_METADATA and the appended zip, which "
+                           "describe the whole model");
+    return split.writeFiles([&](StringRef name, ContentWriter writer) {
+      return emit(v1::ARTIFACT_KIND_SPLIT, writer, name);
+    });
+  }
+
+  const v1::Job &job;
+  ModuleOp module;
+  ArtifactSink sink;
+  DictionaryAttr info;
+  v1::JobSummary summary;
+};
+
+} // namespace
+
+absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, StringRef model, ArtifactSink sink,
+                                      const std::function<bool()> &isCancelled) {
+  TAC_RETURN_IF_ERROR(checkJob(job));
+  const std::unique_ptr<MLIRContext> context = makeContext();
+  TAC_ASSIGN_OR_RETURN(
+      const OwningOpRef<ModuleOp> module,
+      readModule(model, job.model_name().empty() ? "model" : job.model_name(), context.get()));
+  return JobRun(job, *module, sink).run(isCancelled);
+}
+
+absl::StatusOr<v1::Plan> readStoredPlan(StringRef model, StringRef modelName) {
+  const std::unique_ptr<MLIRContext> context = makeContext();
+  TAC_ASSIGN_OR_RETURN(const OwningOpRef<ModuleOp> module,
+                       readModule(model, modelName, context.get()));
+  absl::StatusOr<v1::Plan> plan = storedPlan(*module);
+  TAC_RETURN_IF_ERROR(at(printable(modelName), plan.status()));
+  return plan;
+}
+
+} // namespace tac

@@ -1,0 +1,141 @@
+#include "partitioner/passes/annotate.h"
+
+#include "cost_models/work.h"
+#include "dialect/attributes.h"
+#include "dialect/context.h"
+#include "dialect/op_semantics.h"
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+/// Moves ops to the end of their block, each after the constants that it needs.
+class BlockOrder {
+public:
+  BlockOrder(const ModelFacts &facts, Block &block) : block(block), end(bodyOps(block).end()) {
+    for (Operation &op : bodyOps(block))
+      if (facts.isConstant(&op))
+        constants.push_back(&op);
+    waiting.insert_range(constants);
+  }
+
+  void append(Operation *op) {
+    SmallVector<std::pair<Operation *, bool>> stack = {{op, false}};
+    while (!stack.empty()) {
+      const auto [next, isReady] = stack.pop_back_val();
+      if (isReady) {
+        next->moveBefore(&block, end);
+      } else if (next == op || waiting.erase(next)) {
+        stack.emplace_back(next, true);
+        const size_t first = stack.size();
+        forEachInput(next, [&](Value input) {
+          if (waiting.contains(input.getDefiningOp()))
+            stack.emplace_back(input.getDefiningOp(), false);
+        });
+        std::reverse(stack.begin() + first, stack.end());
+      }
+    }
+  }
+
+  void appendUnusedConstants() {
+    for (Operation *constant : constants)
+      if (waiting.erase(constant))
+        append(constant);
+  }
+
+private:
+  Block &block;
+  Block::iterator end;
+  std::vector<Operation *> constants;
+  DenseSet<Operation *> waiting;
+};
+
+absl::Status addPieces(Block &block, const ModelFacts &facts, std::vector<Piece> &pieces) {
+  bool isOpen = false;
+  for (Operation &op : bodyOps(block)) {
+    if (facts.isConstant(&op))
+      continue;
+    Operation *payload = payloadOf(&op);
+    const StringRef device = stringOf(payload->getDiscardableAttr(attr::device));
+    const StringRef type = stringOf(payload->getDiscardableAttr(attr::inferenceType));
+    if (device.empty() || op.hasAttr(attr::interfaceName)) {
+      isOpen = false;
+      continue;
+    }
+    if (type.empty())
+      return invalid("{0} has {1} but no {2}", describe(payload), attr::device,
+                     attr::inferenceType);
+
+    auto mark = dyn_cast_if_present<DictionaryAttr>(op.removeDiscardableAttr(attr::partitionStart));
+    if (auto cost = entry<FloatAttr>(mark, "cost"))
+      pieces.push_back({.device = device.str(),
+                        .inferenceType = stringOf(mark.get("inference_type")),
+                        .costUs = cost.getValueAsDouble()});
+    else if (!isOpen || pieces.back().device != device ||
+             (!pieces.back().costUs && pieces.back().inferenceType != type))
+      pieces.push_back({.device = device.str(), .inferenceType = type});
+    pieces.back().ops.push_back(&op);
+    isOpen = true;
+  }
+  return absl::OkStatus();
+}
+
+} // namespace
+
+void reorder(const ModelFacts &facts, ArrayRef<Piece> pieces) {
+  std::optional<BlockOrder> order;
+  for (const auto [index, piece] : llvm::enumerate(pieces)) {
+    Block *block = piece.ops.front()->getBlock();
+    if (!order)
+      order.emplace(facts, *block);
+    for (Operation *op : piece.ops)
+      order->append(op);
+    if (index + 1 == pieces.size() || pieces[index + 1].ops.front()->getBlock() != block) {
+      order->appendUnusedConstants();
+      order.reset();
+    }
+  }
+}
+
+void setPlacement(Operation *op, StringRef device, StringRef inferenceType) {
+  MLIRContext *context = op->getContext();
+  NamedAttrList attributes(op->getRawDictionaryAttrs());
+  attributes.set(attr::device, StringAttr::get(context, device));
+  attributes.set(attr::inferenceType, StringAttr::get(context, inferenceType));
+  op->setDiscardableAttrs(attributes.getDictionary(context));
+}
+
+void annotate(const ModelFacts &facts, ArrayRef<Piece> pieces) {
+  for (const Piece &piece : pieces)
+    for (Operation *op : piece.ops)
+      setPlacement(payloadOf(op), piece.device,
+                   piece.isUniform ? piece.inferenceType : inferenceTypeOf(facts.view(op)));
+}
+
+void markPieces(ArrayRef<Piece> pieces) {
+  for (const Piece &piece : pieces) {
+    Builder builder(piece.ops.front()->getContext());
+    piece.ops.front()->setDiscardableAttr(
+        attr::partitionStart,
+        builder.getDictionaryAttr(
+            {{"cost", builder.getF32FloatAttr(static_cast<float>(piece.costUs.value_or(0)))},
+             {"inference_type", builder.getStringAttr(piece.inferenceType)}}));
+  }
+}
+
+absl::StatusOr<std::vector<Piece>> annotatedPieces(ModuleOp module, const ModelFacts &facts) {
+  std::vector<Piece> pieces;
+  absl::Status status;
+  for (func::FuncOp function : facts.calls().functions())
+    if (!function->hasAttr(attr::interfaceName))
+      function.walk<WalkOrder::PreOrder>([&](Block *block) {
+        if (block->getParentOp() == function || isControlFlow(block->getParentOp()))
+          status.Update(addPieces(*block, facts, pieces));
+      });
+  TAC_RETURN_IF_ERROR(status);
+  numberPieces(module, pieces);
+  return pieces;
+}
+
+} // namespace tac

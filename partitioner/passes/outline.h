@@ -1,0 +1,25 @@
+#pragma once
+
+#include "dialect/model_facts.h"
+#include "partitioner/passes/piece.h"
+#include "support/status.h"
+
+namespace tac {
+
+struct Outlined {
+  mlir::func::FuncOp function;
+  mlir::func::CallOp call;
+};
+
+/// Moves each piece into a private function, in time linear in the module's size. Constants are
+/// cloned into the functions that use them; a variable that only one uses moves there.
+///
+/// Only constants may lie between the ops of a piece, and the pieces of a region must come after
+/// the piece of its op.
+std::vector<Outlined> outline(mlir::ModuleOp module, const ModelFacts &facts,
+                              llvm::ArrayRef<Piece> pieces);
+
+/// Undoes partitioning: inlines the pieces, and removes the `tac` attributes.
+absl::Status unpartition(mlir::ModuleOp module);
+
+} // namespace tac

@@ -1,0 +1,30 @@
+include "mlir/Pass/PassBase.td"
+
+def AnnotatePass : Pass<"tac-annotate", "::mlir::ModuleOp"> {
+  let summary = "Find the fastest placement, and mark each op with its device";
+  let description = [{
+    Prices the module on a hardware profile, searches for a plan and verifies it. Only then does it
+    put the ops in the plan's order and give each `tac.device` and `tac.inference_type`. The first
+    op of each partition gets `tac.partition`, which `-tac-outline` reads and removes. An earlier
+    partitioning is undone first.
+  }];
+  let options = [
+    Option<"profile", "profile", "std::string", [{"pixel4"}], "A built-in profile, or a file">,
+    ListOption<"devices", "devices", "std::string", "The accelerators to use; all by default">,
+    Option<"strategy", "strategy", "std::string", [{"best"}], "best, delegate or first-fit">,
+  ];
+}
+
+def OutlinePass : Pass<"tac-outline", "::mlir::ModuleOp"> {
+  let summary = "Move each partition into a function";
+  let description = [{
+    A partition is a run of annotated ops on one device, in a function or in a region of a loop or
+    branch. It ends at the next `tac.partition`; without those, where the inference type changes.
+    Ops keep their order, and ops without annotations stay where they are.
+  }];
+  let dependentDialects = ["::mlir::func::FuncDialect"];
+}
+
+def UnpartitionPass : Pass<"tac-unpartition", "::mlir::ModuleOp"> {
+  let summary = "Inline the partitions, and remove the `tac` attributes";
+}

@@ -1,0 +1,180 @@
+#include "partitioner/problem/extraction.h"
+
+#include "dialect/attributes.h"
+#include "dialect/op_semantics.h"
+
+#include <mlir/IR/BuiltinDialect.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+/// Numbers the weights of a whole model. Constants that share data are one weight.
+class WeightTable {
+public:
+  WeightTable(const ModelFacts &facts, std::vector<uint64_t> &bytes) : facts(facts), bytes(bytes) {}
+
+  /// Adds the literals that `constant` is computed from.
+  void collect(Value constant, SmallVectorImpl<int> &weights) {
+    SmallVector<Value> pending = {constant};
+    llvm::SmallDenseSet<Operation *> seen;
+    while (!pending.empty()) {
+      const Value value = pending.pop_back_val();
+      Operation *op = value.getDefiningOp();
+      if (facts.tensor(value).absent || !seen.insert(op).second)
+        continue;
+      if (op->getNumOperands() == 0)
+        weights.push_back(indexOf(op));
+      llvm::append_range(pending, op->getOperands());
+    }
+  }
+
+private:
+  int indexOf(Operation *literal) {
+    const Value value = literal->getResult(0);
+    const void *identity = literal;
+    if (auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(literal->getAttr("value")))
+      identity = resource.getRawHandle().getResource();
+    else if (const DictionaryAttr info = tensorInfo(value))
+      identity = info.getAsOpaquePointer();
+    const auto [found, isNew] = indices.try_emplace(identity, bytes.size());
+    // Far above any real weight, and low enough that sums of them cannot overflow.
+    constexpr double largest = 1ULL << 40;
+    if (isNew)
+      bytes.push_back(static_cast<uint64_t>(std::min(largest, facts.tensor(value).bytes())));
+    return found->second;
+  }
+
+  const ModelFacts &facts;
+  std::vector<uint64_t> &bytes;
+  DenseMap<const void *, int> indices;
+};
+
+class GraphBuilder {
+public:
+  GraphBuilder(const ModelFacts &facts, const Site &site, ArrayRef<Target> targets,
+               WeightTable &weights)
+      : facts(facts), site(site), targets(targets), weights(weights),
+        graph{.name = site.name, .runs = site.runs} {}
+
+  search::Graph build() {
+    graph.ops.reserve(site.ops.size());
+    graph.tensors.reserve(site.ops.size() + site.block->getNumArguments());
+    tensorIndices.reserve(graph.tensors.capacity());
+    for (Operation *op : site.ops) {
+      const OpView view = facts.view(op);
+      search::Op &own = graph.ops.emplace_back();
+      price(view, own);
+      connect(op, own);
+      collectWeights(view, own);
+    }
+    return std::move(graph);
+  }
+
+private:
+  /// Nothing for what never crosses between devices: constants, variables and tokens.
+  std::optional<int> tensorFor(Value value) {
+    const TensorFacts &tensor = facts.tensor(value);
+    if (tensor.constant || tensor.absent || isToken(value.getType()) ||
+        (tensor.variable && value.getDefiningOp() && isLiteral(value.getDefiningOp())))
+      return std::nullopt;
+    const auto [found, isNew] = tensorIndices.try_emplace(value, graph.tensors.size());
+    if (isNew) {
+      search::Tensor &own = graph.tensors.emplace_back(search::Tensor{{0}, {0}});
+      for (const Target &target : targets.drop_front()) {
+        own.uploadUs.push_back(target.model.uploadUs(tensor));
+        own.downloadUs.push_back(target.model.downloadUs(tensor));
+      }
+      graph.hasDynamicTensors |= tensor.dynamic;
+    }
+    return found->second;
+  }
+
+  void price(const OpView &view, search::Op &op) const {
+    const Work work = workOf(view);
+    op.costUs.resize(targets.size());
+    op.costUs[search::host] = targets.front().model.computeUs(work);
+    for (const auto [device, target] : llvm::drop_begin(llvm::enumerate(targets))) {
+      if (site.isHostOnly || !target.rules.accepts(view, facts))
+        continue;
+      op.costUs[device] = target.model.computeUs(work);
+      if (const std::optional<int32_t> group = target.rules.groupOf(view)) {
+        op.group.resize(targets.size());
+        op.group[device] = group;
+      }
+    }
+  }
+
+  void connect(Operation *op, search::Op &own) {
+    const int index = static_cast<int>(graph.ops.size()) - 1;
+    forEachInput(op, [&](Value value) {
+      if (const std::optional<int> tensor = tensorFor(value))
+        own.inputs.push_back(*tensor);
+      else if (const auto source = orderSources.find(value); source != orderSources.end())
+        own.after.push_back(source->second);
+    });
+    for (const Value result : op->getResults()) {
+      const std::optional<int> tensor = tensorFor(result);
+      if (!tensor) {
+        orderSources[result] = index;
+        continue;
+      }
+      own.outputs.push_back(*tensor);
+      if (llvm::any_of(result.getUsers(), [&](Operation *user) { return leavesGraph(user); }))
+        graph.outputs.push_back(*tensor);
+    }
+    if (facts.isStateful(op))
+      if (const int previous = std::exchange(lastStateful, index); previous >= 0)
+        own.after.push_back(previous);
+    search::dropRepeats(own.inputs);
+    search::dropRepeats(own.after);
+  }
+
+  bool leavesGraph(Operation *user) const {
+    Operation *ancestor = site.block->findAncestorOpInBlock(*user);
+    return !ancestor || (ancestor == &site.block->back() && site.block->mightHaveTerminator());
+  }
+
+  void collectWeights(const OpView &view, search::Op &op) {
+    const ArrayRef<unsigned> shapes = shapeOperands(view.type);
+    for (const auto [index, input] : llvm::enumerate(view.inputs))
+      if (input->constant && !input->absent && !llvm::is_contained(shapes, index))
+        weights.collect(input->value, op.weights);
+    search::dropRepeats(op.weights);
+  }
+
+  const ModelFacts &facts;
+  const Site &site;
+  ArrayRef<Target> targets;
+  WeightTable &weights;
+  search::Graph graph;
+  DenseMap<Value, int> tensorIndices;
+  /// The op that yields each value that is no tensor of the problem, such as a token.
+  DenseMap<Value, int> orderSources;
+  int lastStateful = -1;
+};
+
+} // namespace
+
+search::Problem extractProblem(const ModelFacts &facts, ArrayRef<Site> sites,
+                               ArrayRef<Target> targets) {
+  search::Problem problem;
+  for (const Target &target : targets) {
+    search::Device &device = problem.devices.emplace_back(search::Device{target.device.name()});
+    if (problem.deviceCount() == 1)
+      continue;
+    const v1::StockDelegate &delegate = target.device.delegate();
+    device.launchUs = target.device.handover().launch_us();
+    device.delegateMinOps = delegate.min_ops();
+    if (delegate.has_max_partitions())
+      device.delegateMaxPartitions = delegate.max_partitions();
+  }
+  WeightTable weights(facts, problem.weightBytes);
+  for (const Site &site : sites)
+    problem.graphs.push_back(GraphBuilder(facts, site, targets, weights).build());
+  return problem;
+}
+
+} // namespace tac

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "dialect/model_facts.h"
+
+namespace tac {
+
+/// A block whose ops are placed: one graph of the problem.
+struct Site {
+  mlir::Block *block = nullptr;
+  std::string name;
+  /// How often it runs in one inference. Every branch of a conditional counts.
+  double runs = 1;
+  /// The body of a function that is run from outside.
+  bool isEntry = false;
+  /// It initializes state once, or belongs to an op that may not run it as a graph.
+  bool isHostOnly = false;
+  bool isInLoop = false;
+  /// Without constants and the terminator.
+  std::vector<mlir::Operation *> ops;
+};
+
+/// The primary function's body first. A region's block comes after the block of its op.
+std::vector<Site> findSites(const ModelFacts &facts, uint32_t tripCount);
+
+} // namespace tac

@@ -1,0 +1,160 @@
+#include "partitioner/problem/state_groups.h"
+
+#include "dialect/attributes.h"
+#include "dialect/op_semantics.h"
+#include "support/text.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SCCIterator.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+struct Node {
+  int op = -1;
+  SmallVector<const Node *, 2> needs;
+};
+
+} // namespace
+} // namespace tac
+
+template <>
+struct llvm::GraphTraits<const tac::Node *> {
+  using NodeRef = const tac::Node *;
+  using ChildIteratorType = const NodeRef *;
+  // NOLINTBEGIN(readability-identifier-naming): LLVM's names.
+  static NodeRef getEntryNode(NodeRef node) { return node; }
+  static ChildIteratorType child_begin(NodeRef node) { return node->needs.begin(); }
+  static ChildIteratorType child_end(NodeRef node) { return node->needs.end(); }
+  // NOLINTEND(readability-identifier-naming)
+};
+
+namespace tac {
+namespace {
+
+void mergeInto(search::Op &unit, const search::Op &op) {
+  llvm::append_range(unit.inputs, op.inputs);
+  llvm::append_range(unit.outputs, op.outputs);
+  llvm::append_range(unit.after, op.after);
+  llvm::append_range(unit.weights, op.weights);
+  for (int device = 0; std::cmp_less(device, unit.costUs.size()); ++device) {
+    const std::optional<int32_t> group = op.groupOn(device);
+    std::optional<double> &total = unit.costUs[device];
+    const std::optional<double> own = op.costUs[device];
+    const bool groupsAgree = !group || unit.groupOn(device).value_or(*group) == *group;
+    total = total && own && groupsAgree ? std::optional(*total + *own) : std::nullopt;
+    if (group) {
+      unit.group.resize(unit.costUs.size());
+      unit.group[device] = group;
+    }
+  }
+}
+
+} // namespace
+
+Units unitsSharingState(const ModelFacts &facts, const Site &site, const search::Graph &graph) {
+  std::vector<Node> nodes(graph.ops.size());
+  std::vector<int> producer(graph.tensors.size(), -1);
+  // A null key stands for all resources: any handle may name any of them.
+  llvm::MapVector<Value, std::pair<int, int>> firstAndLast;
+  for (int index = 0; std::cmp_less(index, nodes.size()); ++index) {
+    const search::Op &op = graph.ops[index];
+    nodes[index].op = index;
+    for (const int tensor : op.inputs)
+      if (producer[tensor] >= 0)
+        nodes[index].needs.push_back(&nodes[producer[tensor]]);
+    for (const int earlier : op.after)
+      nodes[index].needs.push_back(&nodes[earlier]);
+    for (const int tensor : op.outputs)
+      producer[tensor] = index;
+
+    const auto share = [&](Value state) {
+      firstAndLast.try_emplace(state, index, index).first->second.second = index;
+    };
+    forEachInput(site.ops[index], [&](Value value) {
+      if (facts.tensor(value).variable)
+        share(value);
+    });
+    if (facts.usesResources(site.ops[index]))
+      share(nullptr);
+  }
+  // Stateful ops form a chain, so this closes a cycle through all that lies between.
+  for (const auto &[state, ends] : firstAndLast)
+    nodes[ends.first].needs.push_back(&nodes[ends.second]);
+
+  Node root;
+  for (const Node &node : nodes)
+    root.needs.push_back(&node);
+  Units units;
+  for (auto component = llvm::scc_begin<const Node *>(&root); component->front() != &root;
+       ++component) {
+    units.push_back(llvm::map_to_vector<1>(*component, [](const Node *node) { return node->op; }));
+    llvm::sort(units.back());
+  }
+  return units;
+}
+
+void mergeUnits(search::Graph &graph, const Units &units) {
+  std::vector<int> unitOf(graph.ops.size());
+  std::vector<int> producingUnit(graph.tensors.size(), -1);
+  for (const auto [index, unit] : llvm::enumerate(units))
+    for (const int op : unit) {
+      unitOf[op] = static_cast<int>(index);
+      for (const int tensor : graph.ops[op].outputs)
+        producingUnit[tensor] = unitOf[op];
+    }
+
+  std::vector<search::Op> merged;
+  for (const auto &unit : units) {
+    const int index = unitOf[unit.front()];
+    search::Op &op = merged.emplace_back(graph.ops[unit.front()]);
+    for (const int member : llvm::drop_begin(unit))
+      mergeInto(op, graph.ops[member]);
+    for (int &earlier : op.after)
+      earlier = unitOf[earlier];
+    llvm::erase(op.after, index);
+    llvm::erase_if(op.inputs, [&](int tensor) { return producingUnit[tensor] == index; });
+    for (auto *list : {&op.inputs, &op.after, &op.weights})
+      search::dropRepeats(*list);
+  }
+  graph.ops = std::move(merged);
+}
+
+absl::Status checkEntriesShareNoState(const ModelFacts &facts) {
+  const CallGraph &calls = facts.calls();
+  DenseSet<Operation *> initializers;
+  bool isWritten = false;
+  for (func::FuncOp function : calls.callersFirst())
+    function.walk([&](Operation *op) {
+      if (isNamed(op, "tfl.call_once"))
+        for (const auto &[role, callee] : calls.calleesOf(op))
+          initializers.insert(callee);
+      isWritten |= isNamed(op, "tfl.assign_variable") && !initializers.contains(function);
+    });
+
+  std::map<std::pair<StringRef, StringRef>, func::FuncOp> owners;
+  absl::Status status;
+  for (func::FuncOp entryPoint : calls.functions()) {
+    if (!isWritten || !calls.isEntry(entryPoint))
+      continue;
+    for (func::FuncOp function : calls.reachableFrom(entryPoint))
+      function.walk([&](Operation *op) {
+        if (!isNamed(op, "tfl.var_handle") || initializers.contains(function))
+          return;
+        const StringRef name = stringOf(op->getAttr("shared_name"));
+        func::FuncOp owner =
+            owners.try_emplace({stringOf(op->getAttr("container")), name}, entryPoint)
+                .first->second;
+        if (owner != entryPoint)
+          status.Update(absl::FailedPreconditionError(
+              text("{0} and {1} share the variable {2}, which separate files cannot; ask for the "
+                   "single file with signatures instead",
+                   quote(owner.getName()), quote(entryPoint.getName()), quote(name))));
+      });
+  }
+  return status;
+}
+
+} // namespace tac
