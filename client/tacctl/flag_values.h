@@ -1,0 +1,26 @@
+#pragma once
+
+// The small languages of tacctl's flags.
+
+#include "support/status.h"
+
+#include <tac/v1/job.pb.h>
+
+namespace tac::cli {
+
+/// SELECTOR=DEVICE, where SELECTOR is name:PATTERN, type:TYPE, index:N or index:N-M, or a bare
+/// PATTERN. An index may name its graph, as in index:3@while_body.
+absl::StatusOr<v1::Constraints::OpRule> parseOpRule(llvm::StringRef flag);
+
+enum class Limit : std::uint8_t { MaxPartitions, MinOps, Memory };
+
+/// DEVICE=N. Memory may have a unit: kB, MB and GB count in thousands, KiB, MiB and GiB in 1024s.
+absl::StatusOr<v1::Constraints::DeviceLimits> parseLimit(llvm::StringRef flag, Limit limit);
+
+/// INPUT=1x224x224x3, with x or commas between the sizes. Without INPUT=, the first input.
+absl::StatusOr<v1::InputShape> parseInputShape(llvm::StringRef flag);
+
+/// By the extension of `path`, unless `format` names one.
+absl::StatusOr<v1::ModelFormat> outputFormat(llvm::StringRef path, llvm::StringRef format);
+
+} // namespace tac::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/raw_ostream.h>
+#include <tac/v1/job.pb.h>
+
+namespace tac::cli {
+
+/// A short table of the partitions, the total beside the other strategies, and the assumptions.
+void printPlan(const v1::Plan &plan, llvm::raw_ostream &out);
+
+void printAdvice(const v1::DelegateAdvice &advice, llvm::raw_ostream &out);
+
+void printProfiles(llvm::ArrayRef<v1::Profile> profiles, llvm::raw_ostream &out);
+
+} // namespace tac::cli

@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Runs a split model with LiteRT, giving each step the delegate of its device.
+
+    tacctl partition model.tflite --split pieces
+    python3 run_manifest.py pieces --delegate GPU=libtensorflowlite_gpu_delegate.so
+
+A device with no delegate runs on the CPU. Inputs are zeros unless given as .npy files.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter, load_delegate
+
+Tensors = dict[str, np.ndarray]
+
+
+class SplitModel:
+    """One graph of a manifest. Its interpreters keep their state from one run to the next."""
+
+    def __init__(self, folder: Path, delegates: dict[str, str], graph: int = 0) -> None:
+        self.graph = json.loads((folder / "manifest.json").read_bytes())["graphs"][graph]
+        self.steps: list[tuple[dict[str, Any], Interpreter]] = []
+        for step in self.graph["steps"]:
+            library = delegates.get(step["device"])
+            interpreter = Interpreter(
+                model_path=str(folder / step["file"]),
+                experimental_delegates=[load_delegate(library)] if library else None,
+            )
+            self.steps.append((step, interpreter))
+
+    def run(self, inputs: Tensors) -> Tensors:
+        tensors = dict(inputs)
+        for step, interpreter in self.steps:
+            ports = list(zip(step["inputs"], interpreter.get_input_details(), strict=True))
+            for name, port in ports:
+                tensors.setdefault(name, np.zeros(port["shape"], port["dtype"]))
+                if tensors[name].shape != tuple(port["shape"]):
+                    interpreter.resize_tensor_input(port["index"], tensors[name].shape)
+            interpreter.allocate_tensors()
+            for name, port in ports:
+                interpreter.set_tensor(port["index"], tensors[name])
+            interpreter.invoke()
+            for name, port in zip(step["outputs"], interpreter.get_output_details(), strict=True):
+                tensors[name] = interpreter.get_tensor(port["index"])
+        return {name: tensors[name] for name in self.graph["outputs"]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", type=Path, help="what tacctl's --split wrote")
+    parser.add_argument("inputs", type=Path, nargs="*", help=".npy files, in the model's order")
+    parser.add_argument("--delegate", action="append", default=[], metavar="DEVICE=LIBRARY")
+    arguments = parser.parse_args()
+
+    model = SplitModel(arguments.folder, dict(flag.split("=", 1) for flag in arguments.delegate))
+    inputs = dict(zip(model.graph["inputs"], map(np.load, arguments.inputs), strict=False))
+    for name, value in model.run(inputs).items():
+        print(name, value)
+
+
+if __name__ == "__main__":
+    main()
