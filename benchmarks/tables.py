@@ -1,0 +1,251 @@
+"""Prints the tables of docs/performance.md. Run it through scripts/benchmark."""
+
+import argparse
+import csv
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.builder import Model, table
+from harness.models import two_layers
+from harness.profiles import device, write_profile
+from harness.programs import BIN
+
+Command = Sequence[str | Path]
+TACCTL = BIN / "tacctl"
+
+
+@dataclass
+class Setting:
+    shared: Path
+    scratch: Path
+    tensorflow_python: Path | None
+
+    def models(self) -> list[Path]:
+        return sorted((self.shared / "models").glob("*.tflite"))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(row) + " |")
+    print(flush=True)
+
+
+def output_of(command: Command) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def seconds(command: Command) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def median_seconds(
+    commands: Sequence[Command], runs: int, before: Callable[[], None] = lambda: None
+) -> list[float]:
+    """Takes turns, so that a busy spell slows all commands alike. The first round warms up."""
+    times: list[list[float]] = [[] for _ in commands]
+    for _ in range(runs + 1):
+        for own, command in zip(times, commands, strict=True):
+            before()
+            own.append(seconds(command))
+    return [statistics.median(own[1:]) for own in times]
+
+
+def peak_mb(command: Command) -> float:
+    # A child of this process would start from its high-water mark; one of `time` does not.
+    timed = subprocess.run(["/usr/bin/time", "-f", "%M", *command], check=True, capture_output=True)
+    return int(timed.stderr.split()[-1]) * 1024 / 1e6
+
+
+def peak_anonymous_mb(command: Command) -> float:
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
+                if line.startswith("RssAnon:"):
+                    peak = max(peak, int(line.split()[1]))
+            time.sleep(0.002)
+    return peak * 1024 / 1e6
+
+
+def search_quality(setting: Setting) -> None:
+    ratios, gaps, proven = [], [], 0
+    with open(setting.shared / "problems" / "best_known.tsv") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            plan = json.loads(
+                output_of([TACCTL, "solve", setting.shared / "problems" / row["problem"]])
+            )
+            # The table is rounded to two places.
+            ratios.append(round(plan["predicted_us"], 2) / float(row["best_known_us"]))
+            gaps.append(1 - plan["lower_bound_us"] / plan["predicted_us"])
+            proven += plan["optimal"]
+    print_table(
+        ["Problems", "Proven optimal", "Mean gap", "Largest gap", "Latency / best known"],
+        [
+            [
+                str(len(gaps)),
+                str(proven),
+                f"{statistics.mean(gaps):.2%}",
+                f"{max(gaps):.1%}",
+                f"{min(ratios):.3f} to {max(ratios):.3f}",
+            ]
+        ],
+    )
+
+
+def whole_process(setting: Setting) -> None:
+    empty, out = setting.scratch / "empty.mlir", setting.scratch / "out.tflite"
+    empty.touch()
+    commands: list[Command] = [[TACCTL, "partition", m, "-o", out] for m in setting.models()]
+    baseline: Command = ["mlir-opt-22", empty]
+    *times, reference = median_seconds(
+        [*commands, baseline], 9, lambda: out.unlink(missing_ok=True)
+    )
+    memory = [peak_mb(command) for command in commands]
+    print_table(
+        ["Whole process", "Time", "Against mlir-opt", "Peak memory"],
+        [
+            [name, f"{1000 * took:.1f} ms", f"{took / reference:.2f}", f"{mb:.0f} MB"]
+            for name, took, mb in [
+                (
+                    "`tacctl partition`, median model",
+                    statistics.median(times),
+                    statistics.median(memory),
+                ),
+                ("`tacctl partition`, worst model", max(times), max(memory)),
+                ("`mlir-opt-22` on an empty file", reference, peak_mb(baseline)),
+            ]
+        ],
+    )
+
+
+def in_process(setting: Setting) -> None:
+    models = setting.models()
+    flags = ["--benchmark_format=json", "--benchmark_min_time=0.05"]
+    stages: dict[str, list[float]] = {}
+    for result in json.loads(output_of([BIN / "tac-benchmarks", *flags, *models]))["benchmarks"]:
+        stages.setdefault(result["name"].split("/")[0], []).append(result["real_time"])
+    reference: dict[int, float] = {}
+    if setting.tensorflow_python:
+        script = Path(__file__).with_name("tensorflow_import.py")
+        lines = output_of([setting.tensorflow_python, script, *models]).split()
+        reference = {index: float(line) for index, line in enumerate(lines) if line != "-"}
+
+    def row(name: str, times: Sequence[float], ratios: Sequence[float]) -> list[str]:
+        ratio = f"{statistics.geometric_mean(ratios):.2f}" if ratios else "not run"
+        return [name, f"{statistics.geometric_mean(times):.2f} ms", f"{max(times):.1f} ms", ratio]
+
+    rows = [row(f"`{n}`", t, [t[i] / ms for i, ms in reference.items()]) for n, t in stages.items()]
+    if reference:
+        rows.append(
+            row(f"`FlatBufferToMlir` ({len(reference)} models)", list(reference.values()), [1])
+        )
+    print_table(["Stage", "Geometric mean", "Worst model", "Against TensorFlow"], rows)
+
+
+def alternating_chain(ops: int) -> Model:
+    g = Model().main
+    x = g.input([1, 64])
+    for index in range(ops):
+        x = g.op("ABS" if index % 2 else "TANH", [x])
+    g.returns(x)
+    return g.model
+
+
+def residual_chain(ops: int) -> Model:
+    g = Model().main
+    x = g.input([1, 64])
+    for block in range(ops // 2):
+        x = g.binary("ADD", x, g.op("ABS" if block % 5 == 4 else "TANH", [x]))
+    g.returns(x)
+    return g.model
+
+
+def wide_lattice(ops: int) -> Model:
+    """Many short branches, each on two of 64 shared features, joined at the end."""
+    g = Model().main
+    features = [g.op("TANH", [g.input([1, 64])]) for _ in range(64)]
+    ends = []
+    for branch in range(ops // 4):
+        mixed = g.binary("ADD", features[branch % 64], features[(7 * branch + 1) % 64])
+        ends.append(g.op("TANH", [g.op("ABS", [g.op("TANH", [mixed])])]))
+    joined = g.tensor([len(ends), 64])
+    g.returns(g.op("CONCATENATION", ends, joined, table("ConcatenationOptions")))
+    return g.model
+
+
+def scaling(setting: Setting) -> None:
+    gpu = device("GPU", ["tanh", "add", "concatenation"], launch_us=10, transfer_us=5)
+    profile, rows = write_profile(setting.scratch / "chip.textproto", gpu), []
+    for build in (alternating_chain, residual_chain, wide_lattice):
+        paths = [build(ops).save(setting.scratch / f"{ops}.tflite") for ops in (10_000, 100_000)]
+        for out in ("out.mlir", "out.tflite"):
+            flags: Command = ["--profile", profile, "-o", setting.scratch / out]
+            commands: list[Command] = [[TACCTL, "partition", path, *flags] for path in paths]
+            small, large = median_seconds(commands, 5)
+            name = f"{build.__name__.replace('_', ' ')}, to `{Path(out).suffix}`"
+            rows.append(
+                [
+                    name,
+                    f"{small:.3f} s",
+                    f"{large:.2f} s",
+                    f"{large / small:.1f}",
+                    f"{peak_mb(commands[1]):.0f} MB",
+                ]
+            )
+    print_table(["Graph", "10,000 ops", "100,000 ops", "Ratio", "Peak memory"], rows)
+
+
+def large_model(setting: Setting) -> None:
+    source, model, out = (setting.scratch / name for name in ("l.mlir", "l.tflite", "o.tflite"))
+    source.write_text(two_layers(17_700))
+    output_of([TACCTL, "convert", source, "-o", model])
+
+    def reset() -> None:
+        out.unlink(missing_ok=True)
+        os.sync()
+
+    command: Command = [TACCTL, "partition", model, "-o", out]
+    ours, copy = median_seconds([command, ["cp", model, out]], 5, reset)
+    reset()
+    size, memory = model.stat().st_size / 1e9, peak_anonymous_mb(command)
+    print_table(
+        ["Model", "`tacctl partition`", "`cp`", "Ratio", "Anonymous memory"],
+        [
+            [
+                f"{size:.1f} GB",
+                f"{ours:.2f} s",
+                f"{copy:.2f} s",
+                f"{ours / copy:.2f}",
+                f"{memory:.0f} MB",
+            ]
+        ],
+    )
+
+
+def main() -> None:
+    tables = {
+        t.__name__: t for t in (search_quality, whole_process, in_process, scaling, large_model)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=tables, action="append")
+    parser.add_argument("--tensorflow-python", type=Path, help="a Python that has TensorFlow 2.19")
+    arguments = parser.parse_args()
+    if not os.environ.get("TAC_SHARED_DIR"):
+        parser.error("set TAC_SHARED_DIR to the folder that holds models/ and problems/")
+    for name in arguments.only or tables:
+        with tempfile.TemporaryDirectory() as scratch:
+            shared = Path(os.environ["TAC_SHARED_DIR"])
+            tables[name](Setting(shared, Path(scratch), arguments.tensorflow_python))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+# Sourced by the other scripts. Their progress goes to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=$root/build/venv
+
+# install_packages NAME...: installs those that are missing on Debian 12, and names them elsewhere.
+install_packages() {
+  local missing=() package as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian. The build needs the equivalents of: $*" >&2
+    return 0
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  ((EUID == 0)) || as_root=(sudo)
+  if [[ $(. /etc/os-release && echo "$ID ${VERSION_ID-}") != "debian 12" ]] ||
+    { ((EUID != 0)) && ! command -v sudo >/dev/null; }; then
+    echo "Missing packages: ${missing[*]}" >&2
+    echo "They are installed for you only on Debian 12, as root or with sudo." >&2
+    return 1
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# install_python_packages REQUIREMENTS: into the build folder, unless they are there already.
+install_python_packages() {
+  local installed=$venv/installed-${1##*/}
+  cmp -s "$1" "$installed" && return 0
+  install_packages python3 python3-venv ca-certificates
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$1" >&2
+  cp "$1" "$installed"
+}

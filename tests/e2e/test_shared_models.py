@@ -1,0 +1,107 @@
+"""Public models and samples, through every path, judged by independent checkers too."""
+
+import csv
+import json
+import subprocess
+
+import pytest
+
+from harness.fields import assert_same_fields
+from harness.programs import offloaded, plan_of, problem_of, tacctl
+from harness.running import Reference, WholeModel, check_forms, write_forms
+from harness.shared import SHARED, each_shared, needs_shared, shared_tool
+
+
+@each_shared("models/*.tflite", "mlir/tfl_samples/*.mlir", "hard_cases/*.mlir")
+def test_partitions_into_a_module_that_parses_again(path, tmp_path):
+    module, plan, problem = (tmp_path / name for name in ("m.mlirbc", "plan.json", "problem.json"))
+    checker = shared_tool("check_plan")
+    for strategy in ("best", "delegate", "first-fit"):
+        flags = ["-o", module, "--plan", plan, "--problem", problem, "--strategy", strategy]
+        tacctl("partition", path, *flags)
+        checker.check(checker.load(problem), checker.load(plan))
+
+    text, generic = tmp_path / "m.mlir", tmp_path / "generic.mlir"
+    tacctl("convert", module, "-o", text)
+    tacctl("convert", text, "-o", generic, "--format", "generic")
+    command = ["mlir-opt-22", "--allow-unregistered-dialect", generic, "-o", "/dev/null"]
+    subprocess.run(command, check=True)
+    for graph in json.loads(plan.read_text())["graphs"]:
+        for partition in graph["partitions"][:20]:
+            assert f"func.func private @{partition['function']}(" in text.read_text()
+
+
+@each_shared("models/*.tflite", "hard_cases/*.tflite")
+def test_conversion_loses_no_field(path, tmp_path):
+    copy = tmp_path / "copy.tflite"
+    tacctl("convert", path, "-o", copy)
+    assert_same_fields(path, copy)
+    for between in (tmp_path / "m.mlir", tmp_path / "m.mlirbc"):
+        tacctl("convert", path, "-o", between)
+        tacctl("convert", between, "-o", tmp_path / "again.tflite")
+        assert (tmp_path / "again.tflite").read_bytes() == copy.read_bytes()
+
+
+@each_shared("models/*.tflite", "hard_cases/*.tflite", "hard_cases/*.mlir")
+def test_every_form_gives_the_same_outputs(path, tmp_path):
+    copy = tmp_path / "copy.tflite"
+    tacctl("convert", path, "-o", copy)
+    original = path if path.suffix == ".tflite" else copy
+    reference = Reference(original)
+    all_forms = [
+        write_forms(path, tmp_path / strategy, "--strategy", strategy)
+        for strategy in ("best", "first-fit")
+    ]
+    same_outputs = shared_tool("same_outputs").main
+    if not reference.calls:
+        assert path.parent.name == "models" and same_outputs(original, copy) == 3
+        pytest.skip("the interpreter cannot run the original")
+
+    reference.check(WholeModel(copy))
+    assert same_outputs(original, copy) == 0
+    for forms in all_forms:
+        check_forms(reference, forms)
+        for flag in ("-o", "--split", "--composites"):
+            assert same_outputs(original, forms[flag]) == 0
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "devices"),
+    [
+        ("pose_landmark_full_fp16", {"GPU"}),
+        ("mobilenet_v2_224_int8", {"GPU", "DSP"}),
+        ("ssd_mobilenet_v1_coco_uint8", {"GPU", "DSP"}),
+        ("anomaly_autoencoder_int8", {"CPU"}),
+        ("mnist_lstm_f32", {"CPU"}),
+    ],
+)
+def test_cost_decides_where_a_model_runs(name, devices):
+    partitions = plan_of(SHARED / "models" / f"{name}.tflite")["graphs"][0]["partitions"]
+    there = sum(len(p["ops"]) for p in partitions if p["device"] in devices)
+    assert there > 0.5 * sum(len(p["ops"]) for p in partitions)
+
+
+@each_shared("models/*flex.tflite", "models/*edgetpu.tflite", "models/audio_preprocessor*")
+def test_unknown_custom_ops_stay_on_the_host(path):
+    ops = problem_of(path)["graphs"][0]["ops"]
+    custom = {index for index, op in enumerate(ops) if op["type"].startswith("custom:")}
+    moved = {op for _, own in offloaded(plan_of(path, "--strategy", "first-fit")) for op in own}
+    assert custom and not custom & moved
+
+
+@needs_shared
+def test_search_meets_the_best_known_latencies():
+    checker, proven, gaps = shared_tool("check_plan"), 0, []
+    with open(SHARED / "problems" / "best_known.tsv") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    for row in rows:
+        path = SHARED / "problems" / row["problem"]
+        plan = json.loads(tacctl("solve", path).stdout)
+        latency, known = sum(checker.check(checker.load(path), plan)), float(row["best_known_us"])
+        assert latency <= 1.002 * known + 0.005, row["problem"]
+        assert plan["lower_bound_us"] <= known + 0.01, row["problem"]
+        proven += plan["optimal"]
+        gaps.append(1 - plan["lower_bound_us"] / latency)
+    assert proven >= 0.95 * len(rows)
+    assert sum(gaps) / len(gaps) <= 0.005

@@ -1,0 +1,93 @@
+#include "cost_models/device_model.h"
+#include "support/proto_io.h"
+#include "tests/unit/one_op.h"
+
+#include <gtest/gtest.h>
+
+namespace tac {
+namespace {
+
+double flopsOf(const OneOp &op) { return workOf(op.view).flops; }
+
+TEST(Work, CountsAMultiplyAddAsTwo) {
+  EXPECT_EQ(
+      flopsOf({"conv_2d", {"1x8x8x3xf32", "16x3x3x3xf32", "none"}, "1x4x4x16xf32", window(2)}),
+      2 * (4 * 4 * 16) * (3 * 3 * 3));
+  EXPECT_EQ(
+      flopsOf({"conv_2d", {"1x8x8x8xf32", "16x1x1x2xf32", "none"}, "1x8x8x16xf32", window(1)}),
+      2 * (8 * 8 * 16) * 2);
+  EXPECT_EQ(flopsOf({"depthwise_conv_2d",
+                     {"1x8x8x4xf32", "1x5x5x4xf32", "none"},
+                     "1x8x8x4xf32",
+                     window(1, "depth_multiplier = 1 : i32")}),
+            2 * (8 * 8 * 4) * 25);
+  EXPECT_EQ(flopsOf({"transpose_conv",
+                     {"[1, 8, 8, 5] : 4xi32", "5x2x2x3xf32", "1x4x4x3xf32", "none"},
+                     "1x8x8x5xf32",
+                     window(2)}),
+            2 * (4 * 4 * 3) * (2 * 2 * 5));
+  EXPECT_EQ(flopsOf({"fully_connected", {"3x8xf32", "5x8xf32", "none"}, "3x5xf32", noActivation}),
+            2 * 3 * 5 * 8);
+  EXPECT_EQ(flopsOf({"batch_matmul", {"2x8x3xf32", "2x8x5xf32"}, "2x3x5xf32", "adj_x = true"}),
+            2 * 2 * 3 * 5 * 8);
+}
+
+TEST(Work, AGatherReadsOnlyWhatItPicks) {
+  const OneOp op("gather", {"1.0 : 30000x64xf32", "4xi32"}, "4x64xf32", "axis = 0 : i32");
+  EXPECT_DOUBLE_EQ(workOf(op.view).weights.bytes, 4 * 64 * 4);
+}
+
+TEST(Work, ADynamicBatchIsNotFree) {
+  EXPECT_EQ(flopsOf({"fully_connected", {"?x8xf32", "5x8xf32", "none"}, "?x5xf32", noActivation}),
+            2 * 5 * 8);
+}
+
+TEST(Work, BytesFollowTheStorageType) {
+  const auto bytesOf = [](const std::string &type) {
+    return OneOp("abs", {type}, type).view.input(0).bytes();
+  };
+  EXPECT_EQ(bytesOf("10x!quant.uniform<i16:f32, 0.1>"), 20);
+  EXPECT_EQ(bytesOf("10xcomplex<f32>"), 80);
+  EXPECT_EQ(bytesOf("10xi4"), 5);
+  EXPECT_EQ(bytesOf("10xi1"), 10);
+}
+
+TEST(Work, TheInferenceTypeFollowsTheOperands) {
+  const auto typeOf = [](const std::string &data, const std::string &weights) {
+    return inferenceTypeOf(
+        OneOp("fully_connected", {data, weights, "5xi32"}, "1x5xf32", noActivation).view);
+  };
+  EXPECT_EQ(typeOf("1x8xf32", "5x8xf32"), "FLOAT");
+  EXPECT_EQ(typeOf("1x8xf32", "5x8xi4"), "HYBRID");
+  EXPECT_EQ(typeOf("1x8x!quant.uniform<i8:f32, 0.1>", "5x8xi8"), "QUANTIZED_INT8");
+  EXPECT_EQ(typeOf("1x8x!quant.uniform<u8:f32, 0.1>", "5x8xui8"), "QUANTIZED_UINT8");
+  EXPECT_EQ(typeOf("1x8x!quant.uniform<i16:f32, 0.1>", "5x8xi8"), "QUANTIZED_INT16");
+}
+
+TEST(DeviceModel, UsesTheMostSpecificEntry) {
+  v1::Device device;
+  ASSERT_TRUE(parseTextProto(R"(
+      kernels { fixed_us: 1 }
+      kernels { precision: PRECISION_INT8 fixed_us: 2 }
+      kernels { kernel: KERNEL_CLASS_POOL fixed_us: 3 }
+      kernels { kernel: KERNEL_CLASS_MATMUL precision: PRECISION_FLOAT fixed_us: 4 us_per_mflop: 10
+                us_per_mb_read: 100 us_per_mb_written: 1000 us_per_mb_weights: 10000 })",
+                             "test", device)
+                  .ok());
+  const DeviceModel model(device);
+  EXPECT_EQ(model.computeUs({v1::KERNEL_CLASS_COPY, v1::PRECISION_FLOAT}), 1);
+  EXPECT_EQ(model.computeUs({v1::KERNEL_CLASS_POOL, v1::PRECISION_INT8}), 3);
+  Work product{
+      v1::KERNEL_CLASS_MATMUL, v1::PRECISION_INT8, 1e6, {2e6, 2e6}, {3e6, 3e6}, {4e6, 4e6}};
+  EXPECT_EQ(model.computeUs(product), 2);
+  product.precision = v1::PRECISION_FLOAT;
+  EXPECT_EQ(model.computeUs(product), 43214);
+
+  // A device that computes in half floats gives 8-bit models no discount.
+  device.set_float_bytes(2);
+  product.precision = v1::PRECISION_INT8;
+  EXPECT_EQ(model.computeUs(product), 86414);
+}
+
+} // namespace
+} // namespace tac
