@@ -1,4 +1,4 @@
-"""Graphs on which partitioners go wrong. TANH is an op that the GPU runs, and ABS one it does not."""
+"""Graphs on which partitioners go wrong. The GPU runs TANH, and does not run ABS."""
 
 import json
 

@@ -126,8 +126,8 @@ def two_layers(size):
     x, w = f"tensor<1x{size}xf32>", f"tensor<{size}x{size}xf32>"
     layers = "".join(
         f"""%w{i} = arith.constant dense<{i}.0> : {w}
-        %x{i} = "tfl.fully_connected"(%x{i - 1}, %w{i}, %none) {{fused_activation_function = "NONE"}}
-          : ({x}, {w}, none) -> {x}
+        %x{i} = "tfl.fully_connected"(%x{i - 1}, %w{i}, %none)
+          {{fused_activation_function = "NONE"}} : ({x}, {w}, none) -> {x}
         """
         for i in (1, 2)
     )

@@ -12,7 +12,7 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "TAC
 
 
 def tacctl(*arguments, status=0, **options):
-    """Runs tacctl and checks its exit status, unless that is None. Output is text unless text=False."""
+    """Runs tacctl and checks its exit status, unless that is None."""
     options = {"text": True, "env": ENVIRONMENT, "timeout": 300} | options
     result = subprocess.run([BIN / "tacctl", *map(str, arguments)], capture_output=True, **options)
     assert status in (None, result.returncode), result.stderr
