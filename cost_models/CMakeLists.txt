@@ -1,3 +1,6 @@
-add_library(tac_cost_models device_model.cc work.cc)
-target_link_libraries(tac_cost_models PUBLIC tac_hardware)
+add_library(tac_cost_models
+  device_model.cc work.cc
+  calibration/benchmark_report.cc calibration/fit.cc calibration/measurement_table.cc
+  calibration/probe_fit.cc calibration/regression.cc)
+target_link_libraries(tac_cost_models PUBLIC tac_hardware PRIVATE deps::csv Eigen3::Eigen)
 tac_use_precompiled_headers(tac_cost_models)

@@ -1,46 +1,118 @@
 #include "cost_models/device_model.h"
 
+#include <numeric>
+
 namespace tac {
 namespace {
 
 constexpr double million = 1e6;
 
-double transferUs(const v1::Handover::Link &link, const TensorFacts &tensor) {
-  return link.fixed_us() + (link.us_per_mb() * tensor.bytes() / million);
+double dot(const Terms &a, const Terms &b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+double padding(int64_t channels, uint32_t alignment) {
+  if (channels <= 0 || alignment <= 1)
+    return 1;
+  return static_cast<double>(llvm::alignTo(channels, alignment)) / static_cast<double>(channels);
+}
+
+bool isSpecialConvolution(size_t kernel) {
+  return kernel == v1::KERNEL_CLASS_POINTWISE || kernel == v1::KERNEL_CLASS_GROUPED ||
+         kernel == v1::KERNEL_CLASS_WINOGRAD;
 }
 
 } // namespace
 
-DeviceModel::DeviceModel(const v1::Device &device) : device(device) {
-  decltype(costs) stated{};
-  for (const v1::KernelCost &cost : device.kernels())
-    stated[cost.kernel()][cost.precision()] = &cost;
-  for (const auto [kernel, row] : llvm::enumerate(costs))
-    for (const auto [precision, cost] : llvm::enumerate(row))
-      for (const v1::KernelCost *candidate :
-           {stated[0][0], stated[0][precision], stated[kernel][0], stated[kernel][precision]})
-        cost = candidate ? candidate : cost;
+Terms figuresOf(const v1::KernelCost &cost) {
+  return {cost.fixed_us(), cost.us_per_mflop(), cost.us_per_mb_read(), cost.us_per_mb_written(),
+          cost.us_per_mb_weights()};
 }
 
-double DeviceModel::computeUs(const Work &work) const {
+Terms figuresOf(const v1::Handover &handover) {
+  return {handover.launch_us(), handover.upload().fixed_us(), handover.upload().us_per_mb(),
+          handover.download().fixed_us(), handover.download().us_per_mb()};
+}
+
+void setFigures(v1::KernelCost &cost, const Terms &figures) {
+  cost.set_fixed_us(figures[0]);
+  cost.set_us_per_mflop(figures[1]);
+  cost.set_us_per_mb_read(figures[2]);
+  cost.set_us_per_mb_written(figures[3]);
+  cost.set_us_per_mb_weights(figures[4]);
+}
+
+void setFigures(v1::Handover &handover, const Terms &figures) {
+  handover.set_launch_us(figures[0]);
+  handover.mutable_upload()->set_fixed_us(figures[1]);
+  handover.mutable_upload()->set_us_per_mb(figures[2]);
+  handover.mutable_download()->set_fixed_us(figures[3]);
+  handover.mutable_download()->set_us_per_mb(figures[4]);
+}
+
+Terms uploadAmounts(double bytes) { return {0, 1, bytes / million, 0, 0}; }
+
+Terms downloadAmounts(double bytes) { return {0, 0, 0, 1, bytes / million}; }
+
+DeviceModel::DeviceModel(const v1::Device &device)
+    : device(device), handover(figuresOf(device.handover())) {
+  decltype(costs) stated{};
+  for (const v1::KernelCost &cost : device.kernels()) {
+    stated[cost.kernel()][cost.precision()] = &cost;
+    fuses |= cost.kernel() == v1::KERNEL_CLASS_FUSED;
+  }
+  for (const auto [kernel, row] : llvm::enumerate(costs)) {
+    const size_t general =
+        isSpecialConvolution(kernel) ? size_t{v1::KERNEL_CLASS_CONVOLUTION} : kernel;
+    for (const auto [precision, cost] : llvm::enumerate(row))
+      for (const size_t key : {size_t{0}, general, kernel})
+        for (const v1::KernelCost *candidate : {stated[key][0], stated[key][precision]})
+          cost = candidate ? candidate : cost;
+  }
+}
+
+KernelUse DeviceModel::useFor(const Work &work, bool mayFuse) const {
   const bool isFloat = device.float_bytes() > 0;
-  const v1::KernelCost &cost = *costs[work.kernel][isFloat ? v1::PRECISION_FLOAT : work.precision];
-  const auto bytes = [&](const Traffic &traffic) {
-    return isFloat ? traffic.elements * device.float_bytes() : traffic.bytes;
+  const auto megabytes = [&](const Traffic &traffic) {
+    return (isFloat ? traffic.elements * device.float_bytes() : traffic.bytes) / million;
   };
-  return cost.fixed_us() +
-         (((cost.us_per_mflop() * work.flops) + (cost.us_per_mb_read() * bytes(work.read)) +
-           (cost.us_per_mb_written() * bytes(work.written)) +
-           (cost.us_per_mb_weights() * bytes(work.weights))) /
-          million);
+  double outputShare = padding(work.channelsOut, device.channel_alignment());
+  if (work.kernel == v1::KERNEL_CLASS_CONVOLUTION || isSpecialConvolution(work.kernel))
+    outputShare =
+        std::max(outputShare, device.parallel_outputs() / std::max(1.0, work.written.elements));
+  const double flops =
+      work.flops * padding(work.channelsIn, device.channel_alignment()) * outputShare;
+  KernelUse use{
+      work.kernel,
+      isFloat ? v1::PRECISION_FLOAT : work.precision,
+      {1, flops / million, megabytes(work.read), megabytes(work.written), megabytes(work.weights)}};
+  if (device.has_winograd() && work.winogradTiles >= std::max(1U, device.winograd().min_tiles()) &&
+      std::min(work.channelsIn, work.channelsOut) >= device.winograd().min_channels())
+    use.kernel = v1::KERNEL_CLASS_WINOGRAD;
+  if (mayFuse && fuses) {
+    // The producer's result stays in registers, and only the final one is written.
+    use.kernel = v1::KERNEL_CLASS_FUSED;
+    use.amounts[2] = std::max(0.0, use.amounts[2] - std::exchange(use.amounts[3], 0));
+  }
+  return use;
+}
+
+double DeviceModel::priceOf(const KernelUse &use) const {
+  return dot(figuresOf(costOf(use.kernel, use.precision)), use.amounts);
+}
+
+double DeviceModel::computeUs(const Work &work) const { return priceOf(useFor(work, false)); }
+
+double DeviceModel::fusedUs(const Work &work) const {
+  return std::min(computeUs(work), priceOf(useFor(work, true)));
 }
 
 double DeviceModel::uploadUs(const TensorFacts &tensor) const {
-  return transferUs(device.handover().upload(), tensor);
+  return dot(handover, uploadAmounts(tensor.bytes()));
 }
 
 double DeviceModel::downloadUs(const TensorFacts &tensor) const {
-  return transferUs(device.handover().download(), tensor);
+  return dot(handover, downloadAmounts(tensor.bytes()));
 }
 
 } // namespace tac

@@ -4,18 +4,48 @@
 
 namespace tac {
 
+/// Five figures or amounts. For a kernel: one launch, megaflops, and megabytes read, written and of
+/// weights. For a handover: launches, uploads, megabytes up, downloads, megabytes down.
+using Terms = std::array<double, 5>;
+
+Terms figuresOf(const v1::KernelCost &cost);
+Terms figuresOf(const v1::Handover &handover);
+void setFigures(v1::KernelCost &cost, const Terms &figures);
+void setFigures(v1::Handover &handover, const Terms &figures);
+
+Terms uploadAmounts(double bytes);
+Terms downloadAmounts(double bytes);
+
+/// Work as one device does it: the entry that prices it, and what to multiply its figures by.
+struct KernelUse {
+  v1::KernelClass kernel;
+  v1::Precision precision;
+  Terms amounts;
+};
+
 /// Predicts how long things take on one device, in microseconds.
 class DeviceModel {
 public:
-  /// `device` has passed `checkProfile`, and outlives this.
+  /// `device` is of a checked profile, and outlives this.
   explicit DeviceModel(const v1::Device &device);
 
   double computeUs(const Work &work) const;
+  /// Inside the kernel of its producer, if the device does that. Never above `computeUs`.
+  double fusedUs(const Work &work) const;
   double uploadUs(const TensorFacts &tensor) const;
   double downloadUs(const TensorFacts &tensor) const;
 
+  KernelUse useFor(const Work &work, bool mayFuse) const;
+  const v1::KernelCost &costOf(v1::KernelClass kernel, v1::Precision precision) const {
+    return *costs[kernel][precision];
+  }
+
 private:
+  double priceOf(const KernelUse &use) const;
+
   const v1::Device &device;
+  Terms handover;
+  bool fuses = false;
   std::array<std::array<const v1::KernelCost *, v1::Precision_ARRAYSIZE>, v1::KernelClass_ARRAYSIZE>
       costs{};
 };

@@ -180,6 +180,37 @@ const Kernel &kernelFor(StringRef type) {
   return found == kernels.end() ? unknown : found->second;
 }
 
+void describeChannels(const OpView &op, Work &work) {
+  const TensorFacts &filter = op.input(1);
+  if (op.type == "depthwise_conv_2d")
+    work.channelsOut = filter.dimension(-1);
+  if (op.type != "conv_2d" && op.type != "fully_connected" && op.type != "transpose_conv")
+    return;
+  work.channelsIn = filter.dimension(-1);
+  work.channelsOut = filter.dimension(0);
+  if (op.type != "conv_2d")
+    return;
+
+  const auto hasWindow = [&](int64_t side) {
+    return filter.dimension(1) == side && filter.dimension(2) == side;
+  };
+  const auto isOne = [&](StringRef name) { return op.integer(name, 1) == 1; };
+  const TensorFacts &result = op.output();
+  if (const int64_t groups = op.input(0).dimension(-1) / std::max<int64_t>(1, work.channelsIn);
+      groups > 1) {
+    work.kernel = v1::KERNEL_CLASS_GROUPED;
+    work.channelsOut /= groups;
+  } else if (hasWindow(1)) {
+    // On a single pixel, as in squeeze-and-excite blocks, runtimes use their matrix-vector kernel.
+    const bool isOnePixel = result.dimension(1) == 1 && result.dimension(2) == 1;
+    work.kernel = isOnePixel ? v1::KERNEL_CLASS_MATMUL : v1::KERNEL_CLASS_POINTWISE;
+  } else if (hasWindow(3) && llvm::all_of(std::array{"stride_h", "stride_w", "dilation_h_factor",
+                                                     "dilation_w_factor"},
+                                          isOne)) {
+    work.winogradTiles = std::ceil(size(result, 1) / 4) * std::ceil(size(result, 2) / 4);
+  }
+}
+
 v1::Precision precisionFor(StringRef inferenceType) {
   if (inferenceType == "FLOAT")
     return v1::PRECISION_FLOAT;
@@ -209,14 +240,27 @@ StringRef inferenceTypeOf(const OpView &op) {
   return narrow->kind == ElementType::Kind::Signed ? "QUANTIZED_INT8" : "QUANTIZED_UINT8";
 }
 
+const TensorFacts *fusedOperand(const OpView &op) {
+  if (kernelFor(op.type).kernel != v1::KERNEL_CLASS_ELEMENTWISE)
+    return nullptr;
+  for (const TensorFacts *input : op.inputs) {
+    Operation *producer = input->constant || input->variable || input->absent
+                              ? nullptr
+                              : input->value.getDefiningOp();
+    if (producer && producer->getBlock() == op.op->getBlock() && input->value.hasOneUse() &&
+        producer->getNumResults() == 1 && input->elements() == op.output().elements())
+      return input;
+  }
+  return nullptr;
+}
+
 Work workOf(const OpView &op) {
   Work work{.precision = precisionFor(inferenceTypeOf(op))};
   if (isControlFlow(op.op))
     return work;
   const Kernel &kernel = kernelFor(op.type);
   work.kernel = kernel.kernel;
-  if (op.type == "conv_2d" && op.input(1).dimension(1) == 1 && op.input(1).dimension(2) == 1)
-    work.kernel = v1::KERNEL_CLASS_POINTWISE;
+  describeChannels(op, work);
   work.flops = kernel.flops(op);
   for (const TensorFacts *output : op.outputs)
     work.written.add(*output);

@@ -26,11 +26,21 @@ struct Work {
   Traffic read;
   Traffic written;
   Traffic weights;
+  /// The channels that one group of a convolution or product reads and writes; 0 where a
+  /// device's alignment of them costs nothing.
+  int64_t channelsIn = 0;
+  int64_t channelsOut = 0;
+  /// The 4x4 tiles of the result, if this is a convolution that Winograd's method can compute.
+  double winogradTiles = 0;
 };
 
 /// An op of unknown meaning is taken to touch each of its elements once. A control-flow op does
 /// no work of its own: that of its bodies is counted with them.
 Work workOf(const OpView &op);
+
+/// For an element-wise op that can run inside the kernel of a producer: the operand from there.
+/// Nothing else reads that tensor.
+const TensorFacts *fusedOperand(const OpView &op);
 
 /// "FLOAT", "HYBRID", "QUANTIZED_INT8", "QUANTIZED_UINT8" or "QUANTIZED_INT16", by the operands.
 llvm::StringRef inferenceTypeOf(const OpView &op);

@@ -35,13 +35,10 @@ void refine(TensorFacts &tensor, const Shape &shape, bool isGuess) {
 }
 
 bool hasDynamicResults(const OpView &view) {
-  for (const unsigned index : shapeOperands(view.type)) {
+  return llvm::any_of(shapeOperands(view.type), [&](unsigned index) {
     const TensorFacts &operand = view.input(index);
-    Operation *producer = operand.absent ? nullptr : operand.value.getDefiningOp();
-    if (!operand.absent && !(operand.constant && producer && isLiteral(producer)))
-      return true;
-  }
-  return false;
+    return !operand.absent && (!operand.constant || !isLiteral(operand.value.getDefiningOp()));
+  });
 }
 
 /// Nothing says how the op's result shapes follow from its operands' shapes.
@@ -89,10 +86,11 @@ TensorFacts &ModelFacts::declare(Value value) {
   const DictionaryAttr info = tensorInfo(value);
   auto quantization = entry<DictionaryAttr>(info, "quantization");
   auto scales = entry<DenseF32ArrayAttr>(quantization, "scale");
-  tensor.perChannel =
-      isa<quant::UniformQuantizedPerAxisType, quant::UniformQuantizedSubChannelType>(
-          getElementTypeOrSelf(value)) ||
-      entry(quantization, "details") || (scales && scales.size() > 1);
+  const Type element = getElementTypeOrSelf(value);
+  tensor.blockwise =
+      isa<quant::UniformQuantizedSubChannelType>(element) || entry(quantization, "details");
+  tensor.perChannel = tensor.blockwise || isa<quant::UniformQuantizedPerAxisType>(element) ||
+                      (scales && scales.size() > 1);
   tensor.variable = mutated.contains(value) || entry(info, "is_variable");
 
   auto type = dyn_cast<ShapedType>(value.getType());

@@ -38,6 +38,7 @@ struct TensorFacts {
   bool guessed = false;
   /// Quantized with more than one scale.
   bool perChannel = false;
+  bool blockwise = false;
 };
 
 /// An op with facts about its tensors. The accessors tolerate any arity and any attributes, so

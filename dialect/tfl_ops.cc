@@ -88,15 +88,15 @@ LogicalResult ControlNodeOp::verify() {
 }
 
 // %results, %token = tfl.control_node(%after...) {attributes} controls "generic.op"(...) : ...
-ParseResult ControlNodeOp::parse(OpAsmParser &parser, OperationState &state) {
+ParseResult ControlNodeOp::parse(OpAsmParser &parser, OperationState &result) {
   const Type token = ControlType::get(parser.getContext());
   SmallVector<OpAsmParser::UnresolvedOperand> after;
   if (parser.parseOperandList(after, OpAsmParser::Delimiter::OptionalParen) ||
-      parser.resolveOperands(after, token, state.operands) ||
-      parser.parseOptionalAttrDictWithKeyword(state.attributes))
+      parser.resolveOperands(after, token, result.operands) ||
+      parser.parseOptionalAttrDictWithKeyword(result.attributes))
     return failure();
 
-  Region &region = *state.addRegion();
+  Region &region = *result.addRegion();
   if (succeeded(parser.parseOptionalKeyword("controls"))) {
     Block &body = region.emplaceBlock();
     Operation *controlled = parser.parseGenericOperation(&body, body.begin());
@@ -105,14 +105,14 @@ ParseResult ControlNodeOp::parse(OpAsmParser &parser, OperationState &state) {
     OpBuilder builder(parser.getContext());
     builder.setInsertionPointToEnd(&body);
     YieldOp::create(builder, controlled->getLoc(), controlled->getResults());
-    state.location = controlled->getLoc();
+    result.location = controlled->getLoc();
   } else if (parser.parseRegion(region)) {
     return failure();
   }
-  ensureTerminator(region, parser.getBuilder(), state.location);
-  llvm::append_range(state.types, region.front().back().getOperandTypes());
-  state.addTypes(token);
-  return parser.parseOptionalAttrDict(state.attributes);
+  ensureTerminator(region, parser.getBuilder(), result.location);
+  llvm::append_range(result.types, region.front().back().getOperandTypes());
+  result.addTypes(token);
+  return parser.parseOptionalAttrDict(result.attributes);
 }
 
 void ControlNodeOp::print(OpAsmPrinter &printer) {

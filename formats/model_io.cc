@@ -1,6 +1,7 @@
 #include "formats/model_io.h"
 
 #include "dialect/context.h"
+#include "formats/mlir_text.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/reader.h"
 #include "formats/tflite/verifier.h"
@@ -16,30 +17,6 @@ using namespace mlir;
 
 namespace tac {
 namespace {
-
-/// MLIR's parser recurses once for each bracket, and has no limit of its own.
-absl::Status checkNesting(StringRef source, StringRef name) {
-  constexpr int deepest = 500;
-  int depth = 0;
-  for (size_t i = 0; i < source.size(); ++i) {
-    const char c = source[i];
-    if (c == '"') {
-      for (++i; i < source.size() && source[i] != '"' && source[i] != '\n'; ++i)
-        i += source[i] == '\\' ? 1 : 0;
-    } else if (source.substr(i).starts_with("//")) {
-      i = std::min(source.find_first_of("\r\n", i), source.size());
-    } else if (source.substr(i).starts_with("->")) {
-      ++i;
-    } else if (StringRef(")]}>").contains(c)) {
-      depth = std::max(0, depth - 1);
-    } else if (StringRef("([{<").contains(c) && ++depth > deepest) {
-      return absl::ResourceExhaustedError(
-          text("{0}:{1}: brackets nest deeper than the limit of {2}", name,
-               source.take_front(i).count('\n') + 1, deepest));
-    }
-  }
-  return absl::OkStatus();
-}
 
 absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> mlirSource(StringRef bytes, StringRef name) {
   if (isBytecode({bytes, name}))
@@ -96,7 +73,7 @@ absl::Status writeModule(ModuleOp module, v1::ModelFormat format, bool printLoca
   OpPrintingFlags flags;
   flags.assumeVerified().enableDebugInfo(printLocations);
   flags.printGenericOpForm(format == v1::MODEL_FORMAT_MLIR_GENERIC);
-  module.print(stream, flags);
+  printModule(module, flags, stream);
   return absl::OkStatus();
 }
 

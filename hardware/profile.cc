@@ -1,5 +1,6 @@
 #include "hardware/profile.h"
 
+#include "hardware/inheritance.h"
 #include "hardware/profile_check.h"
 #include "support/files.h"
 #include "support/proto_io.h"
@@ -8,6 +9,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
+#include <filesystem>
 #include <mutex>
 
 using namespace std::string_view_literals;
@@ -17,9 +19,9 @@ namespace {
 
 using ParseTree = google::protobuf::TextFormat::ParseInfoTree;
 
-constexpr std::pair<std::string_view, std::string_view> embedded[] = {
+constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_view>>({
 #include <hardware/builtin_profiles.inc>
-};
+});
 
 /// The line of the deepest part of `path` that the text has.
 int lineOf(const ParseTree &root, const FieldPath &path) {
@@ -37,13 +39,69 @@ int lineOf(const ParseTree &root, const FieldPath &path) {
   return line + 1;
 }
 
-absl::StatusOr<v1::Profile> parseProfile(llvm::StringRef contents, llvm::StringRef fileName) {
+/// `children` are the files that wait for this one, as absolute paths.
+absl::StatusOr<v1::Profile> readFile(const std::string &path, std::vector<std::string> children);
+
+absl::StatusOr<v1::Profile> parentOf(const v1::Profile &child,
+                                     const std::filesystem::path &childPath,
+                                     std::vector<std::string> children) {
+  const std::string beside = childPath.parent_path() / child.inherits();
+  if (!namesProfileFile(child.inherits())) {
+    TAC_ASSIGN_OR_RETURN(const v1::Profile *builtin, builtinProfile(child.inherits()));
+    return *builtin;
+  }
+  std::error_code ignored;
+  children.push_back(
+      std::filesystem::weakly_canonical(std::filesystem::absolute(childPath), ignored));
+  if (llvm::any_of(children,
+                   [&](const std::string &c) { return llvm::sys::fs::equivalent(c, beside); }))
+    return invalid("inheritance loops back to {0}", quote(child.inherits()));
+  return readFile(beside, std::move(children));
+}
+
+absl::StatusOr<v1::Profile> parseProfile(llvm::StringRef contents, llvm::StringRef fileName,
+                                         std::vector<std::string> children = {}) {
   v1::Profile profile;
   ParseTree tree;
   TAC_RETURN_IF_ERROR(parseTextProto(contents, fileName, profile, &tree));
+  const auto place = [&](const FieldPath &path) {
+    return text("{0}:{1}", printable(fileName), lineOf(tree, path));
+  };
   if (const std::optional<ProfileFault> fault = findFault(profile))
-    return invalid("{0}:{1}: {2}", printable(fileName), lineOf(tree, fault->path), fault->message);
+    return invalid("{0}: {1}", place(fault->path), fault->message);
+  if (profile.inherits().empty())
+    return profile;
+
+  FieldPath path = {{v1::Profile::descriptor()->FindFieldByName("inherits"), -1}};
+  absl::StatusOr<v1::Profile> merged = parentOf(profile, fileName.str(), std::move(children));
+  TAC_RETURN_IF_ERROR(at(place(path), merged.status()));
+  applyOverrides(*merged, profile);
+  const std::optional<ProfileFault> fault = findFault(*merged);
+  if (!fault)
+    return merged;
+  // The parent is sound, so the fault is in a device that this file adds.
+  for (const auto [index, device] : llvm::enumerate(profile.devices()))
+    if (!fault->path.empty() && device.name() == merged->devices(fault->path[0].second).name())
+      path = {{fault->path[0].first, index}};
+  return invalid("{0}: {1}", place(path), fault->message);
+}
+
+absl::StatusOr<v1::Profile> readFile(const std::string &path, std::vector<std::string> children) {
+  TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(path));
+  TAC_ASSIGN_OR_RETURN(v1::Profile profile, parseProfile(contents, path, std::move(children)));
+  if (profile.name().empty())
+    profile.set_name(printable(std::filesystem::path(path).stem().string()));
   return profile;
+}
+
+absl::Status checkProfile(const v1::Profile &profile) {
+  const std::optional<ProfileFault> fault = findFault(profile);
+  if (!fault)
+    return absl::OkStatus();
+  std::string place = "profile";
+  for (const auto &[field, index] : fault->path)
+    place += "." + field->name() + (index < 0 ? "" : text("[{0}]", index));
+  return invalid("{0}: {1}", place, fault->message);
 }
 
 } // namespace
@@ -71,10 +129,7 @@ absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name) {
                  llvm::join(builtinProfileNames(), ", "));
 }
 
-absl::StatusOr<v1::Profile> readProfile(const std::string &path) {
-  TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(path));
-  return parseProfile(contents, path);
-}
+absl::StatusOr<v1::Profile> readProfile(const std::string &path) { return readFile(path, {}); }
 
 bool namesProfileFile(llvm::StringRef nameOrPath) {
   const auto isIt = [&](llvm::StringRef builtin) { return sameName(builtin, nameOrPath); };
@@ -82,14 +137,28 @@ bool namesProfileFile(llvm::StringRef nameOrPath) {
          (llvm::none_of(builtinProfileNames(), isIt) && llvm::sys::fs::exists(nameOrPath));
 }
 
-absl::Status checkProfile(const v1::Profile &profile) {
-  const std::optional<ProfileFault> fault = findFault(profile);
-  if (!fault)
-    return absl::OkStatus();
-  std::string place = "profile";
-  for (const auto &[field, index] : fault->path)
-    place += "." + field->name() + (index < 0 ? "" : text("[{0}]", index));
-  return invalid("{0}: {1}", place, fault->message);
+absl::StatusOr<v1::Profile> resolveProfile(const v1::Profile &profile) {
+  TAC_RETURN_IF_ERROR(checkProfile(profile));
+  if (profile.inherits().empty())
+    return profile;
+  TAC_ASSIGN_OR_RETURN(const v1::Profile *parent, builtinProfile(profile.inherits()));
+  v1::Profile merged = *parent;
+  applyOverrides(merged, profile);
+  TAC_RETURN_IF_ERROR(checkProfile(merged));
+  return merged;
+}
+
+absl::StatusOr<v1::Profile> loadProfile(const std::string &nameOrPath) {
+  if (namesProfileFile(nameOrPath))
+    return readProfile(nameOrPath);
+  TAC_ASSIGN_OR_RETURN(const v1::Profile *builtin, builtinProfile(nameOrPath));
+  return *builtin;
+}
+
+std::string profileText(const v1::Profile &profile) {
+  return "# proto-file: tac/v1/profile.proto\n# proto-message: tac.v1.Profile\n\n" +
+         toTextProto(profile, {v1::KernelCost::descriptor(), v1::Accuracy::descriptor(),
+                               v1::OpSupport::descriptor()});
 }
 
 absl::StatusOr<const v1::Device *> findDevice(const v1::Profile &profile, llvm::StringRef name) {

@@ -16,14 +16,21 @@ std::vector<llvm::StringRef> builtinProfileNames();
 /// The name ignores case and spaces. The profile lives as long as the program.
 absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name);
 
-/// Reads and checks a profile. Errors give the file and the line.
+/// Reads and checks a profile, and merges in what it inherits. Errors give the file and the line.
 absl::StatusOr<v1::Profile> readProfile(const std::string &path);
 
 /// Whether `--profile` means a file: it has a folder or an extension, or only a file has the name.
 bool namesProfileFile(llvm::StringRef nameOrPath);
 
-/// For a profile that came from no file. Errors name the field.
-absl::Status checkProfile(const v1::Profile &profile);
+/// A built-in profile, or a file.
+absl::StatusOr<v1::Profile> loadProfile(const std::string &nameOrPath);
+
+/// Checks a profile that came from no file, and so may inherit only from a built-in one. Errors
+/// name the field.
+absl::StatusOr<v1::Profile> resolveProfile(const v1::Profile &profile);
+
+/// As a file that `readProfile` reads.
+std::string profileText(const v1::Profile &profile);
 
 /// The name ignores case and spaces. The error lists the profile's devices.
 absl::StatusOr<const v1::Device *> findDevice(const v1::Profile &profile, llvm::StringRef name);

@@ -2,6 +2,7 @@
 
 #include "dialect/element_type.h"
 #include "dialect/op_types.h"
+#include "hardware/inheritance.h"
 #include "support/status.h"
 #include "support/text.h"
 
@@ -24,13 +25,17 @@ constexpr double largestFigure = 1e12;
 using Complaint = std::optional<std::string>;
 
 Complaint checkString(const pb::FieldDescriptor &field, llvm::StringRef value) {
+  if (field.name() == "rule_set" && !builtinRuleSet(value))
+    return text("unknown rule set {0}; the rule sets are {1}", quote(value),
+                llvm::join(builtinRuleSetNames(), ", "));
   if (llvm::StringRef(field.name()).ends_with("types") && !isElementTypeName(value))
     return text("{0} is no element type; they are named like f32, i8, u8 and bool", quote(value));
   // Names with a dot or a colon belong to other dialects and to custom ops.
-  if (field.name() == "op" && value != "*" && value.find_first_of(".:") == llvm::StringRef::npos &&
+  const bool isOpType = field.name() == "op" || field.name() == "without";
+  if (isOpType && value != "*" && value.find_first_of(".:") == llvm::StringRef::npos &&
       !llvm::is_contained(tflOpTypes(), value))
     return text("{0} is no op type; they are named like conv_2d and custom:CODE", quote(value));
-  if (field.name() == "op" && value.starts_with("tfl."))
+  if (isOpType && value.starts_with("tfl."))
     return text("write {0} without its dialect", quote(value));
   return std::nullopt;
 }
@@ -53,15 +58,12 @@ Complaint checkDevice(const v1::Device &device) {
     if (!keys.emplace(cost.kernel(), cost.precision()).second)
       return text("{0} has two entries for {1} with {2}", device.name(),
                   v1::KernelClass_Name(cost.kernel()), v1::Precision_Name(cost.precision()));
-  if (!keys.contains({v1::KERNEL_CLASS_UNSPECIFIED, v1::PRECISION_UNSPECIFIED}))
-    return text("{0} needs a `kernels` entry with neither `kernel` nor `precision`, to price all "
-                "other ops",
-                device.name());
   return std::nullopt;
 }
 
 Complaint checkDevices(const v1::Profile &profile) {
-  if (profile.devices().empty() || profile.devices_size() > mostDevices)
+  if ((profile.devices().empty() && profile.inherits().empty()) ||
+      profile.devices_size() > mostDevices)
     return text("a profile needs from 1 to {0} devices, and this has {1}", mostDevices,
                 profile.devices_size());
   llvm::StringSet<> names;
@@ -96,8 +98,8 @@ Complaint checkValue(const pb::Message &message, FieldPath &path) {
                           : values.GetRepeatedMessage(message, field, index),
                 path);
   case pb::FieldDescriptor::CPPTYPE_STRING:
-    return index < 0 ? std::nullopt
-                     : checkString(*field, values.GetRepeatedString(message, field, index));
+    return checkString(*field, index < 0 ? values.GetString(message, field)
+                                         : values.GetRepeatedString(message, field, index));
   case pb::FieldDescriptor::CPPTYPE_DOUBLE:
     return checkFigure(*field, values.GetDouble(message, field));
   case pb::FieldDescriptor::CPPTYPE_ENUM:
@@ -130,10 +132,22 @@ Complaint walk(const pb::Message &message, FieldPath &path) {
 
 std::optional<ProfileFault> findFault(const v1::Profile &profile) {
   FieldPath path;
-  Complaint complaint = walk(profile, path);
-  if (!complaint)
-    return std::nullopt;
-  return ProfileFault{std::move(path), *std::move(complaint)};
+  if (Complaint complaint = walk(profile, path))
+    return ProfileFault{std::move(path), *std::move(complaint)};
+  const auto pricesAll = [](const v1::KernelCost &cost) {
+    return cost.kernel() == v1::KERNEL_CLASS_UNSPECIFIED &&
+           cost.precision() == v1::PRECISION_UNSPECIFIED;
+  };
+  for (const auto [index, device] : llvm::enumerate(profile.devices()))
+    if (profile.inherits().empty() &&
+        (device.remove() || llvm::none_of(device.kernels(), pricesAll)))
+      return ProfileFault{
+          {{v1::Profile::descriptor()->FindFieldByName("devices"), index}},
+          text(device.remove() ? "there is no inherited device {0} to remove"
+                               : "{0} inherits from no device, so it needs a `kernels` entry with "
+                                 "neither `kernel` nor `precision`, to price all other ops",
+               device.name())};
+  return std::nullopt;
 }
 
 } // namespace tac

@@ -16,6 +16,7 @@ struct ProfileFault {
 };
 
 /// The first thing in a profile that its syntax allows but that cannot be meant.
+/// One that inherits is not yet required to be complete.
 std::optional<ProfileFault> findFault(const v1::Profile &profile);
 
 } // namespace tac

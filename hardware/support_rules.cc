@@ -3,6 +3,7 @@
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
 #include "dialect/op_version.h"
+#include "hardware/inheritance.h"
 #include "support/status.h"
 #include "support/text.h"
 
@@ -190,6 +191,8 @@ private:
     });
     expect(!rule.per_tensor() || !operand.perChannel,
            [&] { return text("operand {0} has many scales, and must have one", rule.index()); });
+    expect(!rule.not_blockwise() || !operand.blockwise,
+           [&] { return text("operand {0} must not be quantized blockwise", rule.index()); });
     expectIn(rule.rank(), static_cast<double>(operand.rank()),
              [&] { return text("the rank of operand {0}", rule.index()); });
     for (const v1::Condition::Dimension &dimension : rule.dimensions())
@@ -230,23 +233,29 @@ private:
     };
     switch (condition.kind_case()) {
     case v1::Condition::kAttribute:
-      return check(condition.attribute());
+      check(condition.attribute());
+      break;
     case v1::Condition::kOperand:
-      return check(condition.operand());
+      check(condition.operand());
+      break;
     case v1::Condition::kConsumer:
-      return check(condition.consumer());
+      check(condition.consumer());
+      break;
     case v1::Condition::kPredicate:
-      return check(condition.predicate());
+      check(condition.predicate());
+      break;
     case v1::Condition::kRunTimeInputs:
-      return expectIn(condition.run_time_inputs(),
-                      countInputs([](const TensorFacts *input) { return !input->constant; }),
-                      [] { return "the number of operands that are not constant"; });
+      expectIn(condition.run_time_inputs(),
+               countInputs([](const TensorFacts *input) { return !input->constant; }),
+               [] { return "the number of operands that are not constant"; });
+      break;
     case v1::Condition::kInputs:
-      return expectIn(condition.inputs(),
-                      countInputs([](const TensorFacts *input) { return !input->absent; }),
-                      [] { return "the number of operands"; });
+      expectIn(condition.inputs(),
+               countInputs([](const TensorFacts *input) { return !input->absent; }),
+               [] { return "the number of operands"; });
+      break;
     case v1::Condition::KIND_NOT_SET:
-      return;
+      break;
     }
   }
 
@@ -256,10 +265,17 @@ private:
   bool passes = true;
 };
 
-SupportRules::SupportRules(const v1::SupportRules &rules) : rules(rules) {
-  for (const v1::OpSupport &rule : rules.ops())
-    for (const std::string &type : rule.op())
-      byType[type].push_back(&rule);
+SupportRules::SupportRules(const v1::SupportRules &stated) {
+  const auto index = [&](const v1::SupportRules &source, const Names &struck) {
+    for (const v1::OpSupport &rule : source.ops())
+      for (const std::string &type : rule.op())
+        if (!llvm::is_contained(struck, type))
+          byType[type].push_back(&rule);
+    overrideSettings(rules, source);
+  };
+  if (const v1::SupportRules *builtin = builtinRuleSet(stated.rule_set()))
+    index(*builtin, stated.without());
+  index(stated, Names());
 }
 
 bool SupportRules::accepts(const OpView &op, const ModelFacts &facts) const {

@@ -9,8 +9,11 @@ namespace tac {
 /// Decides which ops an accelerator accepts.
 class SupportRules {
 public:
-  /// `rules` must outlive this.
-  explicit SupportRules(const v1::SupportRules &rules);
+  /// `stated` must outlive this.
+  explicit SupportRules(const v1::SupportRules &stated);
+
+  /// What the rules cannot know; often empty.
+  const std::string &unknown() const { return rules.unknown(); }
 
   bool accepts(const OpView &op, const ModelFacts &facts) const;
 
@@ -23,7 +26,8 @@ public:
 private:
   class Check;
 
-  const v1::SupportRules &rules;
+  /// Without `ops`.
+  v1::SupportRules rules;
   llvm::StringMap<llvm::SmallVector<const v1::OpSupport *, 2>> byType;
 };
 

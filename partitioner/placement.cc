@@ -17,16 +17,6 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-constexpr uint32_t defaultTripCount = 10;
-
-absl::StatusOr<const v1::Profile *> profileOf(const v1::PartitionOptions &options) {
-  if (!options.has_profile())
-    return builtinProfile(options.has_profile_name() ? StringRef(options.profile_name())
-                                                     : defaultProfileName);
-  TAC_RETURN_IF_ERROR(checkProfile(options.profile()));
-  return &options.profile();
-}
-
 void keepOnHost(search::Op &op) { std::fill(op.costUs.begin() + 1, op.costUs.end(), std::nullopt); }
 
 } // namespace
@@ -41,7 +31,14 @@ Placement::find(ModuleOp module, const v1::PartitionOptions &options, const Plac
 }
 
 absl::Status Placement::extract(ModuleOp module, const v1::PartitionOptions &options) {
-  TAC_ASSIGN_OR_RETURN(profile, profileOf(options));
+  if (options.has_profile()) {
+    TAC_ASSIGN_OR_RETURN(ownProfile, resolveProfile(options.profile()));
+    profile = &ownProfile;
+  } else {
+    TAC_ASSIGN_OR_RETURN(profile, builtinProfile(options.has_profile_name()
+                                                     ? StringRef(options.profile_name())
+                                                     : defaultProfileName));
+  }
   TAC_ASSIGN_OR_RETURN(
       const auto devices,
       selectDevices(*profile, std::vector(options.devices().begin(), options.devices().end())));
@@ -106,6 +103,14 @@ absl::Status Placement::solve(const v1::PartitionOptions &options, const Placeme
   TAC_RETURN_IF_ERROR(search::verifyPlan(solved(), solution.plan));
   planMessage = search::toMessage(solved(), solution, solveOptions.strategy);
   planMessage.set_profile(printable(profile->name()));
+  for (const auto [index, target] : llvm::enumerate(allTargets)) {
+    const auto usesIt = [&](const search::GraphPlan &graph) {
+      return std::ranges::count(graph.partitions, static_cast<int>(index),
+                                &search::Partition::device) > 0;
+    };
+    if (!target.rules.unknown().empty() && llvm::any_of(solution.plan.graphs, usesIt))
+      assumptions.push_back(printable(target.rules.unknown()));
+  }
   planMessage.mutable_assumptions()->Add(assumptions.begin(), assumptions.end());
   return absl::OkStatus();
 }

@@ -22,7 +22,6 @@ struct PlacementNeeds {
 /// A verified plan for a module, tied to its ops. Finding it does not change the module.
 class Placement {
 public:
-  /// `options` must outlive the result.
   static absl::StatusOr<std::unique_ptr<Placement>>
   find(mlir::ModuleOp module, const v1::PartitionOptions &options, const PlacementNeeds &needs);
 
@@ -52,6 +51,8 @@ private:
   llvm::StringRef typeOf(size_t graph, int op) const;
   const search::Problem &solved() const { return restricted ? *restricted : unrestricted; }
 
+  v1::Profile ownProfile;
+  /// A built-in profile, or `ownProfile`.
   const v1::Profile *profile = nullptr;
   std::vector<Target> allTargets;
   std::unique_ptr<ModelFacts> modelFacts;

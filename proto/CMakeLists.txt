@@ -1,7 +1,9 @@
 set(messages constraints job manifest plan problem profile service)
-list(TRANSFORM messages REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/tac/v1/\\1.proto" OUTPUT_VARIABLE protos)
-list(TRANSFORM messages REPLACE "(.+)" "${TAC_GENERATED_DIR}/tac/v1/\\1.pb.cc" OUTPUT_VARIABLE sources)
-list(TRANSFORM messages REPLACE "(.+)" "${TAC_GENERATED_DIR}/tac/v1/\\1.pb.h" OUTPUT_VARIABLE headers)
+list(TRANSFORM messages PREPEND tac/v1/)
+list(APPEND messages litert/profiling)
+list(TRANSFORM messages REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/\\1.proto" OUTPUT_VARIABLE protos)
+list(TRANSFORM messages REPLACE "(.+)" "${TAC_GENERATED_DIR}/\\1.pb.cc" OUTPUT_VARIABLE sources)
+list(TRANSFORM messages REPLACE "(.+)" "${TAC_GENERATED_DIR}/\\1.pb.h" OUTPUT_VARIABLE headers)
 set(stubs ${TAC_GENERATED_DIR}/tac/v1/service.grpc.pb)
 
 add_custom_command(

@@ -23,6 +23,13 @@ struct FirstError : pb::io::ErrorCollector {
   std::string description;
 };
 
+struct OneLinePrinter : pb::TextFormat::MessagePrinter {
+  void Print(const pb::Message &message, bool /*singleLine*/,
+             pb::TextFormat::BaseTextGenerator *generator) const override {
+    generator->PrintString(message.ShortDebugString() + "\n");
+  }
+};
+
 } // namespace
 
 absl::Status parseTextProto(llvm::StringRef contents, llvm::StringRef fileName,
@@ -53,8 +60,11 @@ absl::Status readProtoFile(const std::string &path, pb::Message &message) {
              : parseTextProto(contents, path, message);
 }
 
-std::string toTextProto(const pb::Message &message) {
+std::string toTextProto(const pb::Message &message,
+                        std::initializer_list<const pb::Descriptor *> onOneLine) {
   pb::TextFormat::Printer printer;
+  for (const pb::Descriptor *type : onOneLine)
+    printer.RegisterMessagePrinter(type, std::make_unique<OneLinePrinter>().release());
   printer.SetUseUtf8StringEscaping(true);
   std::string result;
   printer.PrintToString(message, &result);

@@ -21,7 +21,9 @@ absl::Status parseJson(llvm::StringRef contents, llvm::StringRef fileName,
 /// Reads a file as JSON if its name ends in .json, else as a text proto.
 absl::Status readProtoFile(const std::string &path, google::protobuf::Message &message);
 
-std::string toTextProto(const google::protobuf::Message &message);
+/// Messages of the types `onOneLine` get one line for all of their fields.
+std::string toTextProto(const google::protobuf::Message &message,
+                        std::initializer_list<const google::protobuf::Descriptor *> onOneLine);
 
 enum class JsonDefaults : std::uint8_t { Omit, Print };
 

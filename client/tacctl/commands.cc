@@ -241,7 +241,7 @@ absl::Status profiles(const std::string &nameOrPath, const std::string &server) 
     return absl::OkStatus();
   }
   TAC_ASSIGN_OR_RETURN(const v1::Profile profile, profileNamed(nameOrPath, server));
-  llvm::outs() << toTextProto(profile);
+  llvm::outs() << profileText(profile);
   return absl::OkStatus();
 }
 

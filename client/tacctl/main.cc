@@ -1,6 +1,7 @@
 // tacctl's flags and exit statuses.
 
 #include "client/tacctl/commands.h"
+#include "client/tacctl/profile_commands.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/Support/raw_ostream.h>
@@ -111,6 +112,38 @@ void addPartitionFlags(CLI::App &command, JobFlags &flags) {
   addConstraintFlags(command, flags.constraints);
 }
 
+void addProfileFlags(CLI::App &command, ProfileFlags &flags) {
+  command.add_option("--profile", flags.start, "The profile to start from; pixel4 by default")
+      ->type_name("NAME|FILE");
+  command.add_option("-o,--output", flags.output, "The profile to write")->type_name("FILE");
+  command.add_option("--name", flags.name, "Its name; that of the file by default");
+  command.add_option("--description", flags.description, "Its description");
+}
+
+void addCalibrateFlags(CLI::App &command, CalibrateFlags &flags) {
+  command
+      .add_option("FILES", flags.files,
+                  "Tables of model, device and latency_ms, or benchmark_model's per-op reports")
+      ->required();
+  addProfileFlags(command, flags.profile);
+  addList(command, "--model", flags.models, "MODEL",
+          "What a report timed: once, or once for each file");
+  addList(command, "--device", flags.devices, "DEVICE",
+          "Where a report's delegate ran; the host by default");
+  command.add_option("--source", flags.source, "What to record as the source of the figures");
+  command.add_flag("--estimate", flags.isEstimate, "Mark all fitted figures as estimates");
+  command
+      .add_option("--predictions", flags.predictions, "Write each measurement and its predictions")
+      ->type_name("FILE.json");
+}
+
+void addProbeFlags(CLI::App &command, ProbeFlags &flags) {
+  command.add_option("DEVICE", flags.id, "Such as opencl:0; with only -o, the first");
+  addProfileFlags(command, flags.profile);
+  command.add_option("--as", flags.device, "The profile's device to replace")
+      ->capture_default_str();
+}
+
 int run(int argc, char **argv) {
   CLI::App app("Decides which ops of a model run on the CPU, GPU or DSP.", "tacctl");
   app.set_version_flag("--version", TAC_VERSION);
@@ -147,6 +180,16 @@ int run(int argc, char **argv) {
                  [&] { return profiles(job.profile, job.server); });
   profilesCommand.add_option("PROFILE", job.profile, "A name or a file");
   addServer(profilesCommand, job.server);
+
+  CalibrateFlags calibration;
+  addCalibrateFlags(addCommand("calibrate", "Fit a profile to measured latencies",
+                               [&] { return calibrate(calibration); }),
+                    calibration);
+
+  ProbeFlags probing;
+  addProbeFlags(addCommand("probe", "List this machine's OpenCL and Vulkan devices, or measure one",
+                           [&] { return probeDevice(probing); }),
+                probing);
 
   try {
     app.parse(argc, argv);

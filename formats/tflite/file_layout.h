@@ -27,7 +27,7 @@ public:
   bool fitsInFlatbuffer(llvm::ArrayRef<Payload> more) const;
 
   /// Call once the builder is finished. Returns the number of bytes written.
-  absl::StatusOr<uint64_t> write(llvm::raw_ostream &stream);
+  absl::StatusOr<uint64_t> write(llvm::raw_ostream &out);
 
 private:
   struct Block {

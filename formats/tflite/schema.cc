@@ -68,9 +68,9 @@ const Builtins &builtins() {
 } // namespace
 
 const reflection::Schema &schema() {
-  static constexpr std::pair<std::string_view, std::string_view> embedded[] = {
+  static constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_view>>({
 #include <formats/wire_reflection.inc>
-  };
+  });
   // A string literal is not aligned for reading in place.
   static const std::string aligned(embedded[0].second);
   return *reflection::GetSchema(aligned.data());

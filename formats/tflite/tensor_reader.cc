@@ -198,12 +198,12 @@ TensorReader::readDetails(const wire::QuantizationParameters &quantization) {
   NamedAttrList details(readTable(builder, asTable(quantization.details()), *object));
   details.set("kind", builder.getStringAttr(nameOf(*object)));
   for (const StringRef name : tensorFieldsOfDetails) {
-    if (!object->fields()->LookupByKey(name.data()))
+    if (!object->fields()->LookupByKey(name.str().c_str()))
       continue;
     const int64_t index = integerOf(details.get(name)).value_or(0);
     if (index < 0)
       continue;
-    if (index >= wasRead.size())
+    if (std::cmp_greater_equal(index, wasRead.size()))
       return invalid("{0} refers to tensor {1}, but there are {2}", name, index, wasRead.size());
     // A table of scales travels inside the weights that it belongs to, wherever they are cloned.
     const wire::Tensor &table = *subgraph.tensors()->Get(index);

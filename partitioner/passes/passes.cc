@@ -22,9 +22,9 @@ class StatusPass : public Base {
 public:
   using Base::Base;
 
-private:
   virtual absl::Status apply(ModuleOp module) = 0;
 
+protected:
   void runOnOperation() final {
     ModuleOp module = this->getOperation();
     if (!primaryFunction(module))

@@ -66,8 +66,8 @@ public:
     for (Operation *op : site.ops) {
       const OpView view = facts.view(op);
       search::Op &own = graph.ops.emplace_back();
-      price(view, own);
       connect(op, own);
+      price(view, own);
       collectWeights(view, own);
     }
     return std::move(graph);
@@ -92,14 +92,20 @@ private:
     return found->second;
   }
 
-  void price(const OpView &view, search::Op &op) const {
+  void price(const OpView &view, search::Op &op) {
     const Work work = workOf(view);
+    const TensorFacts *fused = fusedOperand(view);
     op.costUs.resize(targets.size());
     op.costUs[search::host] = targets.front().model.computeUs(work);
     for (const auto [device, target] : llvm::drop_begin(llvm::enumerate(targets))) {
       if (site.isHostOnly || !target.rules.accepts(view, facts))
         continue;
-      op.costUs[device] = target.model.computeUs(work);
+      const double aloneUs = target.model.computeUs(work);
+      const double us = fused ? target.model.fusedUs(work) : aloneUs;
+      op.costUs[device] = us;
+      // If the operand is uploaded, there is no kernel to join.
+      if (fused)
+        graph.tensors[tensorIndices.lookup(fused->value)].uploadUs[device] += aloneUs - us;
       if (const std::optional<int32_t> group = target.rules.groupOf(view)) {
         op.group.resize(targets.size());
         op.group[device] = group;

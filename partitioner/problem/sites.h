@@ -4,6 +4,8 @@
 
 namespace tac {
 
+constexpr uint32_t defaultTripCount = 10;
+
 /// A block whose ops are placed: one graph of the problem.
 struct Site {
   mlir::Block *block = nullptr;

@@ -65,17 +65,18 @@ double Expansion::run(const StepContext &stepContext, const Frontier::Step &next
           (stage.hasGroup == 0 || op.groupOn(device).value_or(stage.group) == stage.group))
         place(state, {device, static_cast<uint8_t>(index)}, positionOfStage(index));
     }
-    for (uint8_t device = host + 1; device < op.costUs.size(); ++device)
+    for (int device = host + 1; device < context->problem.deviceCount(); ++device)
       if (op.runsOn(device))
         for (int index = static_cast<int>(state.stageCount); index >= (nearest + 1) / 2; --index)
-          place(state, {device, static_cast<uint8_t>(index), true}, positionOfStage(index));
+          place(state, {static_cast<uint8_t>(device), static_cast<uint8_t>(index), true},
+                positionOfStage(index));
   }
   return lostUs;
 }
 
 void Expansion::insertStage(Draft &draft, Choice choice) const {
   // Host work at the gap stays on the near side, which leaves the most room for what follows.
-  if (choice.stage < draft.stageCount) {
+  if (std::cmp_less(choice.stage, draft.stageCount)) {
     const uint32_t nearer = (1U << choice.stage) - 1;
     for (Word &word : draft.liveSlots()) {
       Readers readers = Readers::in(word);
@@ -84,7 +85,7 @@ void Expansion::insertStage(Draft &draft, Choice choice) const {
       word = readers.word();
     }
   }
-  for (int index = draft.stageCount++; index > choice.stage; --index)
+  for (int index = draft.stageCount++; std::cmp_greater(index, choice.stage); --index)
     draft.stages[index] = draft.stages[index - 1];
   draft.stages[choice.stage] =
       Stage{.missing = context->limits.minOps(choice.device), .device = choice.device}.word();

@@ -24,10 +24,10 @@ struct StepContext {
 /// that stage. A download is charged with the producer, when all readers are known.
 class Expansion {
 public:
-  /// Successors that cannot end below `ceilingUs` are left out, and equal ones merged. Returns a
+  /// Successors that cannot end below `ceiling` are left out, and equal ones merged. Returns a
   /// lower bound on the plans that were lost because a window was full; infinite if none was.
-  double run(const StepContext &context, const Frontier::Step &step, const Layer &from,
-             double ceilingUs, Layer &to);
+  double run(const StepContext &stepContext, const Frontier::Step &nextStep, const Layer &source,
+             double ceiling, Layer &target);
 
 private:
   struct Draft;

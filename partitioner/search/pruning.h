@@ -15,7 +15,7 @@ class Pruning {
 public:
   /// Leaves at most `width` states. Returns a lower bound on the plans that were dropped with no
   /// survivor to stand in for them; infinite if none was.
-  double run(const StepContext &context, size_t width, Layer &layer);
+  double run(const StepContext &stepContext, size_t width, Layer &target);
 
   /// Pairs of states compared so far.
   uint64_t comparisons() const { return comparisonCount; }

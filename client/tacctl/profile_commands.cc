@@ -1,0 +1,159 @@
+#include "client/tacctl/profile_commands.h"
+
+#include "client/tacctl/commands.h"
+#include "cost_models/calibration/probe_fit.h"
+#include "hardware/profile.h"
+#include "partitioner/observations.h"
+#include "support/files.h"
+#include "support/text.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Path.h>
+
+namespace tac::cli {
+namespace {
+
+absl::StatusOr<v1::Profile> startOf(const ProfileFlags &flags) {
+  return loadProfile(flags.start.empty() ? defaultProfileName.str() : flags.start);
+}
+
+void printErrors(const Calibration &calibration, llvm::raw_ostream &out) {
+  const auto percents = [](const v1::Accuracy &accuracy) {
+    return accuracy.count() == 0
+               ? "too little data"
+               : text("{0:P1} / {1:P1}", accuracy.median_error(), accuracy.p90_error());
+  };
+  constexpr const char *row = "{0,-8} {1,-26} {2,6} {3,20} {4,20}\n";
+  out << "error of predictions, as median / 90th percentile\n"
+      << text(row, "device", "measurements", "count", "before", "after, left out");
+  for (const auto &[before, after] : calibration.errors)
+    out << text(row, before.device(), before.subject(), before.count(), percents(before),
+                percents(after));
+}
+
+/// Stages the profile if there is a place for it, commits, and prints the errors.
+absl::Status finish(Calibration calibration, const ProfileFlags &flags, StagedFiles &files,
+                    bool usesStandardOutput) {
+  v1::Profile &profile = calibration.profile;
+  const std::string startName = profile.name();
+  const llvm::StringRef fileName =
+      flags.output == "-" ? "calibrated" : llvm::sys::path::stem(flags.output);
+  profile.set_name(printable(flags.name.empty() ? fileName : flags.name));
+  profile.set_description(printable(flags.description.empty() ? "Fitted, starting from " + startName
+                                                              : flags.description));
+  if (!flags.output.empty())
+    TAC_RETURN_IF_ERROR(files.add(flags.output, [&](llvm::raw_ostream &stream) {
+      stream << profileText(profile);
+      return absl::OkStatus();
+    }));
+  TAC_RETURN_IF_ERROR(files.commit());
+  printErrors(calibration, usesStandardOutput || flags.output == "-" ? llvm::errs() : llvm::outs());
+  return absl::OkStatus();
+}
+
+void writePredictions(const Calibration &calibration, llvm::ArrayRef<Observation> observations,
+                      llvm::raw_ostream &stream) {
+  llvm::json::Array rows;
+  for (const auto [observation, prediction] : llvm::zip(observations, calibration.predictions))
+    rows.push_back(
+        llvm::json::Object{{"model", printable(observation.name)},
+                           {"family", printable(observation.family)},
+                           {"device", calibration.profile.devices(observation.device).name()},
+                           {"subject", observation.subject},
+                           {"measured_us", observation.measuredUs},
+                           {"before_us", prediction.beforeUs},
+                           {"left_out_us", prediction.leftOutUs}});
+  stream << llvm::json::Value(std::move(rows)) << '\n';
+}
+
+absl::StatusOr<std::vector<MeasurementFile>> filesOf(const CalibrateFlags &flags) {
+  std::vector<MeasurementFile> files;
+  for (const auto *list : {&flags.models, &flags.devices})
+    if (list->size() > 1 && list->size() != flags.files.size())
+      return absl::Status(badUsage, "give --model and --device once, or once for each file");
+  for (const auto [index, path] : llvm::enumerate(flags.files)) {
+    const auto pick = [&](const std::vector<std::string> &list) {
+      return list.empty() ? "" : list[index % list.size()];
+    };
+    files.push_back({path, pick(flags.models), pick(flags.devices)});
+    for (const std::string &output : {flags.profile.output, flags.predictions})
+      if (llvm::sys::fs::equivalent(output, path) ||
+          llvm::sys::fs::equivalent(output, files.back().model))
+        return absl::Status(badUsage,
+                            text("{0} is an input, and would be overwritten", quote(output)));
+  }
+  return files;
+}
+
+} // namespace
+
+absl::Status calibrate(const CalibrateFlags &flags) {
+  TAC_ASSIGN_OR_RETURN(const std::vector<MeasurementFile> inputs, filesOf(flags));
+  TAC_ASSIGN_OR_RETURN(const v1::Profile start, startOf(flags.profile));
+  TAC_ASSIGN_OR_RETURN(const std::vector<Observation> observations,
+                       readObservations(start, inputs));
+  const auto names = llvm::map_range(
+      flags.files, [](llvm::StringRef path) { return llvm::sys::path::filename(path); });
+  v1::Provenance provenance;
+  provenance.set_estimate(flags.isEstimate);
+  provenance.set_source(
+      printable(flags.source.empty() ? "Fitted to " + llvm::join(names, ", ") : flags.source));
+  Calibration calibration = tac::calibrate(start, observations, provenance);
+
+  StagedFiles files;
+  if (!flags.predictions.empty())
+    TAC_RETURN_IF_ERROR(files.add(flags.predictions, [&](llvm::raw_ostream &stream) {
+      writePredictions(calibration, observations, stream);
+      return absl::OkStatus();
+    }));
+  return finish(std::move(calibration), flags.profile, files, flags.predictions == "-");
+}
+
+absl::Status probeDevice(const ProbeFlags &flags) {
+  const bool isListing = flags.id.empty() && flags.profile.output.empty();
+  std::vector<probe::Device> devices;
+  for (const auto &[api, list] :
+       {std::pair("OpenCL", &probe::openclDevices), std::pair("Vulkan", &probe::vulkanDevices)}) {
+    const absl::StatusOr<std::vector<probe::Device>> found = list();
+    if (found.ok())
+      llvm::append_range(devices, *found);
+    else
+      (isListing ? llvm::outs() : llvm::errs())
+          << api << ": " << printable(messageOf(found.status())) << '\n';
+  }
+  if (isListing) {
+    for (const probe::Device &device : devices)
+      llvm::outs() << text("{0,-10} {1}{2}\n", device.id, printable(device.name),
+                           device.hasHalf ? ", fp16" : "");
+    return absl::OkStatus();
+  }
+
+  const auto chosen = llvm::find_if(devices, [&](const probe::Device &d) {
+    return flags.id.empty() || sameName(d.id, flags.id);
+  });
+  if (devices.empty())
+    return absl::NotFoundError("there is no OpenCL or Vulkan device to measure");
+  if (chosen == devices.end())
+    return invalid(
+        "unknown device {0}; the devices are {1}", quote(flags.id),
+        llvm::join(llvm::map_range(devices, [](const probe::Device &d) { return d.id; }), ", "));
+  TAC_ASSIGN_OR_RETURN(const v1::Profile start, startOf(flags.profile));
+  TAC_ASSIGN_OR_RETURN(const v1::Device *target, findDevice(start, flags.device));
+  const auto index = static_cast<int>(
+      std::find(start.devices().pointer_begin(), start.devices().pointer_end(), target) -
+      start.devices().pointer_begin());
+  if (index == 0)
+    return invalid("{0} is the host; name an accelerator with --as", target->name());
+
+  llvm::errs() << text("measuring {0}, {1}\n", chosen->id, printable(chosen->name));
+  TAC_ASSIGN_OR_RETURN(
+      const probe::Report report,
+      probe::measure(*chosen, [](const std::string &line) { llvm::errs() << line << '\n'; }));
+  llvm::errs() << text("note: only {0} was measured; the other devices are still those of {1}\n",
+                       target->name(), printable(start.name()));
+  StagedFiles files;
+  return finish(calibrateToProbe(start, index, report), flags.profile, files, false);
+}
+
+} // namespace tac::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+// The commands that make profiles.
+
+#include <absl/status/status.h>
+
+#include <string>
+#include <vector>
+
+namespace tac::cli {
+
+/// The profile to start from, and the one to write.
+struct ProfileFlags {
+  std::string start;
+  std::string output;
+  std::string name;
+  std::string description;
+};
+
+struct CalibrateFlags {
+  ProfileFlags profile;
+  std::vector<std::string> files;
+  /// For benchmark_model's reports: one for all files, or one for each.
+  std::vector<std::string> models;
+  std::vector<std::string> devices;
+  std::string source;
+  bool isEstimate = false;
+  std::string predictions;
+};
+
+struct ProbeFlags {
+  ProfileFlags profile;
+  /// Empty lists the devices.
+  std::string id;
+  std::string device = "GPU";
+};
+
+absl::Status calibrate(const CalibrateFlags &flags);
+absl::Status probeDevice(const ProbeFlags &flags);
+
+} // namespace tac::cli

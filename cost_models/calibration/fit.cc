@@ -1,0 +1,228 @@
+#include "cost_models/calibration/fit.h"
+
+#include "cost_models/calibration/regression.h"
+#include "support/status.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
+
+namespace tac {
+namespace {
+
+using Entry = Observation::Entry;
+
+constexpr size_t termCount = std::tuple_size_v<Terms>;
+
+void add(Terms &total, const Terms &more) {
+  for (auto [sum, amount] : llvm::zip(total, more))
+    sum += amount;
+}
+
+double rounded(double value) {
+  double result = 0;
+  llvm::to_float(text("{0:e3}", value), result);
+  return result;
+}
+
+/// How the factors of two figures of one device go together before any data is seen: a chip is
+/// faster as a whole, at one precision, at one kind of work, at one kernel, or in one figure.
+double kinship(const Entry &a, size_t termA, const Entry &b, size_t termB) {
+  const bool isHandover = std::get<1>(a) == Observation::handover;
+  if (isHandover != (std::get<1>(b) == Observation::handover))
+    return 0;
+  const double own = (a == b ? 0.25 : 0) + (a == b && termA == termB ? 0.5 : 0);
+  if (isHandover)
+    return 2 * own;
+  return 1 + (std::get<2>(a) == std::get<2>(b) ? 0.25 : 0) + (termA == termB ? 0.25 : 0) + own;
+}
+
+/// The figures of a profile as one vector, and the observations as equations on it.
+class Fit {
+public:
+  Fit(const v1::Profile &start, llvm::ArrayRef<Observation> observations)
+      : start(start), observations(observations) {
+    for (const Observation &observation : observations) {
+      Equation &equation = equations.emplace_back(
+          Equation{.measured = observation.measuredUs, .noise = observation.noise});
+      for (const auto &[entry, amounts] : observation.amounts)
+        for (const auto [term, amount] : llvm::enumerate(amounts))
+          if (amount > 0)
+            equation.terms.emplace_back(firstFigureOf(entry) + term, amount);
+      if (!llvm::is_contained(devices, observation.device))
+        devices.push_back(observation.device);
+    }
+    for (const int device : devices) {
+      for (const v1::KernelCost &cost : start.devices(device).kernels())
+        firstFigureOf({device, cost.kernel(), cost.precision()});
+      if (device > 0)
+        firstFigureOf({device, Observation::handover, Observation::handover});
+    }
+  }
+
+  std::vector<double> figuresFrom(llvm::function_ref<bool(size_t)> isUsed) const {
+    std::vector<const Equation *> used;
+    std::vector<double> counts(start.devices_size());
+    for (const auto [index, observation] : llvm::enumerate(observations))
+      if (isUsed(index)) {
+        used.push_back(&equations[index]);
+        ++counts[observation.device];
+      }
+    return fitFigures(used, startFigures, [&](size_t a, size_t b) {
+      const Entry &entryA = entries[a / termCount];
+      const Entry &entryB = entries[b / termCount];
+      // With this many observations a device has half of its freedom, and with none it is fixed.
+      constexpr double halfFree = 8;
+      const double count = counts[std::get<0>(entryA)];
+      const double freedom = std::max(1e-4, count / (count + halfFree));
+      return std::get<0>(entryA) != std::get<0>(entryB)
+                 ? 0
+                 : freedom * freedom * kinship(entryA, a % termCount, entryB, b % termCount);
+    });
+  }
+
+  std::vector<Calibration::Prediction> crossValidate() const {
+    llvm::StringMap<size_t> families;
+    for (const Observation &observation : observations)
+      families.try_emplace(observation.family, families.size());
+    // The rows of a lone family can only stand in for each other.
+    const size_t foldCount = families.size() > 1 ? std::min<size_t>(families.size(), 40)
+                                                 : std::min<size_t>(observations.size(), 5);
+    const auto foldOf = [&](size_t index) {
+      return (families.size() > 1 ? families.lookup(observations[index].family) : index) %
+             foldCount;
+    };
+    std::vector<Calibration::Prediction> predictions;
+    predictions.reserve(equations.size());
+    for (const Equation &equation : equations)
+      predictions.push_back({equation.predict(startFigures)});
+    for (size_t fold = 0; foldCount > 1 && fold < foldCount; ++fold) {
+      const std::vector<double> figures = figuresFrom([&](size_t i) { return foldOf(i) != fold; });
+      for (auto [index, prediction] : llvm::enumerate(predictions))
+        if (foldOf(index) == fold)
+          prediction.leftOutUs = equations[index].predict(figures);
+    }
+    return predictions;
+  }
+
+  v1::Profile profileWith(llvm::ArrayRef<double> figures, const v1::Provenance &measured) const {
+    // By entry, how many observations' worth of time it accounts for.
+    std::vector<double> evidence(entries.size());
+    for (const Equation &equation : equations)
+      for (const double total = equation.predict(figures);
+           const auto &[index, amount] : equation.terms)
+        evidence[index / termCount] += total > 0 ? figures[index] * amount / total : 0;
+    v1::Provenance scaled;
+    scaled.set_estimate(true);
+    scaled.set_source("Scaled with the fitted figures");
+
+    v1::Profile profile = start;
+    for (const int device : devices)
+      profile.mutable_devices(device)->clear_kernels();
+    for (const auto &[entry, index] : indexOf) {
+      const auto [device, kernel, precision] = entry;
+      if (!llvm::is_contained(devices, device))
+        continue;
+      Terms own{};
+      llvm::transform(figures.slice(index * termCount, termCount), own.begin(), rounded);
+      const auto set = [&](auto &message) {
+        constexpr double enough = 0.5;
+        setFigures(message, own);
+        *message.mutable_provenance() = evidence[index] >= enough ? measured : scaled;
+      };
+      if (kernel == Observation::handover) {
+        set(*profile.mutable_devices(device)->mutable_handover());
+        continue;
+      }
+      v1::KernelCost &cost = *profile.mutable_devices(device)->add_kernels();
+      cost.set_kernel(static_cast<v1::KernelClass>(kernel));
+      cost.set_precision(static_cast<v1::Precision>(precision));
+      set(cost);
+    }
+    return profile;
+  }
+
+private:
+  size_t firstFigureOf(const Entry &entry) {
+    const auto [found, isNew] = indexOf.try_emplace(entry, entries.size());
+    if (isNew) {
+      const auto [index, kernel, precision] = entries.emplace_back(entry);
+      const v1::Device &device = start.devices(index);
+      llvm::append_range(startFigures, kernel == Observation::handover
+                                           ? figuresOf(device.handover())
+                                           : figuresOf(DeviceModel(device).costOf(
+                                                 static_cast<v1::KernelClass>(kernel),
+                                                 static_cast<v1::Precision>(precision))));
+    }
+    return found->second * termCount;
+  }
+
+  const v1::Profile &start;
+  llvm::ArrayRef<Observation> observations;
+  /// Those that were measured.
+  std::vector<int> devices;
+  std::vector<Entry> entries;
+  std::map<Entry, size_t> indexOf;
+  std::vector<double> startFigures;
+  std::vector<Equation> equations;
+};
+
+void summarize(std::vector<double> errors, v1::Accuracy &accuracy) {
+  accuracy.set_count(errors.size());
+  if (errors.empty())
+    return;
+  std::ranges::sort(errors);
+  const auto quantile = [&](double share) {
+    const double place = share * static_cast<double>(errors.size() - 1);
+    const auto below = static_cast<size_t>(place);
+    return rounded(std::lerp(errors[below], errors[std::min(below + 1, errors.size() - 1)],
+                             place - std::floor(place)));
+  };
+  accuracy.set_median_error(quantile(0.5));
+  accuracy.set_p90_error(quantile(0.9));
+}
+
+} // namespace
+
+void Observation::addKernel(int onDevice, const KernelUse &use) {
+  add(amounts[{onDevice, use.kernel, use.precision}], use.amounts);
+}
+
+void Observation::addHandover(int onDevice, const Terms &more) {
+  add(amounts[{onDevice, handover, handover}], more);
+}
+
+Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
+                      const v1::Provenance &provenance) {
+  const Fit fit(start, observations);
+  Calibration result{fit.profileWith(fit.figuresFrom([](size_t) { return true; }), provenance),
+                     fit.crossValidate()};
+
+  std::map<std::pair<int, std::string>, std::array<std::vector<double>, 2>> errors;
+  for (const auto [observation, prediction] : llvm::zip(observations, result.predictions)) {
+    auto &[before, after] = errors[{observation.device, observation.subject}];
+    before.push_back(std::abs((prediction.beforeUs / observation.measuredUs) - 1));
+    if (prediction.leftOutUs)
+      after.push_back(std::abs((*prediction.leftOutUs / observation.measuredUs) - 1));
+  }
+  auto &recorded = *result.profile.mutable_accuracy();
+  for (const auto &[key, lists] : errors) {
+    v1::Accuracy accuracy;
+    accuracy.set_device(start.devices(key.first).name());
+    accuracy.set_subject(key.second);
+    accuracy.set_source(provenance.source());
+    Calibration::Errors &own = result.errors.emplace_back(Calibration::Errors{accuracy, accuracy});
+    summarize(lists[0], own.before);
+    summarize(lists[1], own.after);
+    const auto isOutdated = [&](const v1::Accuracy &old) {
+      return old.device() == accuracy.device();
+    };
+    recorded.erase(std::remove_if(recorded.begin(), recorded.end(), isOutdated), recorded.end());
+  }
+  for (const Calibration::Errors &own : result.errors)
+    if (own.after.count() > 0)
+      *recorded.Add() = own.after;
+  return result;
+}
+
+} // namespace tac

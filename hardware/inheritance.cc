@@ -1,0 +1,106 @@
+#include "hardware/inheritance.h"
+
+#include "support/proto_io.h"
+#include "support/text.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <mutex>
+
+using namespace std::string_view_literals;
+
+namespace tac {
+namespace {
+
+constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_view>>({
+#include <hardware/builtin_rule_sets.inc>
+});
+
+template <typename List, typename Predicate>
+void eraseIf(List &list, Predicate predicate) {
+  list.erase(std::remove_if(list.begin(), list.end(), predicate), list.end());
+}
+
+void applyOverrides(v1::SupportRules &base, const v1::SupportRules &child) {
+  if (!child.rule_set().empty())
+    base.Clear();
+  for (v1::OpSupport &rule : *base.mutable_ops())
+    eraseIf(*rule.mutable_op(),
+            [&](const std::string &op) { return llvm::is_contained(child.without(), op); });
+  if (!child.types().empty())
+    base.clear_types();
+  base.MergeFrom(child);
+}
+
+void applyOverrides(v1::Device &base, v1::Device child) {
+  for (const v1::KernelCost &cost : child.kernels())
+    eraseIf(*base.mutable_kernels(), [&](const v1::KernelCost &old) {
+      return old.kernel() == cost.kernel() && old.precision() == cost.precision();
+    });
+  if (child.has_support())
+    applyOverrides(*base.mutable_support(), child.support());
+  if (child.has_handover())
+    base.mutable_handover()->clear_provenance();
+  child.clear_support();
+  child.clear_name();
+  base.MergeFrom(child);
+}
+
+} // namespace
+
+std::vector<llvm::StringRef> builtinRuleSetNames() {
+  const auto names = llvm::make_first_range(embedded);
+  return {names.begin(), names.end()};
+}
+
+const v1::SupportRules *builtinRuleSet(llvm::StringRef name) {
+  static std::array<std::pair<std::once_flag, v1::SupportRules>, embedded.size()> parsed;
+  for (auto [source, lazy] : llvm::zip(embedded, parsed)) {
+    if (name != llvm::StringRef(source.first))
+      continue;
+    std::call_once(lazy.first, [&] {
+      if (const absl::Status status = parseTextProto(source.second, name, lazy.second);
+          !status.ok())
+        llvm::reportFatalInternalError(messageOf(status));
+    });
+    return &lazy.second;
+  }
+  return nullptr;
+}
+
+void applyOverrides(v1::Profile &base, const v1::Profile &child) {
+  base.set_name(child.name());
+  if (!child.description().empty())
+    base.set_description(child.description());
+  for (const v1::Device &device : child.devices()) {
+    // An error that was measured with other figures says nothing of these.
+    if (device.remove() || device.has_handover() || !device.kernels().empty())
+      eraseIf(*base.mutable_accuracy(),
+              [&](const v1::Accuracy &old) { return sameName(old.device(), device.name()); });
+    auto &devices = *base.mutable_devices();
+    const auto old = llvm::find_if(
+        devices, [&](const v1::Device &d) { return sameName(d.name(), device.name()); });
+    if (old == devices.end())
+      *devices.Add() = device;
+    else if (device.remove())
+      devices.erase(old);
+    else
+      applyOverrides(*old, device);
+  }
+  base.mutable_accuracy()->MergeFrom(child.accuracy());
+}
+
+void overrideSettings(v1::SupportRules &target, const v1::SupportRules &source) {
+  if (!source.types().empty())
+    *target.mutable_types() = source.types();
+  if (source.has_max_rank())
+    target.set_max_rank(source.max_rank());
+  if (source.has_dynamic_tensors())
+    target.set_dynamic_tensors(source.dynamic_tensors());
+  if (source.has_single_batch())
+    target.set_single_batch(source.single_batch());
+  if (!source.unknown().empty())
+    target.set_unknown(source.unknown());
+}
+
+} // namespace tac

@@ -1,0 +1,23 @@
+#pragma once
+
+// How a profile builds on another, and a device on a built-in set of rules.
+
+#include <llvm/ADT/StringRef.h>
+#include <tac/v1/profile.pb.h>
+
+#include <vector>
+
+namespace tac {
+
+std::vector<llvm::StringRef> builtinRuleSetNames();
+
+/// Null if there is none of this name. It lives as long as the program.
+const v1::SupportRules *builtinRuleSet(llvm::StringRef name);
+
+/// Changes `base` as `child`, which inherits from it, says.
+void applyOverrides(v1::Profile &base, const v1::Profile &child);
+
+/// Copies what `source` says of a whole device, which is all but its lists of ops.
+void overrideSettings(v1::SupportRules &target, const v1::SupportRules &source);
+
+} // namespace tac

@@ -1,0 +1,294 @@
+#include "partitioner/observations.h"
+
+#include "cost_models/calibration/benchmark_report.h"
+#include "cost_models/calibration/measurement_table.h"
+#include "dialect/attributes.h"
+#include "dialect/context.h"
+#include "dialect/op_semantics.h"
+#include "formats/model_io.h"
+#include "hardware/profile.h"
+#include "partitioner/problem/extraction.h"
+#include "partitioner/search/baselines.h"
+#include "support/files.h"
+#include "support/text.h"
+
+#include <filesystem>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+/// One kernel's time is less regular than a model's, and a model has many of them.
+constexpr double opNoise = 0.5;
+
+/// A model that measurements refer to.
+class MeasuredModel {
+public:
+  static absl::StatusOr<std::unique_ptr<MeasuredModel>> load(const std::string &path,
+                                                             ArrayRef<Target> targets) {
+    auto model = std::make_unique<MeasuredModel>();
+    model->name = std::filesystem::path(path).stem();
+    model->targets = targets;
+    TAC_ASSIGN_OR_RETURN(model->bytes, mapFile(path));
+    TAC_ASSIGN_OR_RETURN(model->module,
+                         readModule(model->bytes->getBuffer(), path, model->context.get()));
+    model->facts = std::make_unique<ModelFacts>(*model->module);
+    model->sites = findSites(*model->facts, defaultTripCount);
+    return model;
+  }
+
+  /// One inference: the primary graph, and the bodies that it runs.
+  absl::StatusOr<Observation> whole(int device) const {
+    const search::Problem problem = extractProblem(*facts, sites, targets);
+    const std::vector<func::FuncOp> reached =
+        facts->calls().reachableFrom(facts->calls().functions().front());
+    Observation observation = blank(device, text("whole {0} models", precisionName()));
+    bool isOffloaded = device == search::host;
+    for (const auto [site, graph] : llvm::zip(sites, problem.graphs)) {
+      if (!llvm::is_contained(reached, site.block->getParent()->getParentOfType<func::FuncOp>()))
+        continue;
+      TAC_ASSIGN_OR_RETURN(const search::Topology topology, search::Topology::of(graph));
+      const uint32_t pieces =
+          device == search::host ? 0 : problem.devices[device].delegateMaxPartitions;
+      for (const search::Partition &partition :
+           search::DelegateRun(problem, topology, device).withLargest(pieces)) {
+        const auto ops = llvm::map_to_vector(partition.ops, [&](int op) { return site.ops[op]; });
+        addKernels(observation, partition.device, ops, site.runs);
+        addHandover(observation, partition.device, ops, site.runs);
+        isOffloaded |= partition.device == device;
+      }
+    }
+    if (!isOffloaded)
+      return invalid("by the profile, the delegate of {0} takes no op of {1}",
+                     targets[device].device.name(), quote(name));
+    return observation;
+  }
+
+  absl::StatusOr<Observation> someOps(int device, size_t first, size_t last) const {
+    const ArrayRef<Operation *> ops = sites.front().ops;
+    if (last >= ops.size())
+      return invalid("there is no op {0}: {1} has {2}", last, quote(name),
+                     counted(ops.size(), "op"));
+    return kernels(device, ops.slice(first, last - first + 1));
+  }
+
+  /// Rows of operators are on the host. All others together are the delegate, on `device`.
+  absl::Status addReport(ArrayRef<TimedNode> nodes, int device,
+                         std::vector<Observation> &observations) const {
+    Observation delegated = blank(device, "delegated parts of models");
+    bool includesHandover = false;
+    DenseSet<Operation *> timed;
+    std::map<int, std::vector<Operation *>> operators;
+    for (const TimedNode &node : nodes) {
+      if (node.isDelegateKernel || StringRef(node.type).contains("Delegate")) {
+        delegated.measuredUs += node.subgraph == 0 ? node.usPerCall * node.calls : 0;
+        includesHandover |= !node.isDelegateKernel;
+        continue;
+      }
+      if (!operators.contains(node.subgraph))
+        operators[node.subgraph] = operatorsOf(node.subgraph);
+      Operation *op = find(operators[node.subgraph], node);
+      if (!op)
+        return invalid("{0} has no {1} operator that writes {2}; is it the model that was timed?",
+                       quote(name), printable(node.type), quote(node.outputs));
+      timed.insert(op);
+      // The time of a control-flow op is that of its bodies.
+      if (node.usPerCall > 0 && !facts->isConstant(op) && !isControlFlow(payloadOf(op)))
+        observations.emplace_back(kernels(search::host, op)).measuredUs = node.usPerCall;
+    }
+    const auto rest = llvm::filter_to_vector(sites.front().ops,
+                                             [&](Operation *op) { return !timed.contains(op); });
+    if (delegated.measuredUs <= 0 || rest.empty())
+      return absl::OkStatus();
+    addKernels(delegated, device, rest, 1);
+    if (includesHandover)
+      addHandover(delegated, device, rest, 1);
+    observations.push_back(std::move(delegated));
+    return absl::OkStatus();
+  }
+
+private:
+  Observation blank(int device, std::string subject) const {
+    return {.device = device, .name = name, .family = name, .subject = std::move(subject)};
+  }
+
+  Observation kernels(int device, ArrayRef<Operation *> ops) const {
+    Observation observation = blank(device, "single ops");
+    observation.noise = opNoise;
+    addKernels(observation, device, ops, 1);
+    return observation;
+  }
+
+  /// That of most of the arithmetic.
+  StringRef precisionName() const {
+    std::array<double, v1::Precision_ARRAYSIZE> flops{};
+    for (Operation *op : sites.front().ops) {
+      const Work work = workOf(facts->view(op));
+      flops[work.precision] += work.flops;
+    }
+    constexpr std::array<StringRef, v1::Precision_ARRAYSIZE> names = {"float", "float", "8-bit",
+                                                                      "16-bit", "hybrid"};
+    return names[llvm::max_element(flops) - flops.begin()];
+  }
+
+  static Terms times(Terms amounts, double runs) {
+    for (double &amount : amounts)
+      amount *= runs;
+    return amounts;
+  }
+
+  void addKernels(Observation &observation, int device, ArrayRef<Operation *> ops,
+                  double runs) const {
+    const DenseSet<Operation *> together(ops.begin(), ops.end());
+    for (Operation *op : ops) {
+      const OpView view = facts->view(op);
+      const TensorFacts *fused = device == search::host ? nullptr : fusedOperand(view);
+      KernelUse use = targets[device].model.useFor(
+          workOf(view), fused && together.contains(fused->value.getDefiningOp()));
+      use.amounts = times(use.amounts, runs);
+      observation.addKernel(device, use);
+    }
+  }
+
+  void addHandover(Observation &observation, int device, ArrayRef<Operation *> ops,
+                   double runs) const {
+    if (device == search::host)
+      return;
+    observation.addHandover(device, {runs, 0, 0, 0, 0});
+    const DenseSet<Operation *> together(ops.begin(), ops.end());
+    DenseSet<Value> uploaded;
+    for (Operation *op : ops) {
+      const OpView view = facts->view(op);
+      for (const TensorFacts *input : view.inputs)
+        if (!input->constant && !input->variable &&
+            !together.contains(input->value.getDefiningOp()) &&
+            uploaded.insert(input->value).second)
+          observation.addHandover(device, times(uploadAmounts(input->bytes()), runs));
+      for (const TensorFacts *output : view.outputs)
+        if (llvm::any_of(output->value.getUsers(),
+                         [&](Operation *user) { return !together.contains(user); }))
+          observation.addHandover(device, times(downloadAmounts(output->bytes()), runs));
+    }
+  }
+
+  std::vector<Operation *> operatorsOf(int subgraph) const {
+    std::vector<Operation *> operators;
+    const ArrayRef<func::FuncOp> functions = facts->calls().functions();
+    if (subgraph >= 0 && std::cmp_less(subgraph, functions.size()))
+      for (Operation &op : bodyOps(func::FuncOp(functions[subgraph]).front()))
+        if (!isLiteral(&op))
+          operators.push_back(&op);
+    return operators;
+  }
+
+  static Operation *find(ArrayRef<Operation *> operators, const TimedNode &node) {
+    const auto writesIt = [&](Operation *op) {
+      std::string first =
+          payloadOf(op)->getNumResults() == 0 ? "" : tensorName(op->getResult(0)).str();
+      // A report's CSV has tabs for the commas of a name.
+      const StringRef stem = StringRef(first).split(',').first;
+      StringRef listed = node.outputs;
+      return listed.consume_front("[") && listed.consume_front(stem) &&
+             (stem.empty() || listed.find_first_of("],\t") == 0);
+    };
+    if (node.index)
+      operators = *node.index < operators.size() ? operators.slice(*node.index, 1)
+                                                 : ArrayRef<Operation *>();
+    const auto *found = llvm::find_if(operators, writesIt);
+    return found == operators.end() ? nullptr : *found;
+  }
+
+  std::string name;
+  ArrayRef<Target> targets;
+  std::unique_ptr<llvm::MemoryBuffer> bytes;
+  std::unique_ptr<MLIRContext> context = makeContext();
+  OwningOpRef<ModuleOp> module;
+  std::unique_ptr<ModelFacts> facts;
+  std::vector<Site> sites;
+};
+
+class ObservationReader {
+public:
+  explicit ObservationReader(const v1::Profile &profile)
+      : profile(profile), targets(profile.devices().begin(), profile.devices().end()) {}
+
+  absl::Status read(const MeasurementFile &file) {
+    TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(file.path));
+    if (isBenchmarkReport(contents)) {
+      TAC_ASSIGN_OR_RETURN(const auto nodes, parseBenchmarkReport(contents, file.path));
+      return at(printable(file.path), addReport(file, nodes));
+    }
+    TAC_ASSIGN_OR_RETURN(const auto rows, parseMeasurementTable(contents, file.path));
+    for (const Measurement &row : rows)
+      TAC_RETURN_IF_ERROR(
+          at(row.place, addRow(row, std::filesystem::path(file.path).parent_path())));
+    return absl::OkStatus();
+  }
+
+  std::vector<Observation> observations;
+
+private:
+  absl::StatusOr<int> deviceNamed(StringRef name) const {
+    TAC_ASSIGN_OR_RETURN(const v1::Device *device, findDevice(profile, name));
+    return llvm::find_if(targets, [&](const Target &t) { return &t.device == device; }) -
+           targets.begin();
+  }
+
+  /// Only the last model is kept, because a table's rows come model by model.
+  absl::Status use(const std::string &path) {
+    if (std::exchange(modelPath, path) != path) {
+      TAC_ASSIGN_OR_RETURN(model, MeasuredModel::load(path, targets));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status addReport(const MeasurementFile &file, ArrayRef<TimedNode> nodes) {
+    if (file.model.empty())
+      return invalid("a report of benchmark_model needs --model, the model that was timed");
+    const auto isGpu = [](const TimedNode &node) {
+      return StringRef(node.type).contains("GpuDelegate");
+    };
+    if (file.device.empty() && llvm::any_of(nodes, isGpu))
+      return invalid("a GPU delegate ran here, so --device must name the device");
+    TAC_ASSIGN_OR_RETURN(
+        const int device,
+        deviceNamed(file.device.empty() ? profile.devices(0).name() : file.device));
+    TAC_RETURN_IF_ERROR(use(file.model));
+    return model->addReport(nodes, device, observations);
+  }
+
+  absl::Status addRow(const Measurement &row, const std::filesystem::path &folder) {
+    TAC_ASSIGN_OR_RETURN(const int device, deviceNamed(row.device));
+    std::error_code ignored;
+    const bool isBesideTable = std::filesystem::exists(folder / row.model, ignored);
+    TAC_RETURN_IF_ERROR(use(isBesideTable ? (folder / row.model).string() : row.model));
+    TAC_ASSIGN_OR_RETURN(Observation observation,
+                         row.ops ? model->someOps(device, row.ops->first, row.ops->second)
+                                 : model->whole(device));
+    observation.measuredUs = row.latencyUs;
+    if (!row.family.empty())
+      observation.family = row.family;
+    observations.push_back(std::move(observation));
+    return absl::OkStatus();
+  }
+
+  const v1::Profile &profile;
+  std::vector<Target> targets;
+  std::string modelPath;
+  std::unique_ptr<MeasuredModel> model;
+};
+
+} // namespace
+
+absl::StatusOr<std::vector<Observation>> readObservations(const v1::Profile &profile,
+                                                          ArrayRef<MeasurementFile> files) {
+  ObservationReader reader(profile);
+  for (const MeasurementFile &file : files)
+    TAC_RETURN_IF_ERROR(reader.read(file));
+  if (reader.observations.empty())
+    return invalid("the files hold no time above zero");
+  return std::move(reader.observations);
+}
+
+} // namespace tac
