@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import closed_loop
+import gpu_accelerator
 from harness.builder import Model, table
 from harness.models import two_layers
 from harness.profiles import device, write_profile
@@ -231,10 +233,19 @@ def large_model(setting: Setting) -> None:
     )
 
 
+def calibration(setting: Setting) -> None:
+    header = ["half timed", "models predicted", "median before", "median after", "90th percentile"]
+    print_table(header, closed_loop.rows(setting.models(), setting.scratch))
+
+
+def gpu_support(setting: Setting) -> None:
+    header = ["model", "differs from pixel4 in", "differs from its own profile in"]
+    print_table(header, gpu_accelerator.rows(setting.models()))
+
+
 def main() -> None:
-    tables = {
-        t.__name__: t for t in (search_quality, whole_process, in_process, scaling, large_model)
-    }
+    makers = (search_quality, whole_process, in_process, scaling, large_model, calibration)
+    tables = {maker.__name__: maker for maker in (*makers, gpu_support)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, action="append")
     parser.add_argument("--tensorflow-python", type=Path, help="a Python that has TensorFlow 2.19")

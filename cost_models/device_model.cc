@@ -87,7 +87,8 @@ KernelUse DeviceModel::useFor(const Work &work, bool mayFuse) const {
       isFloat ? v1::PRECISION_FLOAT : work.precision,
       {1, flops / million, megabytes(work.read), megabytes(work.written), megabytes(work.weights)}};
   if (device.has_winograd() && work.winogradTiles >= std::max(1U, device.winograd().min_tiles()) &&
-      std::min(work.channelsIn, work.channelsOut) >= device.winograd().min_channels())
+      std::cmp_greater_equal(std::min(work.channelsIn, work.channelsOut),
+                             device.winograd().min_channels()))
     use.kernel = v1::KERNEL_CLASS_WINOGRAD;
   if (mayFuse && fuses) {
     // The producer's result stays in registers, and only the final one is written.

@@ -217,7 +217,7 @@ Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> obse
     const auto isOutdated = [&](const v1::Accuracy &old) {
       return old.device() == accuracy.device();
     };
-    recorded.erase(std::remove_if(recorded.begin(), recorded.end(), isOutdated), recorded.end());
+    recorded.erase(llvm::remove_if(recorded, isOutdated), recorded.end());
   }
   for (const Calibration::Errors &own : result.errors)
     if (own.after.count() > 0)

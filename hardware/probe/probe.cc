@@ -72,6 +72,7 @@ absl::StatusOr<double> medianUs(Action action) {
 
 class Prober {
 public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run has the same data.
   Prober(Session &session, bool useHalf) : session(session), elementBytes(useHalf ? 2 : 4) {
     for (int value = -largestSum; value <= largestSum; ++value) {
       llvm::APFloat real(useHalf ? llvm::APFloat::IEEEhalf() : llvm::APFloat::IEEEsingle(),
@@ -142,7 +143,7 @@ private:
   size_t elementBytes;
   /// The bits of each whole number from -largestSum on.
   std::vector<uint32_t> encodings;
-  std::minstd_rand random; // NOLINT(bugprone-random-generator-seed): every run has the same data.
+  std::minstd_rand random;
 };
 
 } // namespace

@@ -1,8 +1,9 @@
 #include "cost_models/device_model.h"
+#include "dialect/op_types.h"
 #include "support/proto_io.h"
 #include "tests/unit/one_op.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 namespace tac {
 namespace {
@@ -87,6 +88,55 @@ TEST(DeviceModel, UsesTheMostSpecificEntry) {
   device.set_float_bytes(2);
   product.precision = v1::PRECISION_INT8;
   EXPECT_EQ(model.computeUs(product), 86414);
+}
+
+TEST(Work, EveryOpThatComputesHasAKernelClass) {
+  OneOp op("abs", {"4xf32"}, "4xf32");
+  std::vector<std::string> unknown;
+  for (const llvm::StringRef type : tflOpTypes()) {
+    op.view.type = type;
+    if (workOf(op.view).kernel == v1::KERNEL_CLASS_UNSPECIFIED)
+      unknown.emplace_back(type);
+  }
+  // These declare a tensor, run a body, or stand for an op of any meaning.
+  EXPECT_THAT(unknown, testing::UnorderedElementsAre(
+                           "builtin", "call_once", "control_node", "custom", "custom_tf",
+                           "external_const", "if", "no_value", "poly_call", "pseudo_const",
+                           "pseudo_qconst", "pseudo_sparse_const", "pseudo_sparse_qconst",
+                           "uninitialized", "while", "yield"));
+}
+
+KernelUse useOf(llvm::StringRef settings, const OneOp &op, bool mayFuse = false) {
+  v1::Device device;
+  EXPECT_TRUE(parseTextProto(text("kernels {{} {0}", settings), "test", device).ok());
+  return DeviceModel(device).useFor(workOf(op.view), mayFuse);
+}
+
+TEST(DeviceModel, IdleLanesCostAsMuchAsBusyOnes) {
+  const OneOp op("conv_2d", {"1x8x8x3xf32", "6x1x1x3xf32", "none"}, "1x8x8x6xf32", window(1));
+  const auto flops = [&](llvm::StringRef settings) { return useOf(settings, op).amounts[1] * 1e6; };
+  EXPECT_DOUBLE_EQ(flops(""), 2 * 64 * 6 * 3);
+  EXPECT_DOUBLE_EQ(flops("channel_alignment: 4"), 2 * 64 * 8 * 4);
+  EXPECT_DOUBLE_EQ(flops("parallel_outputs: 1000"), 2 * 1000 * 3);
+}
+
+TEST(DeviceModel, WinogradNeedsChannelsTilesAndStrideOne) {
+  const auto kernelOf = [](llvm::StringRef limits, int stride) {
+    const OneOp op("conv_2d", {"1x16x16x8xf32", "8x3x3x8xf32", "none"},
+                   text("1x{0}x{0}x8xf32", 16 / stride), window(stride));
+    return useOf(text("winograd {{ {0} }", limits), op).kernel;
+  };
+  EXPECT_EQ(kernelOf("min_channels: 8 min_tiles: 16", 1), v1::KERNEL_CLASS_WINOGRAD);
+  EXPECT_EQ(kernelOf("min_channels: 9", 1), v1::KERNEL_CLASS_CONVOLUTION);
+  EXPECT_EQ(kernelOf("min_tiles: 17", 1), v1::KERNEL_CLASS_CONVOLUTION);
+  EXPECT_EQ(kernelOf("", 2), v1::KERNEL_CLASS_CONVOLUTION);
+}
+
+TEST(DeviceModel, AFusedOpReadsOnlyItsOtherOperand) {
+  const OneOp op("add", {"250000xf32", "250000xf32"}, "250000xf32", noActivation);
+  EXPECT_EQ(useOf("kernels { kernel: KERNEL_CLASS_FUSED }", op, true).amounts,
+            (Terms{1, 0.25, 1, 0, 0}));
+  EXPECT_EQ(useOf("", op, true).amounts, (Terms{1, 0.25, 2, 1, 0}));
 }
 
 } // namespace

@@ -1,3 +1,4 @@
+#include "cost_models/device_model.h"
 #include "hardware/profile.h"
 
 #include <gmock/gmock.h>
@@ -47,6 +48,37 @@ TEST(Profile, FaultsComeWithTheirLine) {
   EXPECT_THAT(errorFor("support { types: 'float32' }"),
               HasSubstr(":4: 'float32' is no element type"));
   EXPECT_THAT(errorFor("kernels {}"), HasSubstr(":2: GPU has two entries"));
+}
+
+TEST(Profile, AChildChangesOnlyWhatItNames) {
+  saved("parent.textproto", "inherits: 'pixel4' devices { name: 'DSP' remove: true }");
+  const v1::Profile child = readProfile(saved("child.textproto", R"(
+      inherits: "parent.textproto"
+      devices {
+        name: "gpu"
+        handover { launch_us: 7 }
+        kernels { kernel: KERNEL_CLASS_POOL precision: PRECISION_FLOAT fixed_us: 3 }
+      })"))
+                                .value();
+  ASSERT_EQ(child.devices_size(), 2);
+  const v1::Device &gpu = child.devices(1);
+  const v1::Device &original = builtinProfile("pixel4").value()->devices(1);
+  EXPECT_EQ(gpu.handover().launch_us(), 7);
+  EXPECT_EQ(gpu.handover().upload().us_per_mb(), original.handover().upload().us_per_mb());
+  EXPECT_EQ(gpu.kernels_size(), original.kernels_size());
+  EXPECT_EQ(DeviceModel(gpu).computeUs({v1::KERNEL_CLASS_POOL, v1::PRECISION_FLOAT, 1e9}), 3);
+}
+
+TEST(Profile, InheritanceFaultsComeWithTheirLine) {
+  const auto errorOf = [](const std::string &path) {
+    return readProfile(path).status().ToString();
+  };
+  saved("b.textproto", "name: 'b'\ninherits: 'a.textproto'");
+  EXPECT_THAT(errorOf(saved("a.textproto", "inherits: 'b.textproto'")),
+              HasSubstr("b.textproto:2: inheritance loops"));
+  EXPECT_THAT(errorOf(saved("c.textproto", "\n\ninherits: 'pixel44'")),
+              testing::AllOf(HasSubstr("c.textproto:3:"), HasSubstr("pixel44")));
+  EXPECT_THAT(errorFor("support { rule_set: 'gpu' }"), HasSubstr(":4: unknown rule set 'gpu'"));
 }
 
 } // namespace

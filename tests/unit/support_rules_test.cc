@@ -83,5 +83,13 @@ TEST(HexagonRules, FloatsStayOnTheHost) {
   EXPECT_EQ(dsp({"relu", {int8("4")}, int8("4")}), "accepted");
 }
 
+TEST(NpuRules, TakeWhatThePluginTranslates) {
+  const auto npu = [](const OneOp &op) { return verdict("NPU", op, "galaxy_s24"); };
+  EXPECT_EQ(npu({"squeeze", {"1x4xf32"}, "4xf32"}), "accepted");
+  EXPECT_EQ(npu({"floor_mod", {"4xi32", "4xi32"}, "4xi32"}), "accepted");
+  EXPECT_THAT(npu({"floor_mod", {"4xf32", "4xf32"}, "4xf32"}), HasSubstr("f32"));
+  EXPECT_EQ(npu({"log_softmax", {"4xf32"}, "4xf32"}), "it has no kernel for 'log_softmax'");
+}
+
 } // namespace
 } // namespace tac
