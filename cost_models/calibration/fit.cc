@@ -31,10 +31,10 @@ double kinship(const Entry &a, size_t termA, const Entry &b, size_t termB) {
   const bool isHandover = std::get<1>(a) == Observation::handover;
   if (isHandover != (std::get<1>(b) == Observation::handover))
     return 0;
-  const double own = (a == b ? 0.25 : 0) + (a == b && termA == termB ? 0.5 : 0);
+  const double own = (a == b ? 0.25 : 0) + (a == b && termA == termB ? 0.35 : 0);
   if (isHandover)
     return 2 * own;
-  return 1 + (std::get<2>(a) == std::get<2>(b) ? 0.25 : 0) + (termA == termB ? 0.25 : 0) + own;
+  return 1 + (std::get<2>(a) == std::get<2>(b) ? 0.25 : 0) + (termA == termB ? 2 : 0) + own;
 }
 
 /// The figures of a profile as one vector, and the observations as equations on it.
@@ -103,6 +103,23 @@ public:
           prediction.leftOutUs = equations[index].predict(figures);
     }
     return predictions;
+  }
+
+  /// Trusts a device's observations less if they stray further than their noise says, as models of
+  /// very different kinds do. Otherwise the fit would bend single figures to each of them.
+  void widenNoise() {
+    std::map<int, std::vector<double>> misses;
+    for (const auto [observation, prediction] : llvm::zip(observations, crossValidate()))
+      if (const double us = prediction.leftOutUs.value_or(0); us > 0)
+        misses[observation.device].push_back(std::abs(std::log(us / observation.measuredUs)) /
+                                             observation.noise);
+    for (auto &[device, own] : misses) {
+      std::ranges::sort(own);
+      // The median of a standard normal's absolute value. Past the cap, the fit would barely move.
+      const double factor = std::clamp(own[own.size() / 2] / 0.6745, 1.0, 2.0);
+      for (auto [observation, equation] : llvm::zip(observations, equations))
+        equation.noise *= observation.device == device ? factor : 1;
+    }
   }
 
   v1::Profile profileWith(llvm::ArrayRef<double> figures, const v1::Provenance &measured) const {
@@ -194,7 +211,8 @@ void Observation::addHandover(int onDevice, const Terms &more) {
 
 Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
                       const v1::Provenance &provenance) {
-  const Fit fit(start, observations);
+  Fit fit(start, observations);
+  fit.widenNoise();
   Calibration result{fit.profileWith(fit.figuresFrom([](size_t) { return true; }), provenance),
                      fit.crossValidate()};
 
