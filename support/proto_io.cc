@@ -3,6 +3,7 @@
 #include "support/files.h"
 #include "support/text.h"
 
+#include <absl/strings/str_replace.h>
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
@@ -38,7 +39,10 @@ absl::Status parseTextProto(llvm::StringRef contents, llvm::StringRef fileName,
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
   parser.WriteLocationsTo(locations);
-  if (!parser.ParseFromString(withoutByteOrderMark(contents).str(), &message))
+  // The parser ends a comment only at a line feed.
+  const std::string lines =
+      absl::StrReplaceAll(withoutByteOrderMark(contents).str(), {{"\r\n", "\n"}, {"\r", "\n"}});
+  if (!parser.ParseFromString(lines, &message))
     return invalid("{0}:{1}", printable(fileName), error.description);
   return absl::OkStatus();
 }

@@ -50,6 +50,14 @@ TEST(Profile, FaultsComeWithTheirLine) {
   EXPECT_THAT(errorFor("kernels {}"), HasSubstr(":2: GPU has two entries"));
 }
 
+TEST(Profile, ACommentEndsAtAnyLineEnd) {
+  for (const std::string end : {"\n", "\r\n", "\r"})
+    EXPECT_EQ(readProfile(saved("ends.textproto", text("inherits: 'pixel4' # x{0}name: 'y'", end)))
+                  .value()
+                  .name(),
+              "y");
+}
+
 TEST(Profile, AChildChangesOnlyWhatItNames) {
   saved("parent.textproto", "inherits: 'pixel4' devices { name: 'DSP' remove: true }");
   const v1::Profile child = readProfile(saved("child.textproto", R"(
