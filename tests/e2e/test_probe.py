@@ -30,5 +30,13 @@ def test_says_so_if_there_is_no_driver(tmp_path):
     assert not profile.exists()
 
 
+def test_only_the_probe_needs_a_loader(tmp_path):
+    for name in ("libOpenCL.so", "libOpenCL.so.1", "libvulkan.so", "libvulkan.so.1"):
+        (tmp_path / name).touch()
+    env = ENVIRONMENT | {"LD_LIBRARY_PATH": str(tmp_path)}
+    assert tacctl("probe", env=env).stdout.count("loader") == 2
+    tacctl("partition", EXAMPLES / "classifier.mlir", env=env)
+
+
 def test_an_unknown_device_is_refused_with_the_known_ones():
     assert "vulkan:0" in refusal("probe", "cuda:0")
