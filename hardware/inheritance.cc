@@ -16,17 +16,12 @@ constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_
 #include <hardware/builtin_rule_sets.inc>
 });
 
-template <typename List, typename Predicate>
-void eraseIf(List &list, Predicate predicate) {
-  list.erase(std::remove_if(list.begin(), list.end(), predicate), list.end());
-}
-
 void applyOverrides(v1::SupportRules &base, const v1::SupportRules &child) {
   if (!child.rule_set().empty())
     base.Clear();
   for (v1::OpSupport &rule : *base.mutable_ops())
-    eraseIf(*rule.mutable_op(),
-            [&](const std::string &op) { return llvm::is_contained(child.without(), op); });
+    llvm::erase_if(*rule.mutable_op(),
+                   [&](const std::string &op) { return llvm::is_contained(child.without(), op); });
   if (!child.types().empty())
     base.clear_types();
   base.MergeFrom(child);
@@ -34,7 +29,7 @@ void applyOverrides(v1::SupportRules &base, const v1::SupportRules &child) {
 
 void applyOverrides(v1::Device &base, v1::Device child) {
   for (const v1::KernelCost &cost : child.kernels())
-    eraseIf(*base.mutable_kernels(), [&](const v1::KernelCost &old) {
+    llvm::erase_if(*base.mutable_kernels(), [&](const v1::KernelCost &old) {
       return old.kernel() == cost.kernel() && old.precision() == cost.precision();
     });
   if (child.has_support())
@@ -75,8 +70,9 @@ void applyOverrides(v1::Profile &base, const v1::Profile &child) {
   for (const v1::Device &device : child.devices()) {
     // An error that was measured with other figures says nothing of these.
     if (device.remove() || device.has_handover() || !device.kernels().empty())
-      eraseIf(*base.mutable_accuracy(),
-              [&](const v1::Accuracy &old) { return sameName(old.device(), device.name()); });
+      llvm::erase_if(*base.mutable_accuracy(), [&](const v1::Accuracy &old) {
+        return sameName(old.device(), device.name());
+      });
     auto &devices = *base.mutable_devices();
     const auto old = llvm::find_if(
         devices, [&](const v1::Device &d) { return sameName(d.name(), device.name()); });

@@ -161,15 +161,20 @@ std::string profileText(const v1::Profile &profile) {
                                v1::OpSupport::descriptor()});
 }
 
-absl::StatusOr<const v1::Device *> findDevice(const v1::Profile &profile, llvm::StringRef name) {
+absl::StatusOr<int> findDeviceIndex(const v1::Profile &profile, llvm::StringRef name) {
   std::vector<llvm::StringRef> known;
-  for (const v1::Device &device : profile.devices()) {
+  for (const auto [index, device] : llvm::enumerate(profile.devices())) {
     if (sameName(device.name(), name))
-      return &device;
+      return static_cast<int>(index);
     known.emplace_back(device.name());
   }
   return invalid("unknown device {0}; the devices of {1} are {2}", quote(name),
                  quote(profile.name()), llvm::join(known, ", "));
+}
+
+absl::StatusOr<const v1::Device *> findDevice(const v1::Profile &profile, llvm::StringRef name) {
+  TAC_ASSIGN_OR_RETURN(const int index, findDeviceIndex(profile, name));
+  return &profile.devices(index);
 }
 
 absl::StatusOr<std::vector<const v1::Device *>> selectDevices(const v1::Profile &profile,

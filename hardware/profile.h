@@ -33,6 +33,7 @@ absl::StatusOr<v1::Profile> resolveProfile(const v1::Profile &profile);
 std::string profileText(const v1::Profile &profile);
 
 /// The name ignores case and spaces. The error lists the profile's devices.
+absl::StatusOr<int> findDeviceIndex(const v1::Profile &profile, llvm::StringRef name);
 absl::StatusOr<const v1::Device *> findDevice(const v1::Profile &profile, llvm::StringRef name);
 
 /// The host, then the accelerators among `names` in that order, or all of them if it is empty.

@@ -229,12 +229,6 @@ public:
   std::vector<Observation> observations;
 
 private:
-  absl::StatusOr<int> deviceNamed(StringRef name) const {
-    TAC_ASSIGN_OR_RETURN(const v1::Device *device, findDevice(profile, name));
-    return llvm::find_if(targets, [&](const Target &t) { return &t.device == device; }) -
-           targets.begin();
-  }
-
   /// Only the last model is kept, because a table's rows come model by model.
   absl::Status use(const std::string &path) {
     if (std::exchange(modelPath, path) != path) {
@@ -253,13 +247,13 @@ private:
       return invalid("a GPU delegate ran here, so --device must name the device");
     TAC_ASSIGN_OR_RETURN(
         const int device,
-        deviceNamed(file.device.empty() ? profile.devices(0).name() : file.device));
+        findDeviceIndex(profile, file.device.empty() ? profile.devices(0).name() : file.device));
     TAC_RETURN_IF_ERROR(use(file.model));
     return model->addReport(nodes, device, observations);
   }
 
   absl::Status addRow(const Measurement &row, const std::filesystem::path &folder) {
-    TAC_ASSIGN_OR_RETURN(const int device, deviceNamed(row.device));
+    TAC_ASSIGN_OR_RETURN(const int device, findDeviceIndex(profile, row.device));
     std::error_code ignored;
     const bool isBesideTable = std::filesystem::exists(folder / row.model, ignored);
     TAC_RETURN_IF_ERROR(use(isBesideTable ? (folder / row.model).string() : row.model));

@@ -139,19 +139,17 @@ absl::Status probeDevice(const ProbeFlags &flags) {
         "unknown device {0}; the devices are {1}", quote(flags.id),
         llvm::join(llvm::map_range(devices, [](const probe::Device &d) { return d.id; }), ", "));
   TAC_ASSIGN_OR_RETURN(const v1::Profile start, startOf(flags.profile));
-  TAC_ASSIGN_OR_RETURN(const v1::Device *target, findDevice(start, flags.device));
-  const auto index = static_cast<int>(
-      std::find(start.devices().pointer_begin(), start.devices().pointer_end(), target) -
-      start.devices().pointer_begin());
+  TAC_ASSIGN_OR_RETURN(const int index, findDeviceIndex(start, flags.device));
+  const std::string &target = start.devices(index).name();
   if (index == 0)
-    return invalid("{0} is the host; name an accelerator with --as", target->name());
+    return invalid("{0} is the host; name an accelerator with --as", target);
 
   llvm::errs() << text("measuring {0}, {1}\n", chosen->id, printable(chosen->name));
   TAC_ASSIGN_OR_RETURN(
       const probe::Report report,
       probe::measure(*chosen, [](const std::string &line) { llvm::errs() << line << '\n'; }));
   llvm::errs() << text("note: only {0} was measured; the other devices are still those of {1}\n",
-                       target->name(), printable(start.name()));
+                       target, printable(start.name()));
   StagedFiles files;
   return finish(calibrateToProbe(start, index, report), flags.profile, files, false);
 }

@@ -232,10 +232,8 @@ Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> obse
     Calibration::Errors &own = result.errors.emplace_back(Calibration::Errors{accuracy, accuracy});
     summarize(lists[0], own.before);
     summarize(lists[1], own.after);
-    const auto isOutdated = [&](const v1::Accuracy &old) {
-      return old.device() == accuracy.device();
-    };
-    recorded.erase(llvm::remove_if(recorded, isOutdated), recorded.end());
+    llvm::erase_if(recorded,
+                   [&](const v1::Accuracy &old) { return old.device() == accuracy.device(); });
   }
   for (const Calibration::Errors &own : result.errors)
     if (own.after.count() > 0)
