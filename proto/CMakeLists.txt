@@ -1,15 +1,16 @@
-set(messages constraints job manifest plan problem profile service)
-list(TRANSFORM messages PREPEND tac/v1/)
-list(APPEND messages litert/profiling)
-list(TRANSFORM messages REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/\\1.proto" OUTPUT_VARIABLE protos)
-list(TRANSFORM messages REPLACE "(.+)" "${TAC_GENERATED_DIR}/\\1.pb.cc" OUTPUT_VARIABLE sources)
-list(TRANSFORM messages REPLACE "(.+)" "${TAC_GENERATED_DIR}/\\1.pb.h" OUTPUT_VARIABLE headers)
-set(stubs ${TAC_GENERATED_DIR}/tac/v1/service.grpc.pb)
+file(GLOB_RECURSE protos RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.proto)
+set(sources "")
+foreach(proto IN LISTS protos)
+  string(REPLACE .proto .pb generated ${TAC_GENERATED_DIR}/${proto})
+  add_custom_command(
+    OUTPUT ${generated}.cc ${generated}.h
+    COMMAND ${PROTOC} -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${TAC_GENERATED_DIR}
+            ${CMAKE_CURRENT_SOURCE_DIR}/${proto}
+    DEPENDS ${proto})
+  list(APPEND sources ${generated}.cc)
+endforeach()
 
-add_custom_command(
-  OUTPUT ${sources} ${headers}
-  COMMAND ${PROTOC} -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${TAC_GENERATED_DIR} ${protos}
-  DEPENDS ${protos})
+set(stubs ${TAC_GENERATED_DIR}/tac/v1/service.grpc.pb)
 add_custom_command(
   OUTPUT ${stubs}.cc ${stubs}.h
   COMMAND ${PROTOC} -I ${CMAKE_CURRENT_SOURCE_DIR} --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN}
