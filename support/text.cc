@@ -5,6 +5,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 
+#include <cmath>
+
 namespace tac {
 
 std::string printable(llvm::StringRef raw) {
@@ -45,6 +47,31 @@ llvm::StringRef withoutByteOrderMark(llvm::StringRef contents) {
 
 std::string counted(size_t count, llvm::StringRef noun) {
   return text("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string didYouMean(llvm::StringRef typed, llvm::ArrayRef<llvm::StringRef> known) {
+  constexpr size_t mostSuggestions = 3;
+  // Two edits swap a pair of letters, but would also turn any short name into any other.
+  unsigned limit = typed.size() < 4 ? 1 : std::clamp<unsigned>(typed.size() / 4, 2, 4);
+  std::vector<std::string> nearest;
+  for (const llvm::StringRef name : known) {
+    const unsigned distance = typed.edit_distance_insensitive(name, true, limit);
+    if (distance > limit || name.empty() || name == typed)
+      continue;
+    if (std::exchange(limit, distance) > distance)
+      nearest.clear();
+    if (nearest.size() < mostSuggestions && !llvm::is_contained(nearest, quote(name)))
+      nearest.push_back(quote(name));
+  }
+  return nearest.empty() ? "" : text("; did you mean {0}?", llvm::join(nearest, " or "));
+}
+
+std::string milliseconds(double us) { return text("{0:F3} ms", us / 1000); }
+
+std::string duration(double us) {
+  if (std::abs(us) >= 1000)
+    return milliseconds(us);
+  return text(std::abs(us) < 1 ? "{0:F2} us" : "{0:F1} us", us);
 }
 
 std::string UniqueNames::claim(llvm::StringRef wanted) {

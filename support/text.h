@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -20,6 +21,16 @@ llvm::StringRef withoutByteOrderMark(llvm::StringRef contents);
 
 /// "1 op", "2 ops".
 std::string counted(size_t count, llvm::StringRef noun);
+
+/// The end of an error about a mistyped name, such as "; did you mean 'GPU'?". Empty if none of
+/// `known` is near.
+std::string didYouMean(llvm::StringRef typed, llvm::ArrayRef<llvm::StringRef> known);
+
+/// "8.886 ms".
+std::string milliseconds(double us);
+
+/// "12.5 us" below a millisecond, else as `milliseconds`.
+std::string duration(double us);
 
 /// Hands out names that differ from all earlier ones, in constant time each.
 class UniqueNames {

@@ -11,8 +11,6 @@ namespace {
 
 constexpr int mostRows = 24;
 
-std::string milliseconds(double us) { return text("{0:F3} ms", us / 1000); }
-
 void printPartitions(const v1::Plan &plan, llvm::raw_ostream &out) {
   size_t width = 26;
   for (const v1::Plan::Graph &graph : plan.graphs())
