@@ -9,12 +9,14 @@
 namespace tac::search {
 namespace {
 
-/// The first device from `start` on that can run the op, wrapping round to the host.
+/// The first device from `start` on that can run the op, wrapping round to the host. A rewrite is
+/// the last resort.
 int firstDeviceFor(const Op &op, int start) {
   const int count = static_cast<int>(op.costUs.size());
-  for (int step = 0; step < count; ++step)
-    if (op.runsOn((start + step) % count))
-      return (start + step) % count;
+  for (const auto isOption : {&Op::runsAsItIsOn, &Op::runsOn})
+    for (int step = 0; step < count; ++step)
+      if ((op.*isOption)((start + step) % count))
+        return (start + step) % count;
   return host;
 }
 
@@ -163,7 +165,7 @@ DelegateRun::DelegateRun(const Problem &problem, const Topology &topology, int d
     return;
   std::vector<int> deviceOf = fallback;
   for (auto [op, chosen] : llvm::zip(graph.ops, deviceOf))
-    chosen = op.runsOn(device) ? device : chosen;
+    chosen = op.runsAsItIsOn(device) ? device : chosen;
   // A piece that mixes groups fails when the delegate prepares it.
   for (Partition &wave : waves(topology, deviceOf, Groups::Ignore))
     if (wave.device == device && wave.ops.size() >= problem.devices[device].delegateMinOps &&

@@ -45,6 +45,8 @@ struct Tensor {
 
 struct Op {
   bool runsOn(int device) const { return costUs[device].has_value(); }
+  bool needsRewriteOn(int device) const { return ((rewrittenOn >> device) & 1U) != 0; }
+  bool runsAsItIsOn(int device) const { return runsOn(device) && !needsRewriteOn(device); }
   std::optional<int32_t> groupOn(int device) const {
     return group.empty() || device == host ? std::nullopt : group[device];
   }
@@ -57,6 +59,8 @@ struct Op {
   PerDevice<std::optional<double>> costUs;
   /// Empty if the op has no group on any device.
   llvm::SmallVector<std::optional<int32_t>, 0> group;
+  /// A bit for each device whose cost is that of a rewritten form.
+  uint32_t rewrittenOn = 0;
 };
 
 struct Graph {
