@@ -1,103 +1,221 @@
 #include "client/client.h"
 
-#include <absl/strings/str_cat.h>
-#include <grpcpp/grpcpp.h>
-#include <tac/v1/service.grpc.pb.h>
-
-#include <optional>
+#include "client/protocol.h"
+#include "client/replicas.h"
 
 namespace tac {
 namespace {
 
-using Stream = grpc::ClientReaderWriter<v1::PartitionRequest, v1::PartitionResponse>;
-
 constexpr size_t chunkSize = size_t{1} << 20;
 
-/// Faults of the request read as they would in process; the others name the server.
-absl::Status fromGrpc(const grpc::Status &status, const std::string &address) {
-  const auto code = static_cast<absl::StatusCode>(status.error_code());
-  if (status.ok() || code == absl::StatusCode::kInvalidArgument ||
-      code == absl::StatusCode::kFailedPrecondition || code == absl::StatusCode::kResourceExhausted)
-    return {code, status.error_message()};
-  return {code, absl::StrCat("server ", address, ": ", status.error_message())};
-}
+/// The messages of a call's results, each one once. When a server fails, it asks another and skips
+/// as many messages as it has passed on.
+class Answer {
+public:
+  Answer(const Replicas &replicas, const Client::Request &request, Client::Reply &reply)
+      : request(request), reply(reply), digest(Digester().add(request.model).finish()),
+        serverVersion(replicas.options.serverVersion),
+        attempts(replicas, std::hash<std::string>()(digest.hash()), request.id, request.stop) {}
 
-/// A write fails once the server has answered, and the call's status then says why.
-void send(Stream &stream, const v1::Job &job, std::string_view model) {
-  v1::PartitionRequest request;
-  *request.mutable_job() = job;
-  bool isOpen = stream.Write(request);
-  for (size_t done = 0; isOpen && done < model.size(); done += chunkSize) {
-    request.mutable_model_chunk()->assign(model.substr(done, chunkSize));
-    isOpen = stream.Write(request);
+  /// Null at the end, when `finish` tells whether all came.
+  const v1::PartitionResponse *next() {
+    while (!isOver) {
+      if (!stream)
+        open();
+      if (!stream->Read(&response))
+        endAttempt();
+      else if (response.has_model_wanted())
+        upload();
+      else if (response.has_result() && !isSameResult(response.result()))
+        abandon(absl::AbortedError("a server failed in mid-answer, and the next one has another "
+                                   "result; is it another version?"));
+      else if (++read > passedOn)
+        break;
+    }
+    passedOn = read;
+    return isOver ? nullptr : &response;
   }
-  stream.WritesDone();
-}
 
-bool isPlainName(const std::string &name) {
-  return !name.empty() && name.front() != '.' &&
+  void abandon(absl::Status reason) {
+    if (stream) {
+      context->TryCancel();
+      stream->Finish();
+      stream.reset();
+    }
+    // A handler that got half of a file may fail for that reason, but it is not the cause.
+    status.Update(std::move(reason));
+    isOver = true;
+  }
+
+  absl::Status finish() {
+    reply.attempts = attempts.count();
+    return status;
+  }
+
+private:
+  void open() {
+    read = 0;
+    context = &attempts.begin();
+    stream = attempts.stub().Partition(context);
+    v1::PartitionRequest first;
+    if (sendsBareJob) {
+      *first.mutable_job() = request.job;
+    } else {
+      v1::Submission &submission = *first.mutable_submission();
+      *submission.mutable_job() = request.job;
+      *submission.mutable_model_digest() = digest;
+      submission.mutable_profiles()->Add(request.profiles.begin(), request.profiles.end());
+      submission.set_server_version(serverVersion);
+    }
+    if (stream->Write(first) && sendsBareJob)
+      upload();
+  }
+
+  /// A write fails once the server has answered, and the call's status then says why.
+  void upload() {
+    v1::PartitionRequest message;
+    for (size_t done = 0; done < request.model.size(); done += chunkSize) {
+      message.mutable_model_chunk()->assign(request.model.substr(done, chunkSize));
+      if (!stream->Write(message))
+        return;
+      reply.uploadedBytes += message.model_chunk().size();
+    }
+    stream->WritesDone();
+  }
+
+  bool isSameResult(const v1::ResultHeader &header) {
+    return checksums.try_emplace(read, header.checksum()).first->second == header.checksum();
+  }
+
+  void endAttempt() {
+    status = attempts.end(stream->Finish());
+    stream.reset();
+    // The first release knows no submissions, and its answers cannot be resumed.
+    if (!sendsBareJob && absl::IsInvalidArgument(status) && attempts.serverVersion().empty() &&
+        request.profiles.empty() && passedOn == 0)
+      sendsBareJob = true;
+    else
+      isOver = status.ok() || (sendsBareJob && passedOn > 0) || !attempts.shouldRetry(status);
+    if (!isOver)
+      status = absl::OkStatus();
+  }
+
+  const Client::Request &request;
+  Client::Reply &reply;
+  v1::Digest digest;
+  std::string serverVersion;
+  Attempts attempts;
+  grpc::ClientContext *context = nullptr;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::PartitionRequest, v1::PartitionResponse>> stream;
+  v1::PartitionResponse response;
+  /// By the position of their headers among the messages.
+  std::map<size_t, std::string> checksums;
+  size_t read = 0;
+  size_t passedOn = 0;
+  bool sendsBareJob = false;
+  bool isOver = false;
+  absl::Status status;
+};
+
+bool isSafe(const v1::Artifact &artifact) {
+  const std::string &name = artifact.file_name();
+  if (name.empty())
+    return artifact.kind() != v1::ARTIFACT_KIND_SPLIT;
+  return name.front() != '.' &&
          name.find_first_of(std::string_view("/\\\0", 3)) == std::string::npos;
 }
 
-absl::Status receive(Stream &stream, const Client::ArtifactHandler &onArtifact,
-                     std::string &summary) {
-  v1::PartitionResponse response;
-  bool hasResponse = stream.Read(&response);
+absl::Status receive(Answer &answer, const Client::ProfileArtifactHandler &onArtifact,
+                     std::vector<std::string> &summaries, bool &isCached) {
+  const v1::PartitionResponse *response = answer.next();
   const Client::ChunkSource chunks = [&](const Client::ChunkHandler &onChunk) {
-    for (; hasResponse && response.has_chunk(); hasResponse = stream.Read(&response))
-      onChunk(response.chunk());
+    for (; response && response->has_chunk(); response = answer.next())
+      onChunk(response->chunk());
   };
-  while (hasResponse) {
+  isCached = response && response->has_result();
+  size_t profile = 0;
+  while (response) {
+    if (response->has_result()) {
+      profile = response->result().profile_index();
+      isCached = isCached && response->result().cached();
+    }
+    if (profile >= summaries.size())
+      return absl::InternalError("the server sent a result that was not asked for");
     const std::optional<v1::Artifact> artifact =
-        response.has_artifact() ? std::optional(response.artifact()) : std::nullopt;
-    summary += response.summary_chunk();
-    hasResponse = stream.Read(&response);
+        response->has_artifact() ? std::optional(response->artifact()) : std::nullopt;
+    summaries[profile] += response->summary_chunk();
+    response = answer.next();
     if (!artifact)
       continue;
-    if (artifact->kind() == v1::ARTIFACT_KIND_SPLIT && !isPlainName(artifact->file_name()))
+    if (!isSafe(*artifact))
       return absl::InternalError("the server sent a file whose name is a path");
-    if (absl::Status status = onArtifact(*artifact, chunks); !status.ok())
+    if (absl::Status status = onArtifact(profile, *artifact, chunks); !status.ok())
       return status;
   }
   return absl::OkStatus();
 }
 
+template <typename Request, typename Response>
+absl::StatusOr<Response>
+ask(const Replicas &replicas,
+    grpc::Status (v1::PartitionerService::Stub::*method)(grpc::ClientContext *, const Request &,
+                                                         Response *)) {
+  if (!replicas.status.ok())
+    return replicas.status;
+  for (Attempts attempts(replicas, 0);;) {
+    Response response;
+    absl::Status status = attempts.end((attempts.stub().*method)(&attempts.begin(), {}, &response));
+    if (status.ok())
+      return response;
+    if (!attempts.shouldRetry(status))
+      return status;
+  }
+}
+
 } // namespace
 
-Client::Client(std::string address) : address(std::move(address)) {
-  grpc::ChannelArguments arguments;
-  // A proxy that the environment names for downloads is no way to a build farm's own server.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  channel = grpc::CreateCustomChannel(this->address, grpc::InsecureChannelCredentials(), arguments);
+Client::Client(std::string address) : Client(ClientOptions{.addresses = {std::move(address)}}) {}
+
+Client::Client(ClientOptions options) : replicas(std::make_shared<Replicas>(std::move(options))) {}
+
+absl::StatusOr<Client::Reply> Client::submit(const Request &request,
+                                             const ProfileArtifactHandler &onArtifact) const {
+  if (!replicas->status.ok())
+    return replicas->status;
+  Reply reply;
+  Answer answer(*replicas, request, reply);
+  std::vector<std::string> summaries(std::max<size_t>(1, request.profiles.size()));
+  if (absl::Status status = receive(answer, onArtifact, summaries, reply.isCached); !status.ok())
+    answer.abandon(std::move(status));
+  if (absl::Status status = answer.finish(); !status.ok())
+    return status;
+  for (const std::string &summary : summaries)
+    if (!reply.summaries.emplace_back().ParseFromString(summary))
+      return absl::InternalError("the server sent a summary that cannot be read");
+  return reply;
 }
 
 absl::StatusOr<v1::JobSummary> Client::partition(const v1::Job &job, std::string_view model,
                                                  const ArtifactHandler &onArtifact) const {
-  grpc::ClientContext context;
-  const auto stub = v1::PartitionerService::NewStub(channel);
-  const std::unique_ptr<Stream> stream = stub->Partition(&context);
-  send(*stream, job, model);
-  std::string summaryBytes;
-  absl::Status status = receive(*stream, onArtifact, summaryBytes);
-  if (!status.ok())
-    context.TryCancel();
-  status.Update(fromGrpc(stream->Finish(), address));
-  if (!status.ok())
-    return status;
-  v1::JobSummary summary;
-  if (!summary.ParseFromString(summaryBytes))
-    return absl::InternalError("the server sent a summary that cannot be read");
-  return summary;
+  absl::StatusOr<Reply> reply =
+      submit({.job = job, .model = model},
+             [&](size_t /*profile*/, const v1::Artifact &artifact, const ChunkSource &chunks) {
+               return onArtifact(artifact, chunks);
+             });
+  if (!reply.ok())
+    return reply.status();
+  return std::move(reply->summaries.front());
 }
 
 absl::StatusOr<std::vector<v1::Profile>> Client::listProfiles() const {
-  grpc::ClientContext context;
-  v1::ListProfilesResponse response;
-  const grpc::Status status =
-      v1::PartitionerService::NewStub(channel)->ListProfiles(&context, {}, &response);
-  if (!status.ok())
-    return fromGrpc(status, address);
-  return std::vector(response.profiles().begin(), response.profiles().end());
+  const auto response = ask(*replicas, &v1::PartitionerService::Stub::ListProfiles);
+  if (!response.ok())
+    return response.status();
+  return std::vector(response->profiles().begin(), response->profiles().end());
+}
+
+absl::StatusOr<v1::GetServerInfoResponse> Client::serverInfo() const {
+  return ask(*replicas, &v1::PartitionerService::Stub::GetServerInfo);
 }
 
 } // namespace tac

@@ -1,0 +1,74 @@
+#include "partitioner/job_limits.h"
+
+#include "dialect/context.h"
+
+#include <llvm/Support/MathExtras.h>
+#include <mlir/Dialect/Quant/IR/QuantTypes.h>
+#include <mlir/IR/BuiltinAttributes.h>
+#include <mlir/IR/BuiltinTypes.h>
+#include <mlir/IR/Operation.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+uint64_t bitsOf(Type element) {
+  if (auto quantized = dyn_cast<quant::QuantizedType>(element))
+    return bitsOf(quantized.getStorageType());
+  if (auto complex = dyn_cast<ComplexType>(element))
+    return 2 * bitsOf(complex.getElementType());
+  return element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 8;
+}
+
+uint64_t bytesOf(Type type) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (!shaped || !shaped.hasRank())
+    return 0;
+  uint64_t bits = bitsOf(shaped.getElementType());
+  for (const int64_t size : shaped.getShape())
+    if (size >= 0)
+      bits = llvm::SaturatingMultiply(bits, static_cast<uint64_t>(size));
+  return bits / 8;
+}
+
+uint64_t largestTensorOf(Operation *op) {
+  uint64_t largest = 0;
+  const auto see = [&](Type type) { largest = std::max(largest, bytesOf(type)); };
+  llvm::for_each(op->getResultTypes(), see);
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      llvm::for_each(block.getArgumentTypes(), see);
+  for (const NamedAttribute attribute : op->getAttrs())
+    if (auto typed = dyn_cast<TypedAttr>(attribute.getValue()))
+      see(typed.getType());
+  return largest;
+}
+
+} // namespace
+
+absl::Status checkLimits(Operation *module, const JobLimits &limits) {
+  if (limits == JobLimits())
+    return absl::OkStatus();
+  const auto refuse = [](Operation *op, const std::string &reason) {
+    return absl::ResourceExhaustedError(text("{0}: {1}", describe(op), reason));
+  };
+  // A walk would recurse as deep as the module nests.
+  std::vector<std::pair<Operation *, uint64_t>> pending = {{module, 0}};
+  for (size_t next = 0; next < pending.size(); ++next) {
+    const auto [op, depth] = pending[next];
+    if (next >= limits.ops)
+      return refuse(op, text("the model has more ops than the server's limit of {0}", limits.ops));
+    if (depth > limits.nesting)
+      return refuse(op, text("regions nest deeper than the server's limit of {0}", limits.nesting));
+    if (largestTensorOf(op) > limits.tensorBytes)
+      return refuse(
+          op, text("a tensor is larger than the server's limit of {0} bytes", limits.tensorBytes));
+    for (Region &region : op->getRegions())
+      for (Operation &inner : region.getOps())
+        pending.emplace_back(&inner, depth + 1);
+  }
+  return absl::OkStatus();
+}
+
+} // namespace tac
