@@ -1,0 +1,43 @@
+// The small parsers. Each one sees every input.
+
+#include "client/tacctl/flag_values.h"
+#include "cost_models/calibration/benchmark_report.h"
+#include "cost_models/calibration/measurement_table.h"
+#include "hardware/profile.h"
+#include "partitioner/search/messages.h"
+#include "support/proto_io.h"
+#include "support/text.h"
+
+#include <google/protobuf/stubs/logging.h>
+
+namespace tac {
+namespace {
+
+void parseFlagValues(llvm::StringRef flag) {
+  std::ignore = cli::parseOpRule(flag);
+  std::ignore = cli::parseInputShape(flag);
+  for (const cli::Limit limit : {cli::Limit::MaxPartitions, cli::Limit::MinOps, cli::Limit::Memory})
+    std::ignore = cli::parseLimit(flag, limit);
+}
+
+void parseAll(llvm::StringRef input) {
+  const google::protobuf::LogSilencer quiet;
+  std::ignore = printable(input);
+  std::ignore = parseMeasurementTable(input, "table");
+  if (isBenchmarkReport(input))
+    std::ignore = parseBenchmarkReport(input, "report");
+  if (v1::Profile profile; parseTextProto(input, "profile", profile).ok())
+    std::ignore = resolveProfile(profile);
+  if (v1::Problem problem; parseJson(input, "problem", problem).ok())
+    std::ignore = search::fromMessage(problem);
+  parseFlagValues(input);
+}
+
+} // namespace
+} // namespace tac
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  tac::parseAll({reinterpret_cast<const char *>(data), size});
+  return 0;
+}
