@@ -1,5 +1,5 @@
 add_library(tac_cost_models
-  device_model.cc work.cc
+  arithmetic_count.cc device_model.cc work.cc
   calibration/benchmark_report.cc calibration/fit.cc calibration/measurement_table.cc
   calibration/probe_fit.cc calibration/regression.cc)
 target_link_libraries(tac_cost_models PUBLIC tac_hardware PRIVATE deps::csv Eigen3::Eigen)

@@ -73,7 +73,8 @@ public:
     SmallVector<const v1::OpSupport *, 4> own;
     const bool isBuiltin = op.type.find_first_of(".:") == std::string::npos &&
                            op.type != "builtin" && op.type != "custom_tf";
-    for (const StringRef key : {StringRef(op.type), StringRef(isBuiltin ? "*" : "")})
+    const StringRef otherwise = op.type.starts_with("custom:") ? "custom:*" : "";
+    for (const StringRef key : {StringRef(op.type), isBuiltin ? "*" : otherwise})
       if (const auto found = device.byType.find(key); found != device.byType.end())
         llvm::append_range(own, found->second);
     if (own.empty() || isControlFlow(op.op))

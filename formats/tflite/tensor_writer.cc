@@ -71,6 +71,12 @@ absl::StatusOr<Attribute> dataOf(const TensorSpec &spec) {
     return invalid("its value and its type have elements of different sizes");
   if (spec.sparsity && storedValueCount(spec.sparsity) != elements.getNumElements())
     return invalid("its sparse segments, indices and values do not agree");
+  // TAC's modules hold splats whose shape is not that of their tensor.
+  auto splat = dyn_cast<SplatElementsAttr>(spec.value);
+  auto type = dyn_cast<RankedTensorType>(spec.type);
+  if (splat && type && type.hasStaticShape() && !spec.sparsity &&
+      splat.getType().getShape() != type.getShape())
+    return splat.resizeSplat(type.clone(splat.getElementType()));
   return spec.value;
 }
 
