@@ -1,0 +1,142 @@
+#include "partitioner/explain/explain.h"
+
+#include "dialect/attributes.h"
+#include "dialect/op_semantics.h"
+#include "partitioner/explain/choices.h"
+#include "partitioner/explain/fixes.h"
+#include "partitioner/explain/overflow.h"
+#include "partitioner/explain/sensitivity.h"
+#include "support/text.h"
+
+#include <re2/re2.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+/// By graph, then by the site's op.
+using Selection = std::vector<std::vector<bool>>;
+
+absl::Status selectByPattern(const std::string &pattern, ArrayRef<Site> sites,
+                             Selection &selection) {
+  RE2::Options options(RE2::Quiet);
+  options.set_case_sensitive(false);
+  const RE2 expression(pattern, options);
+  const auto matches = [&](StringRef word) {
+    // Tensor names are full of characters that mean something in a pattern.
+    return word == pattern ||
+           (expression.ok() && RE2::PartialMatch({word.data(), word.size()}, expression));
+  };
+  bool isAny = false;
+  for (const auto [graph, site] : llvm::enumerate(sites))
+    for (const auto [index, op] : llvm::enumerate(site.ops))
+      if (matches(opType(payloadOf(op))) ||
+          llvm::any_of(op->getResults(), [&](Value result) { return matches(tensorName(result)); }))
+        selection[graph][index] = isAny = true;
+  if (isAny)
+    return absl::OkStatus();
+  if (!expression.ok())
+    return invalid("{0} is not a valid pattern: {1}", quote(pattern),
+                   printable(expression.error()));
+  return invalid("no op's type or name matches {0}{1}", quote(pattern),
+                 suggestionFor(pattern, sites));
+}
+
+absl::StatusOr<Selection> select(const v1::ExplainOptions &options, ArrayRef<Site> sites) {
+  Selection selection;
+  for (const Site &site : sites)
+    selection.emplace_back(site.ops.size(), options.patterns().empty() && options.ops().empty());
+  for (const std::string &pattern : options.patterns())
+    TAC_RETURN_IF_ERROR(selectByPattern(pattern, sites, selection));
+  for (const v1::Constraints::OpRule &rule : options.ops()) {
+    const absl::StatusOr<std::vector<OpAddress>> selected = selectOps(rule, sites);
+    TAC_RETURN_IF_ERROR(at("explain " + printable(rule.ShortDebugString()), selected.status()));
+    for (const OpAddress &address : *selected)
+      selection[address.graph][address.op] = true;
+  }
+  return selection;
+}
+
+/// Should the budget end, the ops that matter most have been solved for: those on the host, and the
+/// slow ones.
+std::vector<ProblemOp> byInterest(const Placement &placement, const Seats &seats,
+                                  const Selection &selection) {
+  std::vector<std::pair<std::pair<bool, double>, ProblemOp>> ranked;
+  for (const auto [index, graph] : llvm::enumerate(placement.solved().graphs))
+    for (const auto [op, seat] : llvm::enumerate(seats[index]))
+      if (selection[index][op])
+        ranked.push_back({{seat.device == search::host,
+                           graph.runs * graph.ops[seat.unit].costUs[seat.device].value_or(0)},
+                          {index, seat.unit}});
+  llvm::stable_sort(ranked, [](const auto &a, const auto &b) { return a.first > b.first; });
+  const auto ops = llvm::make_second_range(ranked);
+  return {ops.begin(), ops.end()};
+}
+
+void identify(const OpView &view, Operation *op, v1::Explanation::Op &message) {
+  message.set_type(printable(view.type));
+  if (view.outputs.empty())
+    return;
+  const TensorFacts &output = view.output();
+  message.set_name(printable(tensorName(op->getResult(0))));
+  message.set_shape(text("{0:$[x]}{1}{2}", llvm::iterator_range(output.shape),
+                         output.shape.empty() ? "" : " ", output.element.name));
+}
+
+void addSources(const OpView &view, const Sources &sources, DenseSet<Operation *> &seenConstants,
+                v1::Explanation::Op &message) {
+  if (const auto found = sources.find(view.op); found != sources.end())
+    *message.mutable_source() = found->second;
+  forEachConstantOp(view, seenConstants, [&](Operation *op) {
+    if (const auto found = sources.find(op); found != sources.end())
+      *message.add_constant_sources() = found->second;
+  });
+}
+
+} // namespace
+
+absl::StatusOr<v1::Explanation> explain(const Placement &placement, const Sources &sources,
+                                        const v1::Job &job) {
+  TAC_ASSIGN_OR_RETURN(const Selection selection, select(job.explain(), placement.sites()));
+  const Seats seats = seatsOf(placement);
+  Losses losses = lossesAlone(placement.solved(), placement.found());
+  // Against another strategy's plan, solving again would measure the strategy and not the move.
+  if (placement.searchOptions().strategy == search::Strategy::Best)
+    TAC_RETURN_IF_ERROR(solveLosses(placement.solved(), placement.found().plan,
+                                    byInterest(placement, seats, selection),
+                                    placement.searchOptions(), losses));
+  const Choices choices(placement, std::move(losses));
+
+  v1::Explanation result;
+  result.set_model(job.model_name());
+  *result.mutable_plan() = placement.plan();
+  for (const Target &target : placement.targets())
+    result.add_devices(target.device.name());
+  DenseSet<Operation *> seenConstants;
+  for (const auto [graph, site] : llvm::enumerate(placement.sites())) {
+    v1::Explanation::Graph &ofGraph = *result.add_graphs();
+    const Producers producers = describeLayout(placement, graph, seats[graph], ofGraph);
+    for (const auto [index, op, seat] : llvm::enumerate(site.ops, seats[graph])) {
+      if (!selection[graph][index])
+        continue;
+      v1::Explanation::Op &message = *ofGraph.add_ops();
+      message.set_index(index);
+      message.set_partition(seat.partition);
+      message.mutable_producers()->Add(producers[index].begin(), producers[index].end());
+      const OpView view = placement.facts().view(op);
+      identify(view, op, message);
+      addSources(view, sources, seenConstants, message);
+      choices.describe({graph, index}, seat, message);
+    }
+  }
+
+  TAC_ASSIGN_OR_RETURN(const auto fixes, findFixes(placement));
+  result.mutable_fixes()->Add(fixes.begin(), fixes.end());
+  TAC_ASSIGN_OR_RETURN(*result.mutable_sensitivity(), sensitivityOf(placement));
+  for (v1::Explanation::Overflow &overflow : findOverflows(placement, seats))
+    *result.add_overflows() = std::move(overflow);
+  return result;
+}
+
+} // namespace tac

@@ -1,0 +1,210 @@
+#include "partitioner/explain/fixes.h"
+
+#include "dialect/op_semantics.h"
+#include "partitioner/explain/trials.h"
+#include "support/text.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+
+#include <map>
+#include <set>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+using Fix = v1::Explanation::Fix;
+using Types = std::vector<std::string>;
+
+/// For the constraints, and again for each accelerator.
+constexpr double budget = 2e7;
+constexpr size_t mostFixes = 10;
+constexpr size_t mostRefusals = 5;
+/// As a share of the plan's latency.
+constexpr double leastGain = 0.001;
+/// A fix of several op types leaves out those that add less than this share of its gain.
+constexpr double leastContribution = 0.1;
+
+/// As LiteRT's messages write it, such as "CONV_2D".
+std::string displayType(StringRef type) {
+  return printable(type.find_first_of(".:") == StringRef::npos ? type.upper() : type.str());
+}
+
+std::string describeOps(size_t count, const llvm::MapVector<StringRef, size_t> &byType) {
+  constexpr size_t mostNamed = 4;
+  if (count == 1)
+    return text("this {0} op", displayType(byType.front().first));
+  std::vector<std::string> parts;
+  for (const auto &[type, own] : byType.getArrayRef().take_front(mostNamed)) {
+    parts.push_back(text("{0} {1}", own, displayType(type)));
+    count -= own;
+  }
+  if (count > 0)
+    parts.push_back(text("{0} other", count));
+  const std::string last = parts.back();
+  parts.pop_back();
+  return text("these {0}{1}{2} ops", llvm::join(parts, ", "), parts.empty() ? "" : " and ", last);
+}
+
+Fix fixTo(const Placement &placement, const search::Plan &plan, std::string description) {
+  Fix fix;
+  fix.set_description(std::move(description));
+  fix.set_predicted_us(plan.predictedUs);
+  fix.set_gain_us(placement.plan().predicted_us() - plan.predictedUs);
+  return fix;
+}
+
+/// Finds the op types whose refusal by one device costs most.
+class RefusalFixes {
+public:
+  RefusalFixes(const Placement &placement, int device)
+      : placement(placement), device(device), trials(placement.searchOptions(), budget) {
+    for (const Site &site : placement.sites())
+      for (Operation *op : site.ops)
+        if (const OpView view = placement.facts().view(op);
+            !site.isHostOnly && !isControlFlow(view.op) &&
+            !rules().accepts(view, placement.facts()))
+          refused[view.type].push_back(view.op);
+  }
+
+  absl::Status addTo(std::vector<Fix> &fixes) {
+    if (refused.empty())
+      return absl::OkStatus();
+    const auto keys = llvm::make_first_range(refused);
+    const Types all(keys.begin(), keys.end());
+    TAC_ASSIGN_OR_RETURN(const Fix whole, waive(all));
+    // The search loses nothing by having more choices, so no part gains more than the whole.
+    if (whole.gain_us() <= 0 && placement.searchOptions().strategy == search::Strategy::Best)
+      return absl::OkStatus();
+
+    TAC_ASSIGN_OR_RETURN(const Fix together, trimmed(whole));
+    if (together.types_size() > 1)
+      fixes.push_back(together);
+    llvm::SetVector<StringRef> promisingFirst;
+    promisingFirst.insert_range(together.types());
+    promisingFirst.insert_range(whole.types());
+    promisingFirst.insert_range(all);
+    for (const StringRef type : promisingFirst)
+      if (trials.hasBudget() || type == promisingFirst.front()) {
+        TAC_ASSIGN_OR_RETURN(fixes.emplace_back(), waive({type.str()}));
+      }
+    return absl::OkStatus();
+  }
+
+private:
+  const SupportRules &rules() const { return placement.targets()[device].rules; }
+
+  /// Ops of several types often block one stretch of the graph, and gain only together.
+  absl::StatusOr<Fix> trimmed(const Fix &whole) {
+    Fix fix = whole;
+    for (const std::string &type : llvm::reverse(whole.types())) {
+      Types others(fix.types().begin(), fix.types().end());
+      if (!trials.hasBudget() || std::erase(others, type) == 0 || others.empty())
+        continue;
+      TAC_ASSIGN_OR_RETURN(Fix smaller, waive(others));
+      if (smaller.gain_us() >= (1 - leastContribution) * whole.gain_us())
+        fix = std::move(smaller);
+    }
+    return fix;
+  }
+
+  /// The fix is empty if the plan has no use for it.
+  absl::StatusOr<Fix> waive(const Types &types) {
+    std::vector<Target> targets(placement.targets().begin(), placement.targets().end());
+    for (const std::string &type : types)
+      targets[device].waived.insert_range(refused[type]);
+    search::Problem problem = placement.pricedOn(targets);
+    for (const Restriction &restriction : placement.restrictions())
+      restriction.apply(problem);
+    TAC_ASSIGN_OR_RETURN(const auto solution,
+                         trials.solve(problem, placement.searchOptions().strategy));
+    if (!solution)
+      return Fix();
+
+    std::vector<OpAddress> moved;
+    for (const auto [graph, plan] : llvm::enumerate(solution->plan.graphs))
+      for (const search::Partition &partition : plan.partitions)
+        for (const int unit : partition.device == device ? partition.ops : std::vector<int>())
+          for (const size_t op : placement.membersOf(graph, unit))
+            if (targets[device].waived.contains(payloadOf(placement.sites()[graph].ops[op])))
+              moved.push_back({graph, op});
+    return moved.empty() ? Fix() : describe(solution->plan, moved);
+  }
+
+  Fix describe(const search::Plan &plan, ArrayRef<OpAddress> moved) const {
+    constexpr size_t mostAsked = 200;
+    Fix fix = fixTo(placement, plan, "");
+    llvm::MapVector<StringRef, size_t> byType;
+    llvm::SetVector<std::string, Types, std::set<std::string>> refusals;
+    for (const OpAddress &address : moved) {
+      v1::Explanation::OpAddress &own = *fix.add_ops();
+      own.set_graph(address.graph);
+      own.set_index(address.op);
+      const OpView view = placement.facts().view(placement.sites()[address.graph].ops[address.op]);
+      const size_t count = ++byType[refused.find(view.type)->first];
+      if (count == 1 || (refusals.size() < mostRefusals && count < mostAsked))
+        refusals.insert_range(rules().refusals(view, placement.facts()));
+    }
+    auto sorted = byType.takeVector();
+    llvm::stable_sort(sorted, [](const auto &a, const auto &b) { return a.second > b.second; });
+    for (const auto &entry : sorted) {
+      byType.insert(entry);
+      fix.add_types(entry.first.str());
+    }
+    fix.mutable_refusals()->Add(refusals.begin(), refusals.end());
+    fix.set_device(placement.targets()[device].device.name());
+    fix.set_description(
+        text("if {0} ran on the {1}", describeOps(moved.size(), byType), fix.device()));
+    return fix;
+  }
+
+  const Placement &placement;
+  int device;
+  Trials trials;
+  std::map<std::string, std::vector<Operation *>> refused;
+};
+
+absl::Status addOptionFixes(const Placement &placement, std::vector<Fix> &fixes) {
+  const search::Strategy strategy = placement.searchOptions().strategy;
+  Trials trials(placement.searchOptions(), budget);
+  if (strategy != search::Strategy::Best)
+    if (const auto us = placement.found().latenciesUs[static_cast<size_t>(search::Strategy::Best)])
+      fixes.push_back(fixTo(placement, {.predictedUs = *us}, "with the strategy 'best'"));
+  for (const Restriction &dropped : placement.restrictions()) {
+    if (!trials.hasBudget())
+      break;
+    search::Problem problem = placement.priced();
+    for (const Restriction &restriction : placement.restrictions())
+      if (&restriction != &dropped)
+        restriction.apply(problem);
+    TAC_ASSIGN_OR_RETURN(const auto solution, trials.solve(problem, strategy));
+    if (!solution)
+      continue;
+    fixes.push_back(fixTo(placement, solution->plan,
+                          text("without the constraint \"{0}\"", dropped.description)));
+    fixes.back().set_constraint(dropped.description);
+  }
+  return absl::OkStatus();
+}
+
+} // namespace
+
+absl::StatusOr<std::vector<Fix>> findFixes(const Placement &placement) {
+  std::vector<Fix> fixes;
+  TAC_RETURN_IF_ERROR(addOptionFixes(placement, fixes));
+  for (int device = search::host + 1; device < placement.solved().deviceCount(); ++device)
+    TAC_RETURN_IF_ERROR(RefusalFixes(placement, device).addTo(fixes));
+  std::erase_if(fixes, [&](const Fix &fix) {
+    return fix.gain_us() <= leastGain * placement.plan().predicted_us();
+  });
+  std::ranges::stable_sort(fixes, std::greater(), &Fix::gain_us);
+  fixes.resize(std::min(fixes.size(), mostFixes));
+  for (Fix &fix : fixes)
+    for (std::string &type : *fix.mutable_types())
+      type = printable(type);
+  return fixes;
+}
+
+} // namespace tac

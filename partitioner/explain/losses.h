@@ -1,0 +1,34 @@
+#pragma once
+
+// What moving an op to another device would cost. It knows nothing of MLIR.
+
+#include "partitioner/search/solver.h"
+
+namespace tac {
+
+struct Loss {
+  /// Over the whole model. Nothing where the op is, and where it cannot be.
+  std::optional<double> us;
+  /// The search ran with the op pinned to the device. Without `us`, it then found no plan.
+  bool isSolved = false;
+};
+
+/// By graph, op and device.
+using Losses = std::vector<std::vector<search::PerDevice<Loss>>>;
+
+/// The losses if each op leaves its partition for one of its own, and no other op moves. Limits are
+/// not heeded. Takes time linear in the problem's size.
+Losses lossesAlone(const search::Problem &problem, const search::Solution &solution);
+
+struct ProblemOp {
+  size_t graph;
+  int op;
+};
+
+/// Solves again with each of `ops` pinned to each other device, in that order, while the budget
+/// lasts. `plan` is the search's own.
+absl::Status solveLosses(search::Problem problem, const search::Plan &plan,
+                         llvm::ArrayRef<ProblemOp> ops, const search::SolveOptions &options,
+                         Losses &losses);
+
+} // namespace tac

@@ -1,0 +1,94 @@
+#include "partitioner/explain/sensitivity.h"
+
+#include "partitioner/explain/trials.h"
+#include "support/text.h"
+
+#include <set>
+
+namespace tac {
+namespace {
+
+using Sensitivity = v1::Explanation::Sensitivity;
+
+constexpr double assumedError = 0.25;
+constexpr double toleratedRegret = 0.01;
+
+/// A scenario scales all of a device's prices alike, which the error on whole models describes.
+Sensitivity::Error errorOf(const v1::Profile &profile, const std::string &device) {
+  std::optional<std::pair<bool, double>> worst;
+  for (const v1::Accuracy &accuracy : profile.accuracy())
+    if (sameName(accuracy.device(), device) && accuracy.p90_error() > 0)
+      worst = std::max(worst, std::optional(std::pair(accuracy.subject().starts_with("whole"),
+                                                      accuracy.p90_error())));
+  Sensitivity::Error error;
+  error.set_device(device);
+  error.set_error(worst ? worst->second : assumedError);
+  error.set_assumed(!worst);
+  return error;
+}
+
+void scale(search::Problem &problem, size_t device, double factor) {
+  problem.devices[device].launchUs *= factor;
+  for (search::Graph &graph : problem.graphs) {
+    for (search::Tensor &tensor : graph.tensors) {
+      tensor.uploadUs[device] *= factor;
+      tensor.downloadUs[device] *= factor;
+    }
+    for (search::Op &op : graph.ops)
+      if (std::optional<double> &us = op.costUs[device])
+        *us *= factor;
+  }
+}
+
+/// For each scenario and device, whether the device is slower. With up to three devices, these are
+/// all the cases in which they differ.
+std::set<std::vector<bool>> scenariosFor(size_t devices) {
+  std::set<std::vector<bool>> scenarios;
+  for (size_t odd = 0; odd < devices && devices > 1; ++odd)
+    for (const bool isSlower : {true, false}) {
+      std::vector<bool> scenario(devices, !isSlower);
+      scenario[odd] = isSlower;
+      scenarios.insert(std::move(scenario));
+    }
+  return scenarios;
+}
+
+double regretOf(const Sensitivity::Scenario &scenario) {
+  return scenario.best_us() > 0 ? (scenario.plan_us() / scenario.best_us()) - 1 : 0;
+}
+
+} // namespace
+
+absl::StatusOr<Sensitivity> sensitivityOf(const Placement &placement) {
+  Sensitivity result;
+  for (const Target &target : placement.targets())
+    *result.add_errors() = errorOf(placement.chip(), target.device.name());
+
+  Trials trials(placement.searchOptions(), INFINITY);
+  std::vector<Sensitivity::Scenario> scenarios;
+  for (const std::vector<bool> &isSlower : scenariosFor(placement.targets().size())) {
+    search::Problem problem = placement.solved();
+    std::vector<std::string> words;
+    for (const auto [device, error] : llvm::enumerate(result.errors())) {
+      scale(problem, device, isSlower[device] ? 1 + error.error() : 1 / (1 + error.error()));
+      words.push_back(text("{0} {1:P0} {2}", error.device(), error.error(),
+                           isSlower[device] ? "slower" : "faster"));
+    }
+    TAC_ASSIGN_OR_RETURN(const auto best, trials.solve(problem, search::Strategy::Best));
+    if (!best)
+      continue;
+    double planUs = 0;
+    for (const auto [topology, plan] : llvm::zip(best->topologies, placement.found().plan.graphs))
+      planUs += topology.graph->runs * search::latencyUs(problem, topology, plan.partitions);
+    Sensitivity::Scenario &scenario = scenarios.emplace_back();
+    scenario.set_description(llvm::join(words, ", "));
+    scenario.set_plan_us(planUs);
+    scenario.set_best_us(std::min(planUs, best->plan.predictedUs));
+  }
+  std::ranges::stable_sort(scenarios, std::greater(), regretOf);
+  result.set_holds(scenarios.empty() || regretOf(scenarios.front()) <= toleratedRegret);
+  result.mutable_scenarios()->Add(scenarios.begin(), scenarios.end());
+  return result;
+}
+
+} // namespace tac
