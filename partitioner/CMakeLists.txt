@@ -1,7 +1,7 @@
 add_subdirectory(search)
 
 add_library(tac_partitioner
-  job.cc observations.cc options.cc placement.cc
+  job.cc job_limits.cc observations.cc options.cc placement.cc
   deploy/boundaries.cc deploy/composites.cc deploy/split.cc deploy/stored_plan.cc
   deploy/workpiece.cc
   passes/annotate.cc passes/outline.cc passes/piece.cc

@@ -161,12 +161,14 @@ private:
 } // namespace
 
 absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, StringRef model, ArtifactSink sink,
-                                      const std::function<bool()> &isCancelled) {
+                                      const std::function<bool()> &isCancelled,
+                                      const JobLimits &limits) {
   TAC_RETURN_IF_ERROR(checkJob(job));
   const std::unique_ptr<MLIRContext> context = makeContext();
   TAC_ASSIGN_OR_RETURN(
       const OwningOpRef<ModuleOp> module,
       readModule(model, job.model_name().empty() ? "model" : job.model_name(), context.get()));
+  TAC_RETURN_IF_ERROR(checkLimits(*module, limits));
   return JobRun(job, *module, sink).run(isCancelled);
 }
 

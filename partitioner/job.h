@@ -2,6 +2,7 @@
 
 // The one entry point, free of any transport: the command line and the server both call it.
 
+#include "partitioner/job_limits.h"
 #include "support/files.h"
 
 #include <tac/v1/job.pb.h>
@@ -16,7 +17,8 @@ using ArtifactSink = llvm::function_ref<absl::Status(const v1::Artifact &, Conte
 /// Reads `model`, partitions it and hands the artifacts to `sink`. They are good only if the whole
 /// job succeeds. Reads no file, and may run on many threads at once.
 absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, llvm::StringRef model, ArtifactSink sink,
-                                      const std::function<bool()> &isCancelled = {});
+                                      const std::function<bool()> &isCancelled = {},
+                                      const JobLimits &limits = {});
 
 /// The plan that partitioning stored in a model.
 absl::StatusOr<v1::Plan> readStoredPlan(llvm::StringRef model, llvm::StringRef modelName);

@@ -23,3 +23,5 @@ add_test(NAME end-to-end COMMAND ${TAC_PYTHON} -B -m pytest -q -n auto --maxproc
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(end-to-end PROPERTIES
   ENVIRONMENT TAC_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 3600)
+add_subdirectory(fuzz)
+add_subdirectory(service)
