@@ -1,5 +1,7 @@
 #include "cost_models/device_model.h"
 
+#include "cost_models/arithmetic_count.h"
+
 #include <numeric>
 
 namespace tac {
@@ -20,6 +22,27 @@ double padding(int64_t channels, uint32_t alignment) {
 bool isSpecialConvolution(size_t kernel) {
   return kernel == v1::KERNEL_CLASS_POINTWISE || kernel == v1::KERNEL_CLASS_GROUPED ||
          kernel == v1::KERNEL_CLASS_WINOGRAD;
+}
+
+double unitsOf(const OpView &op, const Work &work, v1::OpCost::Unit unit) {
+  switch (unit) {
+  case v1::OpCost::UNIT_ARITHMETIC_OP:
+    return arithmeticCount(op).value_or(work.flops);
+  case v1::OpCost::UNIT_INPUT_ELEMENT:
+    return std::accumulate(op.inputs.begin(), op.inputs.end(), 0.0,
+                           [](double sum, auto *input) { return sum + input->elements(); });
+  case v1::OpCost::UNIT_OUTPUT_ELEMENT:
+    return work.written.elements;
+  default:
+    return 1;
+  }
+}
+
+double statedUs(const v1::OpCost &cost, const OpView &op, const Work &work) {
+  if (cost.has_dynamic_us() && !hasStaticShapes(op))
+    return cost.dynamic_us();
+  const bool isScaled = cost.has_int8_factor() && work.precision == v1::PRECISION_INT8;
+  return unitsOf(op, work, cost.unit()) * cost.us_per_unit() * (isScaled ? cost.int8_factor() : 1);
 }
 
 } // namespace
@@ -56,6 +79,9 @@ Terms downloadAmounts(double bytes) { return {0, 0, 0, 1, bytes / million}; }
 
 DeviceModel::DeviceModel(const v1::Device &device)
     : device(device), handover(figuresOf(device.handover())) {
+  for (const v1::OpCost &cost : device.op_costs())
+    for (const std::string &type : cost.op())
+      opCosts[type] = &cost;
   decltype(costs) stated{};
   for (const v1::KernelCost &cost : device.kernels()) {
     stated[cost.kernel()][cost.precision()] = &cost;
@@ -100,6 +126,15 @@ KernelUse DeviceModel::useFor(const Work &work, bool mayFuse) const {
 
 double DeviceModel::priceOf(const KernelUse &use) const {
   return dot(figuresOf(costOf(use.kernel, use.precision)), use.amounts);
+}
+
+OpPrice DeviceModel::priceOf(const OpView &op, const Work &work) const {
+  if (const v1::OpCost *cost = opCosts.lookup(op.type)) {
+    const double us = statedUs(*cost, op, work);
+    return {us, us};
+  }
+  const double us = computeUs(work);
+  return {us, fuses ? std::min(us, priceOf(useFor(work, true))) : us};
 }
 
 double DeviceModel::computeUs(const Work &work) const { return priceOf(useFor(work, false)); }

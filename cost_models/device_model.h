@@ -23,11 +23,21 @@ struct KernelUse {
   Terms amounts;
 };
 
+/// An op's time by itself, and inside the kernel of its producer.
+struct OpPrice {
+  double aloneUs;
+  /// Never above `aloneUs`.
+  double fusedUs;
+};
+
 /// Predicts how long things take on one device, in microseconds.
 class DeviceModel {
 public:
   /// `device` is of a checked profile, and outlives this.
   explicit DeviceModel(const v1::Device &device);
+
+  /// By the op's type if the device has a price for that, else by `work`, which is the op's.
+  OpPrice priceOf(const OpView &op, const Work &work) const;
 
   double computeUs(const Work &work) const;
   /// Inside the kernel of its producer, if the device does that. Never above `computeUs`.
@@ -45,6 +55,7 @@ private:
 
   const v1::Device &device;
   Terms handover;
+  llvm::StringMap<const v1::OpCost *> opCosts;
   bool fuses = false;
   std::array<std::array<const v1::KernelCost *, v1::Precision_ARRAYSIZE>, v1::KernelClass_ARRAYSIZE>
       costs{};

@@ -17,6 +17,11 @@ constexpr llvm::StringLiteral cost = "tac.cost";
 /// Between annotating and outlining, marks the first op of each partition.
 constexpr llvm::StringLiteral partitionStart = "tac.partition";
 
+// Read from the input, as in TAC.
+/// Keeps an op on the host.
+constexpr llvm::StringLiteral skipped = "tac.skip_target_annotation";
+constexpr llvm::StringLiteral compilerVersion = "tac.delegate_compiler_version";
+
 // What a .tflite file says beyond ops and types.
 constexpr llvm::StringLiteral model = "tfl.model";
 constexpr llvm::StringLiteral subgraph = "tfl.subgraph";

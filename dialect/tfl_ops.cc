@@ -12,6 +12,10 @@ namespace {
 LogicalResult verifyConstant(Operation *op, Attribute value) {
   auto elements = dyn_cast<ElementsAttr>(value);
   const Type result = op->getResult(0).getType();
+  // A splat fills any shape, and TensorFlow does not mind which it is written with.
+  auto dense = dyn_cast<DenseIntOrFPElementsAttr>(value);
+  if (dense && dense.isSplat() && cast<ShapedType>(result).hasStaticShape())
+    return success();
   if (elements && failed(verifyCompatibleShape(elements.getType(), result)))
     return op->emitOpError() << "holds a " << elements.getType() << " but returns a " << result;
   return success();

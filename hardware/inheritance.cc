@@ -36,6 +36,8 @@ void applyOverrides(v1::Device &base, v1::Device child) {
     applyOverrides(*base.mutable_support(), child.support());
   if (child.has_handover())
     base.mutable_handover()->clear_provenance();
+  if (!child.rewrites().empty())
+    base.clear_rewrites();
   child.clear_support();
   child.clear_name();
   base.MergeFrom(child);
@@ -69,7 +71,8 @@ void applyOverrides(v1::Profile &base, const v1::Profile &child) {
     base.set_description(child.description());
   for (const v1::Device &device : child.devices()) {
     // An error that was measured with other figures says nothing of these.
-    if (device.remove() || device.has_handover() || !device.kernels().empty())
+    if (device.remove() || device.has_handover() || !device.kernels().empty() ||
+        !device.op_costs().empty())
       llvm::erase_if(*base.mutable_accuracy(), [&](const v1::Accuracy &old) {
         return sameName(old.device(), device.name());
       });

@@ -103,7 +103,8 @@ Complaint checkValue(const pb::Message &message, FieldPath &path) {
   case pb::FieldDescriptor::CPPTYPE_DOUBLE:
     return checkFigure(*field, values.GetDouble(message, field));
   case pb::FieldDescriptor::CPPTYPE_ENUM:
-    if (const int number = values.GetEnumValue(message, field);
+    if (const int number = index < 0 ? values.GetEnumValue(message, field)
+                                     : values.GetRepeatedEnumValue(message, field, index);
         !field->enum_type()->FindValueByNumber(number))
       return text("{0} is no value of {1}", number, field->enum_type()->name());
     return std::nullopt;

@@ -5,10 +5,13 @@
 #include "formats/model_io.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/metadata.h"
+#include "partitioner/classic/alternatives.h"
 #include "partitioner/deploy/composites.h"
+#include "partitioner/deploy/runtime_metadata.h"
 #include "partitioner/deploy/split.h"
 #include "partitioner/deploy/stored_plan.h"
 #include "partitioner/passes/annotate.h"
+#include "partitioner/problem/filters.h"
 #include "support/proto_io.h"
 #include "support/text.h"
 
@@ -22,6 +25,8 @@ namespace {
 absl::Status checkJob(const v1::Job &job) {
   if (!v1::ModelFormat_IsValid(job.format()))
     return invalid("unknown model format number {0}", static_cast<int>(job.format()));
+  if (!v1::Layout_IsValid(job.layout()))
+    return invalid("unknown layout number {0}", static_cast<int>(job.layout()));
   for (const int kind : job.artifacts()) {
     if (kind == v1::ARTIFACT_KIND_UNSPECIFIED || !v1::ArtifactKind_IsValid(kind))
       return invalid("unknown artifact kind number {0}", kind);
@@ -71,34 +76,54 @@ private:
     return unpartition(module);
   }
 
+  absl::Status applyFilters() {
+    TAC_ASSIGN_OR_RETURN(const std::vector<FilterResult> results,
+                         markFiltered(module, job.options().constraints().tac_filters()));
+    for (const auto &[filter, selected] : results)
+      if (selected.empty())
+        summary.add_warnings(text(filter->op_filter().device_type() == v1::OpFilter::CPU
+                                      ? "the filter {0} selects nothing"
+                                      : "the filter {0} is not for the CPU, and changes nothing",
+                                  quote(patternOf(*filter))));
+    return absl::OkStatus();
+  }
+
   absl::Status partition(const std::function<bool()> &isCancelled) {
     const PlacementNeeds needs{.split = wants(v1::ARTIFACT_KIND_SPLIT) ||
                                         wants(v1::ARTIFACT_KIND_SIGNATURES),
                                .composites = wants(v1::ARTIFACT_KIND_COMPOSITES),
                                .isCancelled = isCancelled};
     TAC_RETURN_IF_ERROR(forgetEarlierPlan());
+    // Before any function is inlined.
+    TAC_RETURN_IF_ERROR(applyFilters());
     // First, so that the plan speaks of the ops that the file will have.
-    if (needs.split || needs.composites || wantsWholeTflite())
+    if (needs.split || needs.composites || wantsWholeTflite() ||
+        wants(v1::ARTIFACT_KIND_RUNTIME_METADATA))
       TAC_RETURN_IF_ERROR(tflite::lowerForTflite(module));
     TAC_ASSIGN_OR_RETURN(const auto placement, Placement::find(module, job.options(), needs));
     if (wants(v1::ARTIFACT_KIND_SPLIT))
       TAC_RETURN_IF_ERROR(checkEntriesShareNoState(placement->facts()));
     *summary.mutable_plan() = placement->plan();
-    if (wantsWholeTflite())
-      *summary.mutable_delegate_advice() = placement->delegateAdvice();
+    if (const auto count =
+            llvm::count_if(summary.plan().rewrites(), std::mem_fn(&v1::Plan::Rewrite::inexact)))
+      summary.add_warnings(text("the profile's inexact rewrites changed {0}, so results may differ "
+                                "by some quantization steps",
+                                counted(count, "op")));
     TAC_RETURN_IF_ERROR(emitJson(*placement));
 
-    using Form = absl::Status (JobRun::*)(const Workpiece &);
-    SmallVector<Form> forms;
+    using Output = absl::Status (JobRun::*)(const Workpiece &);
+    SmallVector<Output> forms;
+    if (wants(v1::ARTIFACT_KIND_RUNTIME_METADATA))
+      forms.push_back(&JobRun::emitRuntimeMetadata);
     if (wants(v1::ARTIFACT_KIND_MODEL))
-      forms.push_back(wantsWholeTflite() ? &JobRun::emitWholeTflite : &JobRun::emitOutlined);
+      forms.push_back(wantsWholeTflite() ? &JobRun::emitWholeTflite : &JobRun::emitMlir);
     if (needs.composites)
       forms.push_back(&JobRun::emitComposites);
     if (needs.split)
       forms.push_back(&JobRun::emitSplit);
     if (!forms.empty())
       reorder(placement->facts(), placement->pieces());
-    for (const Form &form : forms)
+    for (const Output &form : forms)
       TAC_RETURN_IF_ERROR((this->*form)(Workpiece(module, *placement, &form == &forms.back())));
     return absl::OkStatus();
   }
@@ -114,9 +139,14 @@ private:
     });
   }
 
-  absl::Status emitOutlined(const Workpiece &work) {
+  absl::Status emitMlir(const Workpiece &work) {
     annotate(work.facts(), work.pieces);
-    outline(work.module, work.facts(), work.pieces);
+    if (job.layout() != v1::LAYOUT_INLINE)
+      outline(work.module, work.facts(), work.pieces);
+    if (job.layout() == v1::LAYOUT_ALTERNATIVES) {
+      addAlternatives(work.module, work.placement.targets());
+      TAC_RETURN_IF_ERROR(priceFunctions(work.module, work.placement.targets()));
+    }
     if (const ErrorCapture errors(module.getContext()); failed(verify(work.module)))
       return absl::InternalError(
           text("the partitioned module is not valid: {0}", messageOf(errors.status())));
@@ -125,7 +155,13 @@ private:
     });
   }
 
+  absl::Status emitRuntimeMetadata(const Workpiece &work) {
+    return emit(v1::ARTIFACT_KIND_RUNTIME_METADATA,
+                [&](llvm::raw_ostream &stream) { return writeRuntimeMetadata(work, stream); });
+  }
+
   absl::Status emitWholeTflite(const Workpiece &work) {
+    *summary.mutable_delegate_advice() = work.delegateAdvice();
     return emit(v1::ARTIFACT_KIND_MODEL,
                 [&](llvm::raw_ostream &stream) { return writeWithPlan(work, stream); });
   }

@@ -1,10 +1,11 @@
 #include "partitioner/placement.h"
 
 #include "dialect/attributes.h"
+#include "dialect/op_semantics.h"
 #include "hardware/profile.h"
 #include "partitioner/options.h"
-#include "partitioner/problem/assumptions.h"
 #include "partitioner/problem/bare_ops.h"
+#include "partitioner/rewrites/catalogue.h"
 #include "partitioner/search/delegate_advice.h"
 #include "partitioner/search/messages.h"
 #include "partitioner/search/verifier.h"
@@ -44,26 +45,37 @@ absl::Status Placement::extract(ModuleOp module, const v1::PartitionOptions &opt
       selectDevices(*profile, std::vector(options.devices().begin(), options.devices().end())));
   for (const v1::Device *device : devices)
     allTargets.emplace_back(*device);
-  TAC_ASSIGN_OR_RETURN(const InputShapes shapes,
-                       resolveInputShapes(module, options.input_shapes()));
-  const uint32_t tripCount = options.has_trip_count() ? options.trip_count() : defaultTripCount;
-  modelFacts = std::make_unique<ModelFacts>(module, shapes);
-  allSites = findSites(facts(), tripCount);
-  assumptions = assumptionsOf(facts(), allSites, shapes, tripCount);
-  unrestricted = extractProblem(facts(), allSites, allTargets);
+  TAC_ASSIGN_OR_RETURN(givenShapes, resolveInputShapes(module, options.input_shapes()));
+  if (options.has_trip_count())
+    trips = options.trip_count();
+  modelFacts = std::make_unique<ModelFacts>(module, givenShapes);
+  allSites = findSites(facts(), trips);
+  assumptions = assumptionsOf(facts(), allSites, givenShapes, trips);
+  if (!options.no_rewrites())
+    forms = std::make_unique<FormFinder>(facts(), allTargets);
+  unrestricted = extractProblem(facts(), allSites, allTargets, forms.get());
   return absl::OkStatus();
 }
 
 void Placement::addNeeds(const PlacementNeeds &needs, std::vector<Restriction> &restrictions) {
+  const auto isFiltered = [](Operation *op) {
+    return payloadOf(op)->getDiscardableAttr(attr::skipped) != nullptr;
+  };
+  const auto keepingOnHost = [this](auto selects) {
+    return [this, selects](search::Problem &problem) {
+      for (auto [site, graph] : llvm::zip(allSites, problem.graphs))
+        for (auto [op, own] : llvm::zip(site.ops, graph.ops))
+          if (selects(op))
+            keepOnHost(own);
+    };
+  };
+  if (llvm::any_of(allSites, [&](const Site &site) { return llvm::any_of(site.ops, isFiltered); }))
+    restrictions.push_back({"filtered ops stay on the host", keepingOnHost(isFiltered)});
   if (needs.composites)
-    restrictions.push_back(
-        {"composites keep state and run-time shapes on the host",
-         [this, bare = findBareOps(facts(), allSites)](search::Problem &problem) {
-           for (auto [site, graph] : llvm::zip(allSites, problem.graphs))
-             for (auto [op, own] : llvm::zip(site.ops, graph.ops))
-               if (bare.contains(op))
-                 keepOnHost(own);
-         }});
+    restrictions.push_back({"composites keep state and run-time shapes on the host",
+                            keepingOnHost([bare = findBareOps(facts(), allSites)](Operation *op) {
+                              return bare.contains(op);
+                            })});
   if (!needs.split)
     return;
   restrictions.push_back(
@@ -146,6 +158,38 @@ void Placement::splitHostRunsByType() {
   }
 }
 
+const Form *Placement::formOf(size_t graph, int op, int device) const {
+  return unrestricted.graphs[graph].ops[op].needsRewriteOn(device)
+             ? forms->found(allSites[graph].ops[op], device)
+             : nullptr;
+}
+
+std::string Placement::rewriteOf(size_t graph, int op, int device) const {
+  const Form *form = formOf(graph, op, device);
+  return form ? llvm::join(llvm::map_to_vector(form->steps(), rewriteName), ", ") : "";
+}
+
+void Placement::addToPiece(size_t graph, int op, int device, Piece &piece) {
+  for (const int member : membersOf(graph, op)) {
+    piece.ops.push_back(allSites[graph].ops[member]);
+    const Form *form = formOf(graph, member, device);
+    if (!form)
+      continue;
+    piece.forms.emplace_back(piece.ops.size() - 1, form);
+    const OpView view = facts().view(piece.ops.back());
+    v1::Plan::Rewrite &message = *planMessage.add_rewrites();
+    message.set_graph(allSites[graph].name);
+    message.set_op(op);
+    message.set_type(printable(view.type));
+    message.set_name(printable(tensorName(view.output().value)));
+    message.set_device(piece.device);
+    for (const v1::Rewrite step : form->steps()) {
+      message.add_steps(rewriteName(step));
+      message.set_inexact(message.inexact() || !isExact(step));
+    }
+  }
+}
+
 void Placement::makePieces(ModuleOp module) {
   std::vector<v1::Plan::Partition *> messages;
   for (auto [index, graph, message] :
@@ -158,8 +202,7 @@ void Placement::makePieces(ModuleOp module) {
                                                   .isUniform = device.float_bytes() > 0});
       llvm::SmallMapVector<StringRef, double, 4> usByType;
       for (const int op : partition.ops) {
-        for (const int member : membersOf(index, op))
-          piece.ops.push_back(allSites[index].ops[member]);
+        addToPiece(index, op, partition.device, piece);
         if (!piece.isUniform && (partition.device != search::host || usByType.empty()))
           usByType[typeOf(index, op)] +=
               solved().graphs[index].ops[op].costUs[partition.device].value_or(0);
@@ -198,20 +241,25 @@ v1::DelegateAdvice Placement::delegateAdvice() const {
         llvm::append_range(schedule.back().ops, membersOf(index, op));
     }
   }
+  // A delegate knows nothing of the user's constraints.
+  return adviseDelegate(unrestricted, planned, allTargets);
+}
+
+v1::DelegateAdvice adviseDelegate(const search::Problem &problem, const search::Schedules &planned,
+                                  ArrayRef<Target> targets) {
   std::vector<uint32_t> caps;
-  for (const Target &target : allTargets) {
+  for (const Target &target : targets) {
     const v1::StockDelegate &delegate = target.device.delegate();
     caps.push_back(delegate.has_partition_cap() ? delegate.partition_cap() : UINT32_MAX);
   }
-  // A delegate knows nothing of the user's constraints.
-  const search::DelegateChoice choice = search::closestDelegate(unrestricted, planned, caps);
+  const search::DelegateChoice choice = search::closestDelegate(problem, planned, caps);
   v1::DelegateAdvice advice;
   advice.set_follows_plan(choice.followsPlan);
   advice.set_is_default(choice.isDefault);
   advice.set_predicted_us(choice.predictedUs);
   advice.set_max_delegated_partitions(choice.maxPartitions);
   if (choice.device != search::host)
-    advice.set_device(unrestricted.devices[choice.device].name);
+    advice.set_device(problem.devices[choice.device].name);
   return advice;
 }
 

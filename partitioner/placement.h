@@ -1,9 +1,12 @@
 #pragma once
 
 #include "partitioner/passes/piece.h"
+#include "partitioner/problem/assumptions.h"
 #include "partitioner/problem/extraction.h"
 #include "partitioner/problem/restrictions.h"
 #include "partitioner/problem/state_groups.h"
+#include "partitioner/rewrites/forms.h"
+#include "partitioner/search/baselines.h"
 
 #include <tac/v1/job.pb.h>
 #include <tac/v1/problem.pb.h>
@@ -31,11 +34,18 @@ public:
   /// One for each partition of each graph of the plan, in that order.
   llvm::ArrayRef<Piece> pieces() const { return allPieces; }
   const v1::Plan &plan() const { return planMessage; }
+  const InputShapes &inputShapes() const { return givenShapes; }
+  uint32_t tripCount() const { return trips; }
+
+  /// The rewrites by which a device can run op `op` of a site, such as "split_to_slices,
+  /// slice_to_rank_4". Empty if it runs the op as it is, or not at all.
+  std::string rewriteOf(size_t graph, int op, int device) const;
 
   /// The problem that the plan solves.
   v1::Problem problemMessage() const;
 
-  /// How near a stock delegate comes to the plan, once the ops are in its order.
+  /// How near a stock delegate comes to the plan, once the ops are in its order. If the plan has
+  /// rewrites, ask the `Workpiece`.
   v1::DelegateAdvice delegateAdvice() const;
 
 private:
@@ -46,6 +56,8 @@ private:
   absl::Status solve(const v1::PartitionOptions &options, const PlacementNeeds &needs);
   void splitHostRunsByType();
   void makePieces(mlir::ModuleOp module);
+  void addToPiece(size_t graph, int op, int device, Piece &piece);
+  const Form *formOf(size_t graph, int op, int device) const;
   /// The site's ops that an op of the solved problem stands for.
   llvm::SmallVector<int, 1> membersOf(size_t graph, int op) const;
   llvm::StringRef typeOf(size_t graph, int op) const;
@@ -56,6 +68,10 @@ private:
   const v1::Profile *profile = nullptr;
   std::vector<Target> allTargets;
   std::unique_ptr<ModelFacts> modelFacts;
+  InputShapes givenShapes;
+  uint32_t trips = defaultTripCount;
+  /// Null if rewrites are off.
+  std::unique_ptr<FormFinder> forms;
   std::vector<Site> allSites;
   std::vector<std::string> assumptions;
   search::Problem unrestricted;
@@ -66,6 +82,10 @@ private:
   std::vector<Piece> allPieces;
   v1::Plan planMessage;
 };
+
+/// The stock delegate that comes nearest to `planned`, on a problem without constraints.
+v1::DelegateAdvice adviseDelegate(const search::Problem &problem, const search::Schedules &planned,
+                                  llvm::ArrayRef<Target> targets);
 
 /// Solves a problem that comes without a model, and verifies the plan.
 absl::StatusOr<v1::Plan> solveProblem(const v1::Problem &message,

@@ -1,5 +1,7 @@
 #include "partitioner/deploy/workpiece.h"
 
+#include "partitioner/rewrites/apply.h"
+
 #include <mlir/IR/IRMapping.h>
 
 using namespace mlir;
@@ -8,15 +10,50 @@ namespace tac {
 
 Workpiece::Workpiece(ModuleOp module, const Placement &placement, bool isLastUse)
     : placement(placement), module(module), pieces(placement.pieces()) {
-  if (isLastUse)
-    return;
   IRMapping mapping;
-  clone = cast<ModuleOp>(module->clone(mapping));
-  this->module = *clone;
-  cloneFacts = std::make_unique<ModelFacts>(*clone);
-  for (Piece &piece : pieces)
-    for (Operation *&op : piece.ops)
-      op = mapping.lookup(op);
+  if (!isLastUse) {
+    clone = cast<ModuleOp>(module->clone(mapping));
+    this->module = *clone;
+    for (Piece &piece : pieces)
+      for (Operation *&op : piece.ops)
+        op = mapping.lookup(op);
+  }
+  const bool isRewritten = !placement.plan().rewrites().empty();
+  if (isRewritten)
+    applyForms(pieces);
+  if (!isRewritten && isLastUse)
+    return;
+  InputShapes shapes;
+  for (const auto &[input, shape] : placement.inputShapes())
+    shapes[mapping.lookupOrDefault(input)] = shape;
+  ownFacts = std::make_unique<ModelFacts>(this->module, std::move(shapes));
+}
+
+WrittenProblem Workpiece::asWritten() const {
+  WrittenProblem written{.sites = findSites(facts(), placement.tripCount())};
+  written.problem = extractProblem(facts(), written.sites, placement.targets());
+  DenseMap<Operation *, const Piece *> starts;
+  for (const Piece &piece : pieces)
+    starts[piece.ops.front()] = &piece;
+  for (const Site &site : written.sites) {
+    search::Schedule &schedule = written.schedules.emplace_back();
+    for (const auto [index, op] : llvm::enumerate(site.ops)) {
+      if (const Piece *piece = starts.lookup(op)) {
+        const auto &devices = written.problem.devices;
+        const auto device = std::ranges::find(devices, piece->device, &search::Device::name);
+        schedule.push_back({static_cast<int>(device - devices.begin())});
+      }
+      schedule.back().ops.push_back(static_cast<int>(index));
+    }
+  }
+  return written;
+}
+
+v1::DelegateAdvice Workpiece::delegateAdvice() const {
+  if (placement.plan().rewrites().empty())
+    return placement.delegateAdvice();
+  const WrittenProblem written = asWritten();
+  return adviseDelegate(written.problem, written.schedules, placement.targets());
 }
 
 } // namespace tac

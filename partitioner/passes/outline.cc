@@ -17,9 +17,9 @@ class PieceOutliner {
 public:
   /// `cloned` collects the constants that may be left without users.
   PieceOutliner(const ModelFacts &facts, const Piece &piece, func::FuncOp function,
-                llvm::SetVector<Operation *> &cloned)
+                Constants constants, llvm::SetVector<Operation *> &cloned)
       : facts(facts), piece(piece), function(function), body(function.getBody().emplaceBlock()),
-        home(piece.ops.front()->getBlock()), cloned(cloned) {}
+        home(piece.ops.front()->getBlock()), constants(constants), cloned(cloned) {}
 
   func::CallOp run() {
     OpBuilder builder(home, std::next(piece.ops.back()->getIterator()));
@@ -58,7 +58,7 @@ private:
       return known;
     Operation *op = value.getDefiningOp();
     const TensorFacts &tensor = facts.tensor(value);
-    if (tensor.constant && facts.isConstant(op)) {
+    if (constants == Constants::Clone && tensor.constant && facts.isConstant(op)) {
       cloneBefore(op, user);
       return inner.lookup(value);
     }
@@ -66,8 +66,8 @@ private:
       return isInside(other->getBlock()) ||
              (isa<func::ReturnOp>(other) && other->getBlock() == home);
     };
-    if (tensor.variable && op && op->getBlock() == home && isLiteral(op) &&
-        llvm::all_of(value.getUsers(), staysWithIt)) {
+    if (constants == Constants::Clone && tensor.variable && op && op->getBlock() == home &&
+        isLiteral(op) && llvm::all_of(value.getUsers(), staysWithIt)) {
       op->moveBefore(user);
       return value;
     }
@@ -99,6 +99,7 @@ private:
   func::FuncOp function;
   Block &body;
   Block *home;
+  Constants constants;
   llvm::SetVector<Operation *> &cloned;
   IRMapping inner;
   SmallVector<Value> arguments;
@@ -118,7 +119,8 @@ void describePiece(const Piece &piece, Outlined outlined) {
 
 } // namespace
 
-std::vector<Outlined> outline(ModuleOp module, const ModelFacts &facts, ArrayRef<Piece> pieces) {
+std::vector<Outlined> outline(ModuleOp module, const ModelFacts &facts, ArrayRef<Piece> pieces,
+                              Constants constants) {
   OpBuilder builder = OpBuilder::atBlockEnd(module.getBody());
   std::vector<Outlined> result;
   for (const Piece &piece : pieces) {
@@ -131,7 +133,7 @@ std::vector<Outlined> outline(ModuleOp module, const ModelFacts &facts, ArrayRef
   // Inner pieces go first, while the constants that they capture are still the ones `facts` knows.
   llvm::SetVector<Operation *> cloned;
   for (auto [piece, outlined] : llvm::zip(llvm::reverse(pieces), llvm::reverse(result))) {
-    outlined.call = PieceOutliner(facts, piece, outlined.function, cloned).run();
+    outlined.call = PieceOutliner(facts, piece, outlined.function, constants, cloned).run();
     describePiece(piece, outlined);
   }
   for (Operation *constant : llvm::reverse(cloned))

@@ -11,13 +11,19 @@ struct Outlined {
   mlir::func::CallOp call;
 };
 
-/// Moves each piece into a private function, in time linear in the module's size. Constants are
-/// cloned into the functions that use them; a variable that only one uses moves there.
+enum class Constants : std::uint8_t {
+  /// Into the functions that use them. A variable that only one uses moves there.
+  Clone,
+  /// As arguments.
+  Pass
+};
+
+/// Moves each piece into a private function, in time linear in the module's size.
 ///
 /// Only constants may lie between the ops of a piece, and the pieces of a region must come after
 /// the piece of its op.
 std::vector<Outlined> outline(mlir::ModuleOp module, const ModelFacts &facts,
-                              llvm::ArrayRef<Piece> pieces);
+                              llvm::ArrayRef<Piece> pieces, Constants constants = Constants::Clone);
 
 /// Undoes partitioning: inlines the pieces, and removes the `tac` attributes.
 absl::Status unpartition(mlir::ModuleOp module);

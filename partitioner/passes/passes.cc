@@ -1,9 +1,13 @@
 #include "partitioner/passes/passes.h"
 
+#include "dialect/tfl_dialect.h"
+#include "partitioner/deploy/workpiece.h"
 #include "partitioner/options.h"
 #include "partitioner/passes/annotate.h"
 #include "partitioner/passes/outline.h"
-#include "partitioner/placement.h"
+#include "partitioner/passes/status_pass.h"
+
+#include <mlir/Dialect/Arith/IR/Arith.h>
 
 using namespace mlir;
 
@@ -16,26 +20,6 @@ namespace tac {
 
 namespace {
 
-/// Turns the status of a pass's `apply` into a diagnostic.
-template <typename Base>
-class StatusPass : public Base {
-public:
-  using Base::Base;
-
-  virtual absl::Status apply(ModuleOp module) = 0;
-
-protected:
-  void runOnOperation() final {
-    ModuleOp module = this->getOperation();
-    if (!primaryFunction(module))
-      return;
-    if (const absl::Status status = apply(module); !status.ok()) {
-      emitError(module.getLoc(), messageOf(status));
-      this->signalPassFailure();
-    }
-  }
-};
-
 struct AnnotatePass : StatusPass<impl::AnnotatePassBase<AnnotatePass>> {
   using StatusPass::StatusPass;
 
@@ -45,12 +29,14 @@ struct AnnotatePass : StatusPass<impl::AnnotatePassBase<AnnotatePass>> {
     options.mutable_devices()->Add(devices.begin(), devices.end());
     TAC_ASSIGN_OR_RETURN(const v1::Strategy chosen, strategyNamed(strategy));
     options.set_strategy(chosen);
+    options.set_no_rewrites(noRewrites);
 
     TAC_RETURN_IF_ERROR(unpartition(module));
     TAC_ASSIGN_OR_RETURN(const auto placement, Placement::find(module, options, {}));
     reorder(placement->facts(), placement->pieces());
-    annotate(placement->facts(), placement->pieces());
-    markPieces(placement->pieces());
+    const Workpiece work(module, *placement, /*isLastUse=*/true);
+    annotate(work.facts(), work.pieces);
+    markPieces(work.pieces);
     return absl::OkStatus();
   }
 };

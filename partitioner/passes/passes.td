@@ -1,18 +1,22 @@
 include "mlir/Pass/PassBase.td"
 
+defvar MadeByRewrites = ["::mlir::arith::ArithDialect", "::tac::tfl::TFLDialect"];
+
 def AnnotatePass : Pass<"tac-annotate", "::mlir::ModuleOp"> {
   let summary = "Find the fastest placement, and mark each op with its device";
   let description = [{
     Prices the module on a hardware profile, searches for a plan and verifies it. Only then does it
-    put the ops in the plan's order and give each `tac.device` and `tac.inference_type`. The first
-    op of each partition gets `tac.partition`, which `-tac-outline` reads and removes. An earlier
-    partitioning is undone first.
+    put the ops in the plan's order, make the plan's rewrites, and give each op `tac.device` and
+    `tac.inference_type`. The first op of each partition gets `tac.partition`, which `-tac-outline`
+    reads and removes. An earlier partitioning is undone first.
   }];
   let options = [
     Option<"profile", "profile", "std::string", [{"pixel4"}], "A built-in profile, or a file">,
     ListOption<"devices", "devices", "std::string", "The accelerators to use; all by default">,
     Option<"strategy", "strategy", "std::string", [{"best"}], "best, delegate or first-fit">,
+    Option<"noRewrites", "no-rewrites", "bool", "false", "Leave every op as it is">,
   ];
+  let dependentDialects = MadeByRewrites;
 }
 
 def OutlinePass : Pass<"tac-outline", "::mlir::ModuleOp"> {
@@ -28,3 +32,5 @@ def OutlinePass : Pass<"tac-outline", "::mlir::ModuleOp"> {
 def UnpartitionPass : Pass<"tac-unpartition", "::mlir::ModuleOp"> {
   let summary = "Inline the partitions, and remove the `tac` attributes";
 }
+
+include "partitioner/passes/classic_passes.td"

@@ -6,6 +6,8 @@
 
 namespace tac {
 
+struct Form;
+
 /// A partition in the module's own terms.
 struct Piece {
   std::string interfaceName() const { return text("func_{0}", number); }
@@ -22,6 +24,8 @@ struct Piece {
   /// Every op takes the piece's inference type, as on a device that computes all in float.
   bool isUniform = false;
   unsigned number = 0;
+  /// The ops that are yet to be rewritten, by their position in `ops`.
+  std::vector<std::pair<size_t, const Form *>> forms;
 };
 
 /// Numbers pieces in order, passing over numbers that would repeat a name in `module`.

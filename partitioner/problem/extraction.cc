@@ -2,6 +2,8 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
+#include "partitioner/rewrites/forms.h"
+#include "partitioner/rewrites/operands.h"
 
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
@@ -55,8 +57,8 @@ private:
 class GraphBuilder {
 public:
   GraphBuilder(const ModelFacts &facts, const Site &site, ArrayRef<Target> targets,
-               WeightTable &weights)
-      : facts(facts), site(site), targets(targets), weights(weights),
+               WeightTable &weights, FormFinder *forms)
+      : facts(facts), site(site), targets(targets), weights(weights), forms(forms),
         graph{.name = site.name, .runs = site.runs} {}
 
   search::Graph build() {
@@ -84,32 +86,65 @@ private:
     if (isNew) {
       search::Tensor &own = graph.tensors.emplace_back(search::Tensor{{0}, {0}});
       for (const Target &target : targets.drop_front()) {
-        own.uploadUs.push_back(target.model.uploadUs(tensor));
-        own.downloadUs.push_back(target.model.downloadUs(tensor));
+        const bool isFree = target.device.handover().free_graph_io() && isOnlyGraphIo(value);
+        own.uploadUs.push_back(isFree ? 0 : target.model.uploadUs(tensor));
+        own.downloadUs.push_back(isFree ? 0 : target.model.downloadUs(tensor));
       }
       graph.hasDynamicTensors |= tensor.dynamic;
     }
     return found->second;
   }
 
+  bool isOnlyGraphIo(Value value) const {
+    return isa<BlockArgument>(value) ||
+           llvm::all_of(value.getUsers(), [&](Operation *user) { return leavesGraph(user); });
+  }
+
   void price(const OpView &view, search::Op &op) {
     const Work work = workOf(view);
     const TensorFacts *fused = fusedOperand(view);
     op.costUs.resize(targets.size());
-    op.costUs[search::host] = targets.front().model.computeUs(work);
+    op.costUs[search::host] = targets.front().model.priceOf(view, work).aloneUs;
+    if (site.isHostOnly)
+      return;
     for (const auto [device, target] : llvm::drop_begin(llvm::enumerate(targets))) {
-      if (site.isHostOnly || !target.rules.accepts(view, facts))
+      if (!target.rules.accepts(view, facts)) {
+        priceForm(view, op, device);
         continue;
-      const double aloneUs = target.model.computeUs(work);
-      const double us = fused ? target.model.fusedUs(work) : aloneUs;
-      op.costUs[device] = us;
+      }
+      const OpPrice price = target.model.priceOf(view, work);
+      op.costUs[device] = fused ? price.fusedUs : price.aloneUs;
       // If the operand is uploaded, there is no kernel to join.
       if (fused)
-        graph.tensors[tensorIndices.lookup(fused->value)].uploadUs[device] += aloneUs - us;
-      if (const std::optional<int32_t> group = target.rules.groupOf(view)) {
-        op.group.resize(targets.size());
-        op.group[device] = group;
-      }
+        graph.tensors[tensorIndices.lookup(fused->value)].uploadUs[device] +=
+            price.aloneUs - price.fusedUs;
+      setGroup(op, device, target.rules.groupOf(view));
+    }
+  }
+
+  void setGroup(search::Op &op, size_t device, std::optional<int32_t> group) const {
+    if (!group)
+      return;
+    op.group.resize(targets.size());
+    op.group[device] = group;
+  }
+
+  void priceForm(const OpView &view, search::Op &op, size_t device) {
+    const Form *form = forms ? forms->find(view, static_cast<int>(device)) : nullptr;
+    if (!form)
+      return;
+    op.costUs[device] = form->costUs;
+    op.rewrittenOn |= 1U << device;
+    setGroup(op, device, form->group);
+    // A tensor of high rank that crosses to the device is reshaped on its other side.
+    for (const TensorFacts *tensor : view.tensors()) {
+      const std::optional<int> index = tensorFor(tensor->value);
+      if (!form->hasViews || !index || tensor->rank() <= commonRank ||
+          !viewed.insert({*index, device}).second)
+        continue;
+      const double us = FormFinder::reshapeUs(*tensor, targets.front());
+      graph.tensors[*index].uploadUs[device] += us;
+      graph.tensors[*index].downloadUs[device] += us;
     }
   }
 
@@ -155,17 +190,20 @@ private:
   const Site &site;
   ArrayRef<Target> targets;
   WeightTable &weights;
+  FormFinder *forms;
   search::Graph graph;
   DenseMap<Value, int> tensorIndices;
   /// The op that yields each value that is no tensor of the problem, such as a token.
   DenseMap<Value, int> orderSources;
+  /// The tensors, with a device, whose transfers have been charged a reshape on the host.
+  DenseSet<std::pair<int, size_t>> viewed;
   int lastStateful = -1;
 };
 
 } // namespace
 
 search::Problem extractProblem(const ModelFacts &facts, ArrayRef<Site> sites,
-                               ArrayRef<Target> targets) {
+                               ArrayRef<Target> targets, FormFinder *forms) {
   search::Problem problem;
   for (const Target &target : targets) {
     search::Device &device = problem.devices.emplace_back(search::Device{target.device.name()});
@@ -179,7 +217,7 @@ search::Problem extractProblem(const ModelFacts &facts, ArrayRef<Site> sites,
   }
   WeightTable weights(facts, problem.weightBytes);
   for (const Site &site : sites)
-    problem.graphs.push_back(GraphBuilder(facts, site, targets, weights).build());
+    problem.graphs.push_back(GraphBuilder(facts, site, targets, weights, forms).build());
   return problem;
 }
 

@@ -1,25 +1,16 @@
 #pragma once
 
-#include "cost_models/device_model.h"
-#include "hardware/support_rules.h"
 #include "partitioner/problem/sites.h"
+#include "partitioner/problem/target.h"
 #include "partitioner/search/problem.h"
 
 namespace tac {
 
-/// A device of a profile, ready to be asked about ops.
-struct Target {
-  explicit Target(const v1::Device &device)
-      : device(device), rules(device.support()), model(device) {}
-
-  const v1::Device &device;
-  SupportRules rules;
-  DeviceModel model;
-};
+class FormFinder;
 
 /// Prices a model on `targets`, the host first. Graph i stands for `sites[i]`, and its op j for
-/// that site's op j.
+/// that site's op j. With `forms`, a device that refuses an op may have a price for another form.
 search::Problem extractProblem(const ModelFacts &facts, llvm::ArrayRef<Site> sites,
-                               llvm::ArrayRef<Target> targets);
+                               llvm::ArrayRef<Target> targets, FormFinder *forms = nullptr);
 
 } // namespace tac

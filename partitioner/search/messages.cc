@@ -110,6 +110,11 @@ private:
     TAC_RETURN_IF_ERROR(readMap("cost_us", message.cost_us(), op.costUs));
     if (!message.group().empty())
       TAC_RETURN_IF_ERROR(readMap("group", message.group(), op.group));
+    for (const std::string &device : message.rewritten_on()) {
+      if (!message.cost_us().contains(device))
+        return invalid("rewritten_on names {0}, and cost_us does not", quote(device));
+      op.rewrittenOn |= 1U << indexOf.lookup(device);
+    }
     TAC_RETURN_IF_ERROR(readIndices("inputs", message.inputs(), graph.tensors_size(), op.inputs));
     TAC_RETURN_IF_ERROR(
         readIndices("outputs", message.outputs(), graph.tensors_size(), op.outputs));
@@ -159,6 +164,8 @@ void write(const Problem &problem, const Op &op, v1::Problem::Op &message) {
   for (int device = 0; device < problem.deviceCount(); ++device) {
     if (const std::optional<double> cost = op.costUs[device])
       (*message.mutable_cost_us())[problem.devices[device].name] = *cost;
+    if (op.runsOn(device) && op.needsRewriteOn(device))
+      message.add_rewritten_on(problem.devices[device].name);
     if (const std::optional<int32_t> group = op.groupOn(device))
       (*message.mutable_group())[problem.devices[device].name] = *group;
   }

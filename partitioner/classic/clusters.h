@@ -1,0 +1,21 @@
+#pragma once
+
+#include "dialect/model_facts.h"
+#include "partitioner/passes/piece.h"
+
+namespace tac {
+
+struct ClusterOptions {
+  /// Host ops stay in their functions.
+  bool skipHost = false;
+  /// Ops of one device join whatever their inference types.
+  bool ignoreInferenceType = false;
+};
+
+/// Gathers annotated ops of one device and type into as few pieces as their dependencies allow, and
+/// moves them together. Within a block, the pieces of accelerators are numbered first. In the
+/// regions of a host op, only accelerators get pieces.
+std::vector<Piece> gatherClusters(mlir::ModuleOp module, const ModelFacts &facts,
+                                  llvm::StringRef host, const ClusterOptions &options);
+
+} // namespace tac

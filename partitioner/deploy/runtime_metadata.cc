@@ -1,0 +1,53 @@
+#include "partitioner/deploy/runtime_metadata.h"
+
+#include "formats/tflite/writer.h"
+#include "partitioner/deploy/stored_plan.h"
+
+#include <partitioner/runtime_metadata_generated.h>
+
+using namespace mlir;
+
+namespace tac {
+
+absl::Status writeRuntimeMetadata(const Workpiece &work, llvm::raw_ostream &stream) {
+  // Only the writer knows how it numbers subgraphs and operators.
+  tflite::OperatorPositions positions;
+  const auto remember = [&](const tflite::OperatorPositions &written) {
+    positions = written;
+    return std::string();
+  };
+  llvm::raw_null_ostream nowhere;
+  TAC_RETURN_IF_ERROR(tflite::writeModel(
+      work.module, {.metadataName = planMetadataName, .metadata = remember}, nowhere));
+
+  flatbuffers::FlatBufferBuilder builder;
+  std::vector<std::vector<flatbuffers::Offset<rtmeta::OpMetadata>>> subgraphs(
+      work.facts().calls().functions().size());
+  const WrittenProblem written = work.asWritten();
+  for (const auto [site, graph, schedule] :
+       llvm::zip(written.sites, written.problem.graphs, written.schedules))
+    for (const search::Partition &partition : schedule)
+      for (const int op : partition.ops) {
+        std::vector<float> costs;
+        for (const std::optional<double> us : graph.ops[op].costUs)
+          costs.push_back(static_cast<float>(us.value_or(-1)));
+        const tflite::OperatorPosition position = positions.lookup(site.ops[op]);
+        subgraphs[position.subgraph].push_back(rtmeta::CreateOpMetadataDirect(
+            builder, position.index, static_cast<uint8_t>(partition.device), &costs));
+      }
+
+  std::vector<std::string> names;
+  for (const search::Device &device : written.problem.devices)
+    names.push_back(device.name);
+  std::vector<flatbuffers::Offset<rtmeta::SubgraphMetadata>> tables;
+  tables.reserve(subgraphs.size());
+  for (const auto &ops : subgraphs)
+    tables.push_back(rtmeta::CreateSubgraphMetadataDirect(builder, &ops));
+  const auto hardware =
+      rtmeta::CreateHardwareMetadata(builder, builder.CreateVectorOfStrings(names));
+  builder.Finish(rtmeta::CreateRuntimeMetadataDirect(builder, hardware, &tables));
+  stream << llvm::toStringRef({builder.GetBufferPointer(), builder.GetSize()});
+  return absl::OkStatus();
+}
+
+} // namespace tac

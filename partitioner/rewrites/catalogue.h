@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mlir/IR/Operation.h>
+#include <tac/v1/profile.pb.h>
+
+namespace tac {
+
+/// Such as "pack_to_concatenation".
+std::string rewriteName(v1::Rewrite rewrite);
+
+/// Integer results stay exact, and float results to rounding.
+bool isExact(v1::Rewrite rewrite);
+
+/// The rewrites of a device that are meant for the op's type, in the profile's order.
+llvm::SmallVector<v1::Rewrite> candidatesFor(mlir::Operation *op, const v1::Device &device);
+
+/// The op is in no control node, and its types say all about its tensors, none of which is empty.
+bool isRewritable(mlir::Operation *op);
+
+/// Replaces `op`, and returns the new ops without constants. If the rewrite does not apply, returns
+/// none and changes nothing.
+std::vector<mlir::Operation *> rewrite(mlir::Operation *op, v1::Rewrite rewrite);
+
+/// Applies the device's rewrites wherever they fit, whatever they cost, and to what they make.
+/// Returns the ops that now stand for `op`.
+std::vector<mlir::Operation *> rewriteFully(mlir::Operation *op, const v1::Device &device);
+
+} // namespace tac

@@ -1,0 +1,220 @@
+#include "partitioner/rewrites/forms.h"
+
+#include "dialect/op_semantics.h"
+#include "partitioner/rewrites/catalogue.h"
+#include "partitioner/rewrites/patterns.h"
+
+#include <mlir/IR/IRMapping.h>
+#include <mlir/IR/OwningOpRef.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+/// One op in a function of its own, with its constants.
+class Sandbox {
+public:
+  explicit Sandbox(const OpView &view) : module(ModuleOp::create(view.op->getLoc())) {
+    const Location location = module->getLoc();
+    OpBuilder builder = OpBuilder::atBlockEnd(module->getBody());
+    auto function =
+        func::FuncOp::create(builder, location, "main", builder.getFunctionType({}, {}));
+    Block &body = function.getBody().emplaceBlock();
+    builder.setInsertionPointToEnd(&body);
+    IRMapping copies;
+    for (const TensorFacts *input : view.inputs) {
+      if (input->constant) {
+        copyConstant(input->value, builder, copies);
+      } else if (!copies.contains(input->value)) {
+        copies.map(input->value, body.addArgument(input->value.getType(), location));
+        shapes[copies.lookup(input->value)] = input->shape;
+      }
+    }
+    op = builder.clone(*view.op, copies);
+    SmallVector<Value> used;
+    for (const OpResult result : view.op->getResults())
+      if (!result.use_empty())
+        used.push_back(op->getResult(result.getResultNumber()));
+    func::ReturnOp::create(builder, location, used);
+    function.setType(builder.getFunctionType(body.getArgumentTypes(), ValueRange(used)));
+  }
+
+  ModelFacts facts() { return ModelFacts(*module, shapes); }
+
+  Operation *op = nullptr;
+
+private:
+  static void copyConstant(Value constant, OpBuilder &builder, IRMapping &copies) {
+    if (copies.contains(constant))
+      return;
+    for (const Value operand : constant.getDefiningOp()->getOperands())
+      copyConstant(operand, builder, copies);
+    builder.clone(*constant.getDefiningOp(), copies);
+  }
+
+  OwningOpRef<ModuleOp> module;
+  DenseMap<Value, Shape> shapes;
+};
+
+std::vector<uintptr_t> likenessOf(const OpView &op, const Target &target) {
+  std::vector<uintptr_t> key;
+  const auto add = [&](const void *pointer) {
+    key.push_back(reinterpret_cast<uintptr_t>(pointer));
+  };
+  add(&target);
+  add(op.op->getName().getAsOpaquePointer());
+  add(op.op->getPropertiesAsAttribute().getAsOpaquePointer());
+  for (const TensorFacts *tensor : op.tensors()) {
+    add(tensor->value.getType().getAsOpaquePointer());
+    llvm::append_range(key, tensor->shape);
+    key.push_back(tensor->value.use_empty() ? 0 : 1);
+    add(tensor->constant ? tensor->value.getDefiningOp()->getName().getAsOpaquePointer() : nullptr);
+    // A rewrite depends on the values of bounds and axes, and not on those of weights.
+    add(tensor->constant && literalIntegers(tensor->value)
+            ? literalData(tensor->value).getAsOpaquePointer()
+            : nullptr);
+    key.push_back(tensor->constant && literalData(tensor->value) ? 1 : 0);
+  }
+  return key;
+}
+
+/// The other side of each of its high-rank tensors is an op of the same block, which can take a
+/// reshape into its partition.
+bool hasOnlyInnerHighRanks(const OpView &op) {
+  Block *block = op.op->getBlock();
+  const auto isInner = [&](Operation *other) {
+    return other && other->getBlock() == block && !other->mightHaveTrait<OpTrait::IsTerminator>();
+  };
+  const auto isHigh = [](const TensorFacts *tensor) {
+    return !tensor->constant && tensor->rank() > commonRank;
+  };
+  return llvm::all_of(
+             op.inputs,
+             [&](auto *in) { return !isHigh(in) || isInner(in->value.getDefiningOp()); }) &&
+         llvm::all_of(op.outputs, [&](auto *out) {
+           return !isHigh(out) || llvm::all_of(out->value.getUsers(), isInner);
+         });
+}
+
+bool joinGroup(Form &form, std::optional<int32_t> group) {
+  return !group || std::exchange(form.group, group).value_or(*group) == *group;
+}
+
+} // namespace
+
+SmallVector<v1::Rewrite> Form::steps() const {
+  SmallVector<v1::Rewrite> all = {rewrite == v1::REWRITE_UNSPECIFIED ? v1::REWRITE_REDUCE_RANK
+                                                                     : rewrite};
+  for (const Form *part : parts)
+    for (const v1::Rewrite step : part ? part->steps() : SmallVector<v1::Rewrite>())
+      if (!llvm::is_contained(all, step))
+        all.push_back(step);
+  return all;
+}
+
+FormFinder::FormFinder(const ModelFacts &facts, ArrayRef<Target> targets)
+    : facts(facts), targets(targets) {}
+
+const Form *FormFinder::find(const OpView &op, int device) {
+  const Target &target = targets[device];
+  const auto isFixed = [](const TensorFacts *tensor) {
+    return !tensor->variable && (!tensor->constant || isStoredConstant(tensor->value));
+  };
+  if (candidatesFor(op.op, target.device).empty() || !isRewritable(op.op) ||
+      !llvm::all_of(op.inputs, isFixed) || !hasReliableShapes(op))
+    return nullptr;
+  const Form *form = cheapest(op, target);
+  if (!form || (form->hasViews && !hasOnlyInnerHighRanks(op)))
+    return nullptr;
+  return byOp[{op.op, device}] = form;
+}
+
+bool FormFinder::hasReliableShapes(const OpView &op) {
+  // Old converters leave a static shape on a tensor that the runtime resizes.
+  if (!unreliable) {
+    DenseSet<Value> &values = unreliable.emplace();
+    for (func::FuncOp function : facts.calls().functions())
+      function.getBody().walk<WalkOrder::PreOrder>([&](Operation *next) {
+        const bool taints =
+            (isNamed(payloadOf(next), "tfl.custom") && !isStateless(payloadOf(next))) ||
+            llvm::any_of(next->getOperands(), [&](Value in) { return values.contains(in); });
+        for (const Value result : next->getResults())
+          if (taints || facts.tensor(result).dynamic)
+            values.insert(result);
+      });
+  }
+  return !unreliable->contains(op.output().value);
+}
+
+const Form *FormFinder::cheapest(const OpView &op, const Target &target) {
+  // An op that is met again while it is being tried has no form, which ends any cycle.
+  const auto [known, isNew] = byLikeness.try_emplace(likenessOf(op, target), nullptr);
+  if (!isNew)
+    return known->second;
+  std::optional<Form> best;
+  for (const v1::Rewrite rewrite : candidatesFor(op.op, target.device))
+    if (std::optional<Form> form = tryRewrite(op, target, rewrite);
+        form && (!best || form->costUs < best->costUs))
+      best = std::move(form);
+  return known->second = best ? &forms.emplace_back(*std::move(best)) : nullptr;
+}
+
+std::optional<Form> FormFinder::tryRewrite(const OpView &op, const Target &target,
+                                           v1::Rewrite rewrite) {
+  Sandbox sandbox(op);
+  const std::vector<Operation *> made = tac::rewrite(sandbox.op, rewrite);
+  if (made.empty())
+    return std::nullopt;
+  const ModelFacts scope = sandbox.facts();
+  Form form{.rewrite = rewrite};
+  for (Operation *next : made) {
+    const OpView view = scope.view(next);
+    if (target.rules.accepts(view, scope)) {
+      form.parts.push_back(nullptr);
+      const OpPrice price = target.model.priceOf(view, workOf(view));
+      form.costUs += fusedOperand(view) ? price.fusedUs : price.aloneUs;
+      if (!joinGroup(form, target.rules.groupOf(view)))
+        return std::nullopt;
+      continue;
+    }
+    const Form *part = view.type == "reshape" ? asView(view, scope, target) : nullptr;
+    part = part ? part : cheapest(view, target);
+    if (!part || !joinGroup(form, part->group))
+      return std::nullopt;
+    form.parts.push_back(part);
+    form.costUs += part->costUs;
+    form.hasViews |= part->hasViews;
+  }
+  return form;
+}
+
+const Form *FormFinder::asView(const OpView &op, const ModelFacts &scope, const Target &target) {
+  if (!llvm::is_contained(target.device.rewrites(), v1::REWRITE_REDUCE_RANK) ||
+      !isStatic(op.input(0).value) || !isStatic(op.output().value) ||
+      std::max(op.input(0).rank(), op.output().rank()) <= commonRank)
+    return nullptr;
+  std::array ends = {op.input(0), op.output()};
+  for (TensorFacts &end : ends)
+    if (end.rank() > commonRank)
+      end.shape = patterns::flattenedShape(end.shape);
+  OpView lowered = op;
+  lowered.inputs[0] = &ends.front();
+  lowered.outputs[0] = &ends.back();
+  if (!target.rules.accepts(lowered, scope))
+    return nullptr;
+  // It may yet merge with the view on the tensor's other side, so this is an upper bound.
+  const double us = ends.front().shape == ends.back().shape ? 0 : reshapeUs(ends.front(), target);
+  return &forms.emplace_back(
+      Form{.costUs = us, .group = target.rules.groupOf(lowered), .hasViews = true});
+}
+
+double FormFinder::reshapeUs(const TensorFacts &tensor, const Target &target) {
+  Work work{.kernel = v1::KERNEL_CLASS_RESHAPE,
+            .precision = tensor.element.bits == 8 ? v1::PRECISION_INT8 : v1::PRECISION_FLOAT};
+  work.read.add(tensor);
+  work.written.add(tensor);
+  return target.model.computeUs(work);
+}
+
+} // namespace tac

@@ -1,0 +1,250 @@
+// Rewrites that run the same op at another rank, between reshapes.
+
+#include "dialect/attributes.h"
+#include "partitioner/rewrites/patterns.h"
+
+using namespace mlir;
+
+namespace tac::patterns {
+namespace {
+
+bool allStatic(Operation *op) {
+  return llvm::all_of(op->getOperands(), isStatic) && isStatic(op->getResult(0));
+}
+
+bool isLowRank(Operation *op) { return allStatic(op) && rankOf(op->getResult(0)) < commonRank; }
+bool isHighRank(Operation *op) { return allStatic(op) && rankOf(op->getResult(0)) > commonRank; }
+
+Shape padded(ArrayRef<int64_t> values, int64_t filler = 1, int64_t length = commonRank) {
+  Shape result(std::max<int64_t>(0, length - std::ssize(values)), filler);
+  llvm::append_range(result, values);
+  return result;
+}
+
+/// Runs the op again with a result of `shape`, and gives that its old shape back.
+Results atShape(Operation *op, ValueRange operands, ArrayRef<int64_t> shape, Replacement &make,
+                ArrayRef<NamedAttribute> changes = {}) {
+  if (std::ssize(shape) != commonRank)
+    return {};
+  const Value result = op->getResult(0);
+  return {make.reshape(make.again(operands, withShape(result, shape), changes), shapeOf(result))};
+}
+
+/// The part of one axis that a slice takes.
+struct Window {
+  int64_t extent;
+  int64_t begin;
+  int64_t size;
+};
+
+std::optional<SmallVector<Window>> windowsOf(Operation *slice) {
+  const std::optional<Shape> begin = literalIntegers(slice->getOperand(1));
+  const ArrayRef<int64_t> extents = shapeOf(slice->getOperand(0));
+  const ArrayRef<int64_t> sizes = shapeOf(slice->getResult(0));
+  if (!begin || !literalIntegers(slice->getOperand(2)) || begin->size() != extents.size() ||
+      sizes.size() != extents.size())
+    return std::nullopt;
+  SmallVector<Window> windows;
+  for (const auto [extent, start, size] : llvm::zip(extents, *begin, sizes)) {
+    if (start < 0 || start + size > extent)
+      return std::nullopt;
+    windows.push_back({extent, start, size});
+  }
+  return windows;
+}
+
+Results sliceAt(Operation *op, ArrayRef<Window> windows, Replacement &make) {
+  const auto column = [&](int64_t Window::*field, int64_t filler) {
+    return padded(llvm::map_to_vector(windows, std::mem_fn(field)), filler);
+  };
+  const Shape sizes = column(&Window::size, 1);
+  return atShape(op,
+                 {make.reshape(op->getOperand(0), column(&Window::extent, 1)),
+                  make.integers(column(&Window::begin, 0)), make.integers(sizes)},
+                 sizes, make);
+}
+
+/// `view` gives the shape in rank 4 of an operand or of the result, and `axis` is the axis there.
+Results concatenateAt(Operation *op, int64_t axis, function_ref<Shape(ArrayRef<int64_t>)> view,
+                      Replacement &make) {
+  const Value result = op->getResult(0);
+  SmallVector<Value> inputs;
+  for (const Value input : op->getOperands()) {
+    if (rankOf(input) != rankOf(result))
+      return {};
+    inputs.push_back(make.reshape(input, view(shapeOf(input))));
+  }
+  return atShape(op, inputs, view(shapeOf(result)), make, make.integer("axis", axis));
+}
+
+std::optional<int64_t> concatenationAxis(Operation *op) {
+  return normalAxis(integerOf(op->getAttr("axis")).value_or(0), rankOf(op->getResult(0)));
+}
+
+} // namespace
+
+Shape flattenedShape(ArrayRef<int64_t> shape) {
+  return {shape.front(), ShapedType::getNumElements(shape.drop_front().drop_back(2)),
+          shape[shape.size() - 2], shape.back()};
+}
+
+Results sliceToRank4(Operation *op, Replacement &make) {
+  const auto windows = isLowRank(op) ? windowsOf(op) : std::nullopt;
+  return windows ? sliceAt(op, *windows, make) : Results();
+}
+
+Results concatenationToRank4(Operation *op, Replacement &make) {
+  const std::optional<int64_t> axis = concatenationAxis(op);
+  if (!axis || !isLowRank(op))
+    return {};
+  return concatenateAt(
+      op, *axis + commonRank - rankOf(op->getResult(0)),
+      [](ArrayRef<int64_t> shape) { return padded(shape); }, make);
+}
+
+Results padToRank4(Operation *op, Replacement &make) {
+  const Value input = op->getOperand(0);
+  const std::optional<Shape> paddings = literalIntegers(op->getOperand(1));
+  if (!paddings || !isLowRank(op) || std::ssize(*paddings) != 2 * rankOf(input))
+    return {};
+  SmallVector<Value> operands(op->getOperands());
+  operands[0] = make.reshape(input, padded(shapeOf(input)));
+  operands[1] = make.integers(padded(*paddings, 0, 2 * commonRank), {commonRank, 2});
+  return atShape(op, operands, padded(shapeOf(op->getResult(0))), make);
+}
+
+Results equalizeRanks(Operation *op, Replacement &make) {
+  const Value result = op->getResult(0);
+  if (rankOf(op->getOperand(0)) == rankOf(op->getOperand(1)) || rankOf(result) > commonRank)
+    return {};
+  const auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    return make.reshape(operand, padded(shapeOf(operand), 1, rankOf(result)));
+  });
+  return {make.again(operands, result.getType())};
+}
+
+Results reduceElementwiseRank(Operation *op, Replacement &make) {
+  const ArrayRef<int64_t> shape = shapeOf(op->getResult(0));
+  if (!isHighRank(op))
+    return {};
+  // A scalar goes with any rank.
+  const auto shaped =
+      llvm::filter_to_vector(op->getOperands(), [](Value operand) { return rankOf(operand) > 0; });
+  const auto views = [&](ArrayRef<Shape> shapes) {
+    const Shape *next = shapes.begin();
+    return llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+      return rankOf(operand) == 0 ? operand : make.reshape(operand, padded(*next++));
+    });
+  };
+  if (llvm::all_of(shaped, [&](Value operand) { return shapeOf(operand) == shape; }))
+    return atShape(op, views(SmallVector<Shape>(shaped.size(), flattenedShape(shape))),
+                   flattenedShape(shape), make);
+
+  // Neighbouring axes merge where the same operands are broadcast along both.
+  SmallVector<Shape> merged(shaped.size());
+  Shape result;
+  SmallVector<bool> previous;
+  for (const auto [axis, size] : llvm::enumerate(shape)) {
+    const auto sizes = llvm::map_to_vector(shaped, [&](Value operand) {
+      return padded(shapeOf(operand), 1, std::ssize(shape))[axis];
+    });
+    if (size == 1)
+      continue;
+    const SmallVector<bool> isBroadcast(llvm::map_range(sizes, [](int64_t s) { return s == 1; }));
+    if (std::exchange(previous, isBroadcast) != isBroadcast) {
+      result.push_back(1);
+      for (Shape &own : merged)
+        own.push_back(1);
+    }
+    result.back() *= size;
+    for (auto [own, ownSize] : llvm::zip(merged, sizes))
+      own.back() *= ownSize;
+  }
+  return atShape(op, views(merged), padded(result), make);
+}
+
+Results reduceSoftmaxRank(Operation *op, Replacement &make) {
+  if (!isHighRank(op))
+    return {};
+  const Shape shape = flattenedShape(shapeOf(op->getResult(0)));
+  return atShape(op, make.reshape(op->getOperand(0), shape), shape, make);
+}
+
+Results reduceTransposeRank(Operation *op, Replacement &make) {
+  const Value input = op->getOperand(0);
+  const ArrayRef<int64_t> shape = shapeOf(input);
+  const std::optional<Shape> given = literalIntegers(op->getOperand(1));
+  if (!given || !isHighRank(op))
+    return {};
+  Shape order;
+  for (const int64_t axis : *given)
+    order.push_back(normalAxis(axis, rankOf(input)).value_or(-1));
+  if (!std::ranges::is_permutation(order, llvm::to_vector(llvm::seq(rankOf(input)))))
+    return {};
+
+  // Axes of size 1 go, and axes that stay neighbours merge into a run.
+  llvm::erase_if(order, [&](int64_t axis) { return shape[axis] == 1; });
+  struct Run {
+    int64_t first;
+    int64_t last;
+    int64_t size;
+  };
+  SmallVector<Run> runs;
+  for (const int64_t axis : order) {
+    if (runs.empty() || axis < runs.back().last ||
+        ShapedType::getNumElements(shape.slice(runs.back().last + 1, axis - runs.back().last - 1)) >
+            1)
+      runs.push_back({axis, axis, 1});
+    runs.back().last = axis;
+    runs.back().size *= shape[axis];
+  }
+  const int64_t added = commonRank - std::ssize(runs);
+  if (added < 0)
+    return {};
+  Shape permutation(llvm::seq(added));
+  Shape from(commonRank, 1);
+  Shape to(added, 1);
+  for (const Run &run : runs) {
+    permutation.push_back(added +
+                          llvm::count_if(runs, [&](const Run &r) { return r.first < run.first; }));
+    to.push_back(from[permutation.back()] = run.size);
+  }
+  return atShape(op, {make.reshape(input, from), make.integers(permutation)}, to, make);
+}
+
+Results reduceSliceRank(Operation *op, Replacement &make) {
+  const auto windows = isHighRank(op) ? windowsOf(op) : std::nullopt;
+  if (!windows)
+    return {};
+  // An axis merges into the one before if it is taken whole, or that one is a single position.
+  SmallVector<Window> merged;
+  for (const Window &next : *windows)
+    if (merged.empty() || (next.size != next.extent && merged.back().size != 1))
+      merged.push_back(next);
+    else
+      merged.back() = {merged.back().extent * next.extent,
+                       (merged.back().begin * next.extent) + next.begin,
+                       merged.back().size * next.size};
+  return sliceAt(op, merged, make);
+}
+
+Results reduceConcatenationRank(Operation *op, Replacement &make) {
+  const std::optional<int64_t> axis = concatenationAxis(op);
+  if (!axis || !isHighRank(op))
+    return {};
+  const auto view = [&](ArrayRef<int64_t> shape) {
+    return Shape{1, ShapedType::getNumElements(shape.take_front(*axis)), shape[*axis],
+                 ShapedType::getNumElements(shape.drop_front(*axis + 1))};
+  };
+  return concatenateAt(op, 2, view, make);
+}
+
+Results reduceReshapeRank(Operation *op, Replacement &make) {
+  const Value input = op->getOperand(0);
+  const Value result = op->getResult(0);
+  if (!allStatic(op) || std::max(rankOf(input), rankOf(result)) <= commonRank)
+    return {};
+  return {make.reshapeOp(input, shapeOf(result))};
+}
+
+} // namespace tac::patterns

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "partitioner/rewrites/operands.h"
+
+#include <mlir/IR/Builders.h>
+
+namespace tac {
+
+/// Builds the ops that take the place of one op, just before it. Unless `commit` succeeds, they
+/// are erased again and the module is as it was.
+///
+/// A step that cannot be built makes `commit` fail, so a rewrite need not check each one.
+class Replacement {
+public:
+  explicit Replacement(mlir::Operation *original) : original(original), builder(original) {}
+  Replacement(const Replacement &) = delete;
+  Replacement &operator=(const Replacement &) = delete;
+  ~Replacement();
+
+  /// A vector of i32, unless `shape` says otherwise.
+  mlir::Value integers(llvm::ArrayRef<int64_t> values, llvm::ArrayRef<int64_t> shape = {});
+  mlir::Value floats(llvm::ArrayRef<float> values, llvm::ArrayRef<int64_t> shape);
+  mlir::Value scalar(float value);
+
+  /// `type` is a `tfl` op, such as "slice".
+  mlir::Value op(llvm::StringRef type, mlir::ValueRange operands, mlir::Type result,
+                 llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
+
+  /// The original op with other operands, and `changes` to its attributes.
+  mlir::Value again(mlir::ValueRange operands, mlir::Type result,
+                    llvm::ArrayRef<mlir::NamedAttribute> changes = {});
+
+  /// Makes no op for a constant, which gets a new type, or where the shape is already right.
+  mlir::Value reshape(mlir::Value value, llvm::ArrayRef<int64_t> shape);
+  /// Always makes an op.
+  mlir::Value reshapeOp(mlir::Value value, llvm::ArrayRef<int64_t> shape);
+
+  mlir::NamedAttribute integer(llvm::StringRef name, int64_t value);
+  mlir::NamedAttribute word(llvm::StringRef name, llvm::StringRef value);
+
+  /// Names a new tensor after the original's, as in "head/pack/reshape".
+  mlir::Location locationFor(llvm::StringRef type) const;
+
+  /// Puts `results` in the place of the original's, and erases it with the constants that only it
+  /// used. A result that nothing uses may be null. Returns the new ops without constants, in order;
+  /// none on failure.
+  std::vector<mlir::Operation *> commit(llvm::ArrayRef<mlir::Value> results);
+
+  /// The new ops without constants, when they replace nothing.
+  std::vector<mlir::Operation *> keep();
+
+private:
+  mlir::Value literal(mlir::ElementsAttr data, mlir::Type type);
+  mlir::Value reshapeLiteral(mlir::Value value, llvm::ArrayRef<int64_t> shape);
+  mlir::Value create(mlir::OperationState &state);
+
+  mlir::Operation *original;
+  mlir::OpBuilder builder;
+  /// All come before `ops`.
+  llvm::SmallVector<mlir::Operation *> constants;
+  std::vector<mlir::Operation *> ops;
+  bool hasFailed = false;
+};
+
+/// Erases `op`, which has no users, and the constants that only it used.
+void eraseWithConstants(mlir::Operation *op);
+
+} // namespace tac
