@@ -24,6 +24,8 @@ void applyOverrides(v1::SupportRules &base, const v1::SupportRules &child) {
                    [&](const std::string &op) { return llvm::is_contained(child.without(), op); });
   if (!child.types().empty())
     base.clear_types();
+  if (!child.dialects().empty())
+    base.clear_dialects();
   base.MergeFrom(child);
 }
 
@@ -92,6 +94,8 @@ void applyOverrides(v1::Profile &base, const v1::Profile &child) {
 void overrideSettings(v1::SupportRules &target, const v1::SupportRules &source) {
   if (!source.types().empty())
     *target.mutable_types() = source.types();
+  if (!source.dialects().empty())
+    *target.mutable_dialects() = source.dialects();
   if (source.has_max_rank())
     target.set_max_rank(source.max_rank());
   if (source.has_dynamic_tensors())

@@ -125,8 +125,8 @@ absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name) {
     TAC_RETURN_IF_ERROR(lazy.profile.status());
     return &*lazy.profile;
   }
-  return invalid("unknown profile {0}; the built-in profiles are {1}", quote(name),
-                 llvm::join(builtinProfileNames(), ", "));
+  return invalid("unknown profile {0}; the built-in profiles are {1}{2}", quote(name),
+                 llvm::join(builtinProfileNames(), ", "), didYouMean(name, builtinProfileNames()));
 }
 
 absl::StatusOr<v1::Profile> readProfile(const std::string &path) { return readFile(path, {}); }
@@ -168,8 +168,8 @@ absl::StatusOr<int> findDeviceIndex(const v1::Profile &profile, llvm::StringRef 
       return static_cast<int>(index);
     known.emplace_back(device.name());
   }
-  return invalid("unknown device {0}; the devices of {1} are {2}", quote(name),
-                 quote(profile.name()), llvm::join(known, ", "));
+  return invalid("unknown device {0}; the devices of {1} are {2}{3}", quote(name),
+                 quote(profile.name()), llvm::join(known, ", "), didYouMean(name, known));
 }
 
 absl::StatusOr<const v1::Device *> findDevice(const v1::Profile &profile, llvm::StringRef name) {

@@ -20,4 +20,5 @@ add_library(tac_partitioner
 target_link_libraries(tac_partitioner PUBLIC tac_cost_models tac_formats tac_search PRIVATE deps::re2)
 tac_use_precompiled_headers(tac_partitioner)
 
+add_subdirectory(explain)
 add_subdirectory(passes)

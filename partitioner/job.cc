@@ -10,6 +10,7 @@
 #include "partitioner/deploy/runtime_metadata.h"
 #include "partitioner/deploy/split.h"
 #include "partitioner/deploy/stored_plan.h"
+#include "partitioner/explain/explain.h"
 #include "partitioner/passes/annotate.h"
 #include "partitioner/problem/filters.h"
 #include "support/proto_io.h"
@@ -93,6 +94,9 @@ private:
                                         wants(v1::ARTIFACT_KIND_SIGNATURES),
                                .composites = wants(v1::ARTIFACT_KIND_COMPOSITES),
                                .isCancelled = isCancelled};
+    const bool explains = wants(v1::ARTIFACT_KIND_EXPLANATION);
+    if (explains)
+      markSources(module);
     TAC_RETURN_IF_ERROR(forgetEarlierPlan());
     // Before any function is inlined.
     TAC_RETURN_IF_ERROR(applyFilters());
@@ -100,6 +104,7 @@ private:
     if (needs.split || needs.composites || wantsWholeTflite() ||
         wants(v1::ARTIFACT_KIND_RUNTIME_METADATA))
       TAC_RETURN_IF_ERROR(tflite::lowerForTflite(module));
+    const Sources sources = explains ? takeSources(module) : Sources();
     TAC_ASSIGN_OR_RETURN(const auto placement, Placement::find(module, job.options(), needs));
     if (wants(v1::ARTIFACT_KIND_SPLIT))
       TAC_RETURN_IF_ERROR(checkEntriesShareNoState(placement->facts()));
@@ -110,6 +115,8 @@ private:
                                 "by some quantization steps",
                                 counted(count, "op")));
     TAC_RETURN_IF_ERROR(emitJson(*placement));
+    if (explains)
+      TAC_RETURN_IF_ERROR(emitExplanation(*placement, sources));
 
     using Output = absl::Status (JobRun::*)(const Workpiece &);
     SmallVector<Output> forms;
@@ -135,6 +142,14 @@ private:
     }));
     return emit(v1::ARTIFACT_KIND_PLAN, [&](llvm::raw_ostream &stream) {
       stream << toJson(placement.plan(), JsonDefaults::Print);
+      return absl::OkStatus();
+    });
+  }
+
+  absl::Status emitExplanation(const Placement &placement, const Sources &sources) {
+    TAC_ASSIGN_OR_RETURN(const v1::Explanation explanation, explain(placement, sources, job));
+    return emit(v1::ARTIFACT_KIND_EXPLANATION, [&](llvm::raw_ostream &stream) {
+      stream << toJson(explanation, JsonDefaults::Print);
       return absl::OkStatus();
     });
   }

@@ -29,7 +29,8 @@ absl::StatusOr<v1::Strategy> strategyNamed(llvm::StringRef name) {
   for (const auto &[strategy, own] : strategies)
     if (sameName(nameOf(own), name))
       return strategy;
-  return invalid("unknown strategy {0}; the strategies are best, delegate, first-fit", quote(name));
+  return invalid("unknown strategy {0}; the strategies are best, delegate, first-fit{1}",
+                 quote(name), didYouMean(name, {"best", "delegate", "first-fit"}));
 }
 
 absl::StatusOr<search::SolveOptions> solveOptionsFor(const v1::PartitionOptions &options) {

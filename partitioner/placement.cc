@@ -57,6 +57,11 @@ absl::Status Placement::extract(ModuleOp module, const v1::PartitionOptions &opt
   return absl::OkStatus();
 }
 
+search::Problem Placement::pricedOn(ArrayRef<Target> others) const {
+  FormFinder ownForms(facts(), others);
+  return extractProblem(facts(), allSites, others, forms ? &ownForms : nullptr);
+}
+
 void Placement::addNeeds(const PlacementNeeds &needs, std::vector<Restriction> &restrictions) {
   const auto isFiltered = [](Operation *op) {
     return payloadOf(op)->getDiscardableAttr(attr::skipped) != nullptr;
@@ -95,7 +100,7 @@ void Placement::addNeeds(const PlacementNeeds &needs, std::vector<Restriction> &
 }
 
 absl::Status Placement::solve(const v1::PartitionOptions &options, const PlacementNeeds &needs) {
-  TAC_ASSIGN_OR_RETURN(search::SolveOptions solveOptions, solveOptionsFor(options));
+  TAC_ASSIGN_OR_RETURN(solveOptions, solveOptionsFor(options));
   solveOptions.isCancelled = needs.isCancelled;
   TAC_ASSIGN_OR_RETURN(std::vector<Restriction> restrictions,
                        restrictionsFor(options.constraints(),
@@ -111,6 +116,7 @@ absl::Status Placement::solve(const v1::PartitionOptions &options, const Placeme
   if (absl::IsFailedPrecondition(found.status()))
     return conflictAmong(unrestricted, std::move(restrictions), solveOptions);
   TAC_ASSIGN_OR_RETURN(solution, std::move(found));
+  allRestrictions = std::move(restrictions);
   splitHostRunsByType();
   TAC_RETURN_IF_ERROR(search::verifyPlan(solved(), solution.plan));
   planMessage = search::toMessage(solved(), solution, solveOptions.strategy);

@@ -48,6 +48,19 @@ public:
   /// rewrites, ask the `Workpiece`.
   v1::DelegateAdvice delegateAdvice() const;
 
+  const v1::Profile &chip() const { return *profile; }
+  /// The model's prices, before any restriction.
+  const search::Problem &priced() const { return unrestricted; }
+  /// What `priced` would be on these targets, which stand for the same devices.
+  search::Problem pricedOn(llvm::ArrayRef<Target> others) const;
+  /// Applied in this order, they turn `priced` into `solved`.
+  llvm::ArrayRef<Restriction> restrictions() const { return allRestrictions; }
+  const search::Problem &solved() const { return restricted ? *restricted : unrestricted; }
+  const search::SolveOptions &searchOptions() const { return solveOptions; }
+  const search::Solution &found() const { return solution; }
+  /// The site's ops that an op of the solved problem stands for.
+  llvm::SmallVector<int, 1> membersOf(size_t graph, int op) const;
+
 private:
   Placement() = default;
 
@@ -58,10 +71,7 @@ private:
   void makePieces(mlir::ModuleOp module);
   void addToPiece(size_t graph, int op, int device, Piece &piece);
   const Form *formOf(size_t graph, int op, int device) const;
-  /// The site's ops that an op of the solved problem stands for.
-  llvm::SmallVector<int, 1> membersOf(size_t graph, int op) const;
   llvm::StringRef typeOf(size_t graph, int op) const;
-  const search::Problem &solved() const { return restricted ? *restricted : unrestricted; }
 
   v1::Profile ownProfile;
   /// A built-in profile, or `ownProfile`.
@@ -75,9 +85,11 @@ private:
   std::vector<Site> allSites;
   std::vector<std::string> assumptions;
   search::Problem unrestricted;
+  std::vector<Restriction> allRestrictions;
   std::optional<search::Problem> restricted;
   /// By graph; empty unless ops that share state were merged.
   std::vector<Units> units;
+  search::SolveOptions solveOptions;
   search::Solution solution;
   std::vector<Piece> allPieces;
   v1::Plan planMessage;

@@ -108,7 +108,7 @@ private:
     if (site.isHostOnly)
       return;
     for (const auto [device, target] : llvm::drop_begin(llvm::enumerate(targets))) {
-      if (!target.rules.accepts(view, facts)) {
+      if (!target.waived.contains(view.op) && !target.rules.accepts(view, facts)) {
         priceForm(view, op, device);
         continue;
       }

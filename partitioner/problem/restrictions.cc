@@ -15,11 +15,6 @@ namespace {
 
 using OpRule = v1::Constraints::OpRule;
 
-struct OpAddress {
-  size_t graph;
-  size_t op;
-};
-
 Restriction partitionLimit(int device, StringRef name, uint32_t most) {
   return {text("at most {0} on {1}", counted(most, "partition"), name),
           [=](search::Problem &problem) {
@@ -96,36 +91,6 @@ private:
     return std::nullopt;
   }
 
-  absl::StatusOr<std::vector<OpAddress>> select(const OpRule &rule) const {
-    const RE2 pattern(rule.name(), RE2::Quiet);
-    if (!pattern.ok())
-      return invalid("not a valid pattern: {0}", printable(pattern.error()));
-    if (rule.has_last_index() && (!rule.has_index() || rule.last_index() < rule.index()))
-      return invalid("a range needs a first index that is not above its last");
-    const auto names = llvm::map_range(model.sites, [](const Site &site) { return site.name; });
-    if (!rule.graph().empty() && !llvm::is_contained(names, rule.graph()))
-      return invalid("there is no such graph; the graphs are {0}", llvm::join(names, ", "));
-
-    std::vector<OpAddress> selected;
-    for (const auto [graph, site] : llvm::enumerate(model.sites)) {
-      if (rule.graph().empty() ? rule.has_index() && graph > 0 : rule.graph() != site.name)
-        continue;
-      if (const size_t last = std::max(rule.index(), rule.last_index());
-          rule.has_index() && last >= site.ops.size())
-        return invalid("there is no op {0}: graph {1} has {2}", last, quote(site.name),
-                       counted(site.ops.size(), "op"));
-      for (const auto [index, op] : llvm::enumerate(site.ops))
-        if ((!rule.has_index() ||
-             (index >= rule.index() && index <= std::max(rule.index(), rule.last_index()))) &&
-            (rule.type().empty() || hasType(payloadOf(op), rule.type())) &&
-            (rule.name().empty() || hasName(op, pattern)))
-          selected.push_back({graph, index});
-    }
-    if (selected.empty())
-      return invalid("it selects no op");
-    return selected;
-  }
-
   absl::Status checkPin(const OpAddress &address, int device) const {
     if (model.problem.graphs[address.graph].ops[address.op].runsOn(device))
       return absl::OkStatus();
@@ -144,7 +109,7 @@ private:
     const std::string description =
         text(isPin ? "pin {0} to {1}" : "forbid {0} on {1}", describe(rule),
              device ? model.targets[*device].device.name() : printable(rule.device()));
-    absl::StatusOr<std::vector<OpAddress>> selected = select(rule);
+    absl::StatusOr<std::vector<OpAddress>> selected = selectOps(rule, model.sites);
     TAC_RETURN_IF_ERROR(at(description, selected.status()));
     if (!device)
       return isPin ? absl::FailedPreconditionError(description +
@@ -186,6 +151,50 @@ private:
 };
 
 } // namespace
+
+std::string suggestionFor(StringRef typed, ArrayRef<Site> sites) {
+  std::vector<std::string> known;
+  for (const Site &site : sites)
+    for (Operation *op : site.ops) {
+      known.push_back(opType(payloadOf(op)));
+      for (const Value result : op->getResults())
+        known.push_back(tensorName(result).str());
+    }
+  return didYouMean(typed, llvm::to_vector_of<StringRef>(known));
+}
+
+absl::StatusOr<std::vector<OpAddress>> selectOps(const OpRule &rule, ArrayRef<Site> sites) {
+  const RE2 pattern(rule.name(), RE2::Quiet);
+  if (!pattern.ok())
+    return invalid("not a valid pattern: {0}", printable(pattern.error()));
+  if (rule.has_last_index() && (!rule.has_index() || rule.last_index() < rule.index()))
+    return invalid("a range needs a first index that is not above its last");
+  const auto names =
+      llvm::map_to_vector(sites, [](const Site &site) { return StringRef(site.name); });
+  if (!rule.graph().empty() && !llvm::is_contained(names, rule.graph()))
+    return invalid("there is no such graph; the graphs are {0}{1}", llvm::join(names, ", "),
+                   didYouMean(rule.graph(), names));
+
+  std::vector<OpAddress> selected;
+  for (const auto [graph, site] : llvm::enumerate(sites)) {
+    if (rule.graph().empty() ? rule.has_index() && graph > 0 : rule.graph() != site.name)
+      continue;
+    if (const size_t last = std::max(rule.index(), rule.last_index());
+        rule.has_index() && last >= site.ops.size())
+      return invalid("there is no op {0}: graph {1} has {2}", last, quote(site.name),
+                     counted(site.ops.size(), "op"));
+    for (const auto [index, op] : llvm::enumerate(site.ops))
+      if ((!rule.has_index() ||
+           (index >= rule.index() && index <= std::max(rule.index(), rule.last_index()))) &&
+          (rule.type().empty() || hasType(payloadOf(op), rule.type())) &&
+          (rule.name().empty() || hasName(op, pattern)))
+        selected.push_back({graph, index});
+  }
+  if (selected.empty())
+    return invalid("it selects no op{0}",
+                   suggestionFor(rule.type().empty() ? rule.name() : rule.type(), sites));
+  return selected;
+}
 
 absl::StatusOr<std::vector<Restriction>> restrictionsFor(const v1::Constraints &constraints,
                                                          const ConstrainedModel &model) {

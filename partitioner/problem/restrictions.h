@@ -24,6 +24,19 @@ struct ConstrainedModel {
   const search::Problem &problem;
 };
 
+/// An op of a site.
+struct OpAddress {
+  size_t graph;
+  size_t op;
+};
+
+/// The ops that a rule selects, whatever its device. Selecting none is an error.
+absl::StatusOr<std::vector<OpAddress>> selectOps(const v1::Constraints::OpRule &rule,
+                                                 llvm::ArrayRef<Site> sites);
+
+/// `didYouMean`, among the types and names of the sites' ops.
+std::string suggestionFor(llvm::StringRef typed, llvm::ArrayRef<Site> sites);
+
 /// Fails on an unknown device or graph, a rule that selects nothing, or a pin to a device that
 /// refuses the op.
 absl::StatusOr<std::vector<Restriction>> restrictionsFor(const v1::Constraints &constraints,

@@ -13,6 +13,8 @@ struct Target {
   const v1::Device &device;
   SupportRules rules;
   DeviceModel model;
+  /// Ops priced as if they passed the rules, to learn what their refusal costs.
+  llvm::DenseSet<mlir::Operation *> waived;
 };
 
 } // namespace tac

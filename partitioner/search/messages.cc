@@ -208,6 +208,7 @@ v1::Plan toMessage(const Problem &problem, const Solution &solution, Strategy st
   v1::Plan message;
   message.set_format_version(planFormatVersion);
   message.set_strategy(nameOf(strategy).str());
+  message.set_host(problem.devices[host].name);
   message.set_predicted_us(solution.plan.predictedUs);
   message.set_lower_bound_us(solution.plan.lowerBoundUs);
   message.set_optimal(solution.plan.optimal);

@@ -30,6 +30,7 @@ struct Outcome {
   std::optional<Schedules> schedules;
   double latencyUs = INFINITY;
   double boundUs = 0;
+  uint64_t work = 0;
 };
 
 /// Searches one graph, or several that compete for the devices' limits, in ever wider sweeps.
@@ -101,6 +102,7 @@ private:
     settings.isCancelled = options.isCancelled;
     SweepResult result = sweep(problem, swept, settings);
     best.boundUs = std::max(best.boundUs, result.lowerBoundUs);
+    best.work += result.work;
     if (result.schedules)
       offer(std::move(*result.schedules));
     return result;
@@ -151,6 +153,7 @@ struct Searched {
   Outcome whole;
   /// By graph, a bound that holds whatever the other graphs do.
   std::vector<double> graphBoundsUs;
+  uint64_t work = 0;
 };
 
 /// Graphs are searched together only if their own best plans do not fit the limits side by side.
@@ -171,6 +174,7 @@ Searched searchAll(const Problem &problem, llvm::ArrayRef<Topology> graphs,
     if (!alone.schedules)
       return {.whole = {.boundUs = std::isinf(alone.boundUs) ? alone.boundUs : 0}};
     result.graphBoundsUs.push_back(alone.boundUs);
+    result.work += alone.work;
     latencyUs += topology.graph->runs * alone.latencyUs;
     boundUs += topology.graph->runs * alone.boundUs;
     combined.push_back(std::move(alone.schedules->front()));
@@ -185,6 +189,7 @@ Searched searchAll(const Problem &problem, llvm::ArrayRef<Topology> graphs,
     if (seed)
       search.offer(*seed);
   result.whole = search.run(boundUs);
+  result.work += result.whole.work;
   return result;
 }
 
@@ -244,6 +249,7 @@ absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &optio
   const Searched searched = searchAll(problem, graphs, seeds, options);
   if (isCancelled())
     return absl::CancelledError("the search was cancelled");
+  solution.work = searched.work;
 
   const std::array<const std::optional<Schedules> *, allStrategies.size()> found = {
       &searched.whole.schedules, &seeds[2], &seeds[3], &onHost};

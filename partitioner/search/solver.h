@@ -29,6 +29,8 @@ struct Solution {
   std::array<std::optional<double>, allStrategies.size()> latenciesUs;
   /// By graph.
   std::vector<Topology> topologies;
+  /// What the sweeps spent, in the units that bound them.
+  uint64_t work = 0;
 };
 
 /// Equal arguments give equal results. `problem` must outlive the solution.
