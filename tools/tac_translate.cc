@@ -82,8 +82,9 @@ absl::Status translate(const Flags &flags) {
   TAC_ASSIGN_OR_RETURN(const auto model, mapFile(flags.input));
   StagedFiles files;
   const auto stage = [&](const v1::Artifact &artifact, ContentWriter writer) {
-    return files.add(
-        artifact.kind() == v1::ARTIFACT_KIND_MODEL ? flags.output : flags.metadataPath(), writer);
+    return files.add(artifact.kind() == v1::ARTIFACT_KIND_MODEL ? flags.output.getValue()
+                                                                : flags.metadataPath(),
+                     writer);
   };
   TAC_ASSIGN_OR_RETURN(const v1::JobSummary summary, runJob(job, model->getBuffer(), stage));
   for (const std::string &warning : summary.warnings())

@@ -201,7 +201,7 @@ Results reduceTransposeRank(Operation *op, Replacement &make) {
   const int64_t added = commonRank - std::ssize(runs);
   if (added < 0)
     return {};
-  Shape permutation(llvm::seq(added));
+  Shape permutation = llvm::to_vector<commonRank>(llvm::seq(added));
   Shape from(commonRank, 1);
   Shape to(added, 1);
   for (const Run &run : runs) {
