@@ -13,9 +13,11 @@ std::optional<double> arithmeticCount(const OpView &op) {
   const double outputs = op.output().elements();
   if (isOneOf({"conv_2d", "depthwise_conv_2d", "fully_connected"}))
     return workOf(op).flops + (op.input(2).absent ? 0 : outputs);
-  if (isOneOf({"add", "add_n", "average_pool_2d", "div", "l2_normalization", "max_pool_2d", "mul",
-               "sub", "transpose_conv"}))
+  if (isOneOf({"add", "add_n", "average_pool_2d", "l2_normalization", "max_pool_2d", "mul", "sub",
+               "transpose_conv"}))
     return workOf(op).flops;
+  if (op.type == "div")
+    return outputs;
   // The converter's figure for an exponential.
   constexpr double transcendental = 64;
   if (isOneOf({"log_softmax", "logistic", "softmax", "tanh"}))

@@ -80,8 +80,7 @@ private:
       oldSizes->erase();
     result.setType(withShape(result, lowered));
     // It is no longer the tensor that had this name.
-    view->setLoc(make.locationFor("view"));
-    view->removeDiscardableAttr(attr::resultInfos);
+    make.name(view->getResult(0), "view");
 
     llvm::SmallSetVector<Operation *, 4> users(result.user_begin(), result.user_end());
     for (Operation *user : users)
@@ -112,7 +111,8 @@ private:
     for (Operation *view : llvm::reverse(views)) {
       Value result = view->getResult(0);
       const bool isIdentity =
-          result.getType() == view->getOperand(0).getType() && !tensorInfo(result) &&
+          result.getType() == view->getOperand(0).getType() &&
+          !entry(tensorInfo(result), "index") &&
           llvm::all_of(result.getUsers(), [&](auto *user) { return owners.contains(user); });
       size_t &size = sizes[owners.lookup(view)];
       if (size == 1 || !(isIdentity || result.use_empty()))

@@ -108,8 +108,11 @@ bool isPlain(Value value) {
   const Type element = type.getElementType();
   const bool hasOneScale =
       !isa<quant::QuantizedType>(element) || isa<quant::UniformQuantizedType>(element);
-  return elements > 0 && elements <= mostElements && !entry(quantization, "scale") &&
-         !entry(quantization, "details") && !entry(info, "is_variable") &&
+  // No quantized type has 64 bits, so such a bias has its scales in the info. No kernel reads them.
+  const bool isWideBias = element.isInteger(64) && literalData(value);
+  return elements > 0 && elements <= mostElements &&
+         (isWideBias || !entry(quantization, "scale")) && !entry(quantization, "details") &&
+         !entry(info, "is_variable") &&
          (hasOneScale || (isa<quant::UniformQuantizedPerAxisType>(element) && literalData(value)));
 }
 

@@ -16,12 +16,24 @@ constexpr int64_t highestSliceRank = 5;
 
 int64_t integer(Operation *op, StringRef name) { return integerOf(op->getAttr(name)).value_or(0); }
 
+/// Files store no narrow range, which the reader gives to all 8-bit constants.
+Type withFullRange(Type element) {
+  auto type = dyn_cast<quant::UniformQuantizedType>(element);
+  if (!type)
+    return element;
+  const unsigned bits = type.getStorageTypeIntegralWidth();
+  return quant::UniformQuantizedType::get(
+      type.getFlags(), type.getStorageType(), type.getExpressedType(), type.getScale(),
+      type.getZeroPoint(), quant::QuantizedType::getDefaultMinimumForInteger(type.isSigned(), bits),
+      quant::QuantizedType::getDefaultMaximumForInteger(type.isSigned(), bits));
+}
+
 /// The values have one type of element, scale included, and SLICE and CONCATENATION copy it.
 bool areCopyable(ValueRange values, Value like) {
-  const Type element = getElementTypeOrSelf(like);
+  const auto elementOf = [](Value value) { return withFullRange(getElementTypeOrSelf(value)); };
   return llvm::is_contained<StringRef>({"f32", "i8", "u8", "i16", "i32", "i64", "bool"},
-                                       ElementType::of(element).name) &&
-         llvm::all_of(values, [&](Value value) { return getElementTypeOrSelf(value) == element; });
+                                       ElementType::of(like.getType()).name) &&
+         llvm::all_of(values, [&](Value value) { return elementOf(value) == elementOf(like); });
 }
 
 /// `size` positions of one axis, and all of the others.

@@ -34,10 +34,15 @@ Replacement::~Replacement() {
     constant->erase();
 }
 
-Location Replacement::locationFor(StringRef type) const {
-  const StringRef name = original->getNumResults() > 0 ? tensorName(original->getResult(0)) : "";
-  const std::string own = (name.empty() ? opType(original) : name.str()) + "/" + type.str();
-  return NameLoc::get(StringAttr::get(original->getContext(), own), original->getLoc());
+void Replacement::name(OpResult result, StringRef type) {
+  const Value namesake = original->getNumResults() > 0 ? original->getResult(0) : Value();
+  const StringRef stem = namesake ? tensorName(namesake) : "";
+  const StringAttr own = builder.getStringAttr(
+      names.claim((stem.empty() ? opType(original) : stem.str()) + "/" + type.str()));
+  result.getOwner()->setLoc(NameLoc::get(own, original->getLoc()));
+  // Only a name in the info follows a tensor out of its partition.
+  if (namesake && tensorInfo(namesake) && !isStoredConstant(result))
+    setTensorInfo(result, withEntry(nullptr, "name", own));
 }
 
 Value Replacement::create(OperationState &state) {
@@ -50,6 +55,7 @@ Value Replacement::create(OperationState &state) {
     constants.push_back(op);
   else
     ops.push_back(op);
+  name(op->getResult(0), isLiteral(op) ? "constant" : opType(op));
   return op->getResult(0);
 }
 
@@ -58,8 +64,8 @@ Value Replacement::literal(ElementsAttr data, Type type) {
     if (known->getAttr("value") == data && known->getResult(0).getType() == type)
       return known->getResult(0);
   const bool isQuantized = isa<quant::QuantizedType>(getElementTypeOrSelf(type));
-  OperationState state(locationFor("constant"),
-                       isQuantized ? "tfl.pseudo_qconst" : "tfl.pseudo_const", {}, type);
+  OperationState state(original->getLoc(), isQuantized ? "tfl.pseudo_qconst" : "tfl.pseudo_const",
+                       {}, type);
   state.addAttribute("value", data);
   if (isQuantized)
     state.addAttribute("qtype", TypeAttr::get(type));
@@ -81,14 +87,14 @@ Value Replacement::floats(ArrayRef<float> values, ArrayRef<int64_t> shape) {
 Value Replacement::scalar(float value) {
   builder.getContext()->loadDialect<arith::ArithDialect>();
   const auto type = RankedTensorType::get({}, builder.getF32Type());
-  OperationState state(locationFor("constant"), arith::ConstantOp::getOperationName(), {}, type);
+  OperationState state(original->getLoc(), arith::ConstantOp::getOperationName(), {}, type);
   state.addAttribute("value", DenseElementsAttr::get(type, value));
   return create(state);
 }
 
 Value Replacement::op(StringRef type, ValueRange operands, Type result,
                       ArrayRef<NamedAttribute> attributes) {
-  OperationState state(locationFor(type), "tfl." + type.str(), operands, result, attributes);
+  OperationState state(original->getLoc(), "tfl." + type.str(), operands, result, attributes);
   return create(state);
 }
 
@@ -170,6 +176,7 @@ std::vector<Operation *> Replacement::commit(ArrayRef<Value> results) {
       continue;
     // Users and signatures know the tensor by its name and number.
     result.getDefiningOp()->setLoc(original->getLoc());
+    result.getDefiningOp()->removeDiscardableAttr(attr::resultInfos);
     if (const DictionaryAttr info = tensorInfo(old))
       setTensorInfo(cast<OpResult>(result), info);
     old.replaceAllUsesWith(result);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "partitioner/rewrites/operands.h"
+#include "support/text.h"
 
 #include <mlir/IR/Builders.h>
 
@@ -38,8 +39,8 @@ public:
   mlir::NamedAttribute integer(llvm::StringRef name, int64_t value);
   mlir::NamedAttribute word(llvm::StringRef name, llvm::StringRef value);
 
-  /// Names a new tensor after the original's, as in "head/pack/reshape".
-  mlir::Location locationFor(llvm::StringRef type) const;
+  /// Names a tensor after the original's, as in "head/pack/reshape".
+  void name(mlir::OpResult result, llvm::StringRef type);
 
   /// Puts `results` in the place of the original's, and erases it with the constants that only it
   /// used. A result that nothing uses may be null. Returns the new ops without constants, in order;
@@ -59,6 +60,7 @@ private:
   /// All come before `ops`.
   llvm::SmallVector<mlir::Operation *> constants;
   std::vector<mlir::Operation *> ops;
+  UniqueNames names;
   bool hasFailed = false;
 };
 

@@ -8,7 +8,7 @@
 // CHECK: call @func_0_GPU_FLOAT
 // CHECK: call @func_2_GPU_FLOAT({{.*}}) {tac.device = "GPU"
 // CHECK: call @func_1_GPU_FLOAT
-// CHECK: func.func private @func_2_CPU_FLOAT({{.*}} tac.cost = 1.000000e+06
+// CHECK: func.func private @func_2_CPU_FLOAT({{.*}}tac.cost = 1.000000e+06
 // CHECK: func.func private @func_2_GPU_FLOAT
 // CHECK-COUNT-2: "tfl.slice"
 func.func @picks_a_rewritten_alternative(%x: tensor<1x2x2x8xf32>) -> tensor<1x2x2x4xf32> {

@@ -10,7 +10,7 @@ func.func @f(%a: tensor<4xf32>) {
 
 func.func @f() {
   // expected-error @+1 {{holds a 'tensor<2xf32>' but returns a 'tensor<3xf32>'}}
-  %0 = "tfl.pseudo_const"() {value = dense<1.0> : tensor<2xf32>} : () -> tensor<3xf32>
+  %0 = "tfl.pseudo_const"() {value = dense<[1.0, 2.0]> : tensor<2xf32>} : () -> tensor<3xf32>
   return
 }
 

@@ -252,9 +252,9 @@ class OneOp:
         else:
             name, channels = "DEPTHWISE_CONV_2D", shape[3]
             options = table("DepthwiseConv2DOptions", depthMultiplier=1, **window)
-            constants = self.filter([1, 3, 3, channels], 3, has_bias)
+            constants = self.filter([1, 3, 3, channels], 3, has_bias)[: 1 + has_bias]
         result = self.tensor([shape[0], 6 // stride, 6 // stride, channels], self.new_scale())
-        return self.g.op(name, [self.input(shape), *constants[: 1 + has_bias]], result, options)
+        return self.g.op(name, [self.input(shape), *constants], result, options)
 
     def transpose_conv(self):
         kernel, bias = self.filter([3, 3, 3, 2], 0)
