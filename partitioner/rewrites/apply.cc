@@ -58,7 +58,7 @@ private:
 
   /// A new reshape before `next`, in the piece of `neighbour`.
   Value reshapeBefore(Operation *next, Operation *neighbour, Value value, ArrayRef<int64_t> shape) {
-    Replacement make(next);
+    Replacement make(value.getDefiningOp(), next);
     const Value result = make.reshapeOp(value, shape);
     Piece *piece = owners.lookup(neighbour);
     owners[make.keep().front()] = piece;

@@ -49,7 +49,7 @@ Value Replacement::create(OperationState &state) {
   const bool yieldsConstant = llvm::all_of(state.operands, isStoredConstant);
   hasFailed |=
       yieldsConstant && !state.operands.empty() && state.name.getStringRef() != dequantizeOp;
-  builder.setInsertionPoint(yieldsConstant && !ops.empty() ? ops.front() : original);
+  builder.setInsertionPoint(yieldsConstant && !ops.empty() ? ops.front() : next);
   Operation *op = builder.create(state);
   if (yieldsConstant)
     constants.push_back(op);
@@ -157,9 +157,10 @@ NamedAttribute Replacement::word(StringRef name, StringRef value) {
 }
 
 std::vector<Operation *> Replacement::keep() {
-  for (Operation *constant : llvm::reverse(std::exchange(constants, {})))
+  for (Operation *constant : llvm::reverse(constants))
     if (constant->use_empty())
       constant->erase();
+  constants.clear();
   return std::exchange(ops, {});
 }
 

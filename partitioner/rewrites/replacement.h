@@ -13,7 +13,10 @@ namespace tac {
 /// A step that cannot be built makes `commit` fail, so a rewrite need not check each one.
 class Replacement {
 public:
-  explicit Replacement(mlir::Operation *original) : original(original), builder(original) {}
+  explicit Replacement(mlir::Operation *original) : Replacement(original, original) {}
+  /// For ops that replace nothing: they go before `next`, and are named after `original`.
+  Replacement(mlir::Operation *original, mlir::Operation *next)
+      : original(original), next(next), builder(original) {}
   Replacement(const Replacement &) = delete;
   Replacement &operator=(const Replacement &) = delete;
   ~Replacement();
@@ -56,6 +59,7 @@ private:
   mlir::Value create(mlir::OperationState &state);
 
   mlir::Operation *original;
+  mlir::Operation *next;
   mlir::OpBuilder builder;
   /// All come before `ops`.
   llvm::SmallVector<mlir::Operation *> constants;

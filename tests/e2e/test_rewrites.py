@@ -46,7 +46,7 @@ SAME_RANKS = "".join(
 # The rewrites, the rules that call for them, the op, its types, and the most quantization steps by
 # which a result may move.
 CASES = [
-    ("pack_to_concatenation", without("pack"), ["pack"], COPIED, 0),
+    ("pack_to_concatenation", without("pack"), ["pack"], [*REAL, "INT32", "INT64"], 0),
     ("unpack_to_slices", without("unpack"), ["unpack"], [*REAL, "INT32", "BOOL"], 0),
     (
         "split_to_slices",
@@ -85,13 +85,6 @@ CASES = [
         "squared_difference_to_sub_and_mul",
         without("squared_difference"),
         ["binary", ["SQUARED_DIFFERENCE"], 0, 4],
-        FLOAT,
-        0,
-    ),
-    (
-        "add_convolution_bias",
-        only_if(["conv_2d", "depthwise_conv_2d"], "inputs { min: 3 }"),
-        ["convolution", False],
         FLOAT,
         0,
     ),
@@ -144,7 +137,10 @@ def assert_close(reference, path, steps):
 
 def test_every_rewrite_has_a_case():
     declared = re.findall(r"REWRITE_(\w+) =", (ROOT / "proto/tac/v1/rewrite.proto").read_text())
-    assert {name.lower() for name in declared[2:]} == {case[0].split()[0] for case in CASES}
+    assert {name.lower() for name in declared[2:]} == {
+        "add_convolution_bias",
+        *(case[0].split()[0] for case in CASES),
+    }
 
 
 @pytest.mark.parametrize(
@@ -185,6 +181,22 @@ def test_an_exact_rewrite_leaves_integer_arithmetic_alone(rewrite, op, dtype, rn
     rules = without("sub", "squared_difference", "mean", "fully_connected")
     path = OneOp(rng, dtype).build(*op).save(tmp_path / "a.tflite")
     assert not offloaded(plan_of(path, "--profile", chip(tmp_path, rules, rewrite)))
+
+
+def test_a_convolution_without_a_bias_gets_one_of_zeros(rng, tmp_path):
+    """The interpreter cannot run the op without one, so the reference has the zeros too."""
+    rules = only_if(["conv_2d", "depthwise_conv_2d"], "inputs { min: 3 }")
+    profile, out = chip(tmp_path, rules, "add_convolution_bias"), tmp_path / "out.tflite"
+    for _ in range(TRIALS):
+        model = OneOp(rng, "FLOAT32").build("convolution")
+        inputs = model.main.table.operators[0].inputs
+        inputs[2] = model.main.constant(np.zeros(model.main.shape(inputs[2]), np.float32))
+        reference = Reference(model.save(tmp_path / "zeros.tflite"))
+        inputs[2] = -1
+        assert plan_of(model.save(tmp_path / "none.tflite"), "--profile", profile, "-o", out)[
+            "rewrites"
+        ]
+        reference.check(WholeModel(out))
 
 
 def squeezing(tmp_path, batch=1):

@@ -4,12 +4,11 @@ import csv
 import json
 import subprocess
 
-import numpy as np
 import pytest
 
 from harness.fields import assert_same_fields
 from harness.programs import BIN, offloaded, plan_of, problem_of, tacctl
-from harness.running import Reference, WholeModel, check_forms, write_forms
+from harness.running import Reference, WholeModel, check_forms, steps_by_op, write_forms
 from harness.shared import SHARED, each_shared, needs_shared, shared_tool
 
 
@@ -108,35 +107,21 @@ def test_search_meets_the_best_known_latencies():
     assert sum(gaps) / len(gaps) <= 0.005
 
 
-# The most that a whole model's outputs may move under classic's float alternatives, in steps.
-FLOAT_ALTERNATIVE_STEPS = 16
-
-
-def steps_between(original, written):
-    """The largest difference of an output, where a float's step is 1/255 of its output's range."""
-    model, steps = WholeModel(written), []
-    for key, inputs, outputs, _ in Reference(original).calls:
-        for name, got in model.run(key, inputs)[0].items():
-            want = np.float64(outputs[name])
-            step = np.ptp(want) / 255 if got.dtype.kind == "f" else 1
-            steps.append(np.abs(want - got).max() / (step or 1))
-    return max(steps, default=0)
-
-
 @each_shared("models/*.tflite", "hard_cases/*.tflite", "hard_cases/*.mlir")
 def test_rewrites_keep_the_outputs_on_every_profile(path, tmp_path):
     original, written = tmp_path / "original.tflite", tmp_path / "written.tflite"
     tacctl("convert", path, "-o", original)
-    checker = shared_tool("same_outputs")
-    commands = [[BIN / "tac-translate", path, "-device-specs=GPU,CPU"]]
-    for line in tacctl("profiles").stdout.splitlines():
-        commands.append([BIN / "tacctl", "partition", path, "--profile", line.split()[0]])
-    for command in commands:
+    commands = {"tac-translate": [BIN / "tac-translate", path, "-device-specs=GPU,CPU"]}
+    for name, *_ in map(str.split, tacctl("profiles").stdout.splitlines()):
+        commands[name] = [BIN / "tacctl", "partition", path, "--profile", name]
+    for name, command in commands.items():
         subprocess.run([*command, "-o", written], check=True, capture_output=True)
         rewrites = json.loads(tacctl("show", written, "--json").stdout)["rewrites"]
-        if any(rewrite["inexact"] for rewrite in rewrites):
-            assert {step for r in rewrites for step in r["steps"]} >= {"quantized_to_float"}
-            print("checking", command[0].name, steps_between(original, written))
-            assert steps_between(original, written) <= FLOAT_ALTERNATIVE_STEPS
+        if not any(rewrite["inexact"] for rewrite in rewrites):
+            assert shared_tool("same_outputs").main(original, written) in (0, 3)
+            continue
+        assert name in ("tac-translate", "classic")
+        if calls := Reference(written).calls:
+            assert steps_by_op(original, calls[0][3], {r["name"] for r in rewrites}, tmp_path) <= 1
         else:
-            assert checker.main(original, written) in (0, 3)
+            assert not Reference(original).calls

@@ -243,16 +243,16 @@ class OneOp:
             ),
         ]
 
-    def convolution(self, has_bias=True):
+    def convolution(self):
         shape, stride = [self.between(1, 2), 6, 6, self.between(2, 5)], self.between(1, 2)
         window = {"strideH": stride, "strideW": stride} | self.activation()
         if self.pick(True, False):
             name, channels, options = "CONV_2D", 3, table("Conv2DOptions", **window)
-            constants = self.filter([channels, 3, 3, shape[3]], 0, has_bias)
+            constants = self.filter([channels, 3, 3, shape[3]], 0)
         else:
             name, channels = "DEPTHWISE_CONV_2D", shape[3]
             options = table("DepthwiseConv2DOptions", depthMultiplier=1, **window)
-            constants = self.filter([1, 3, 3, channels], 3, has_bias)[: 1 + has_bias]
+            constants = self.filter([1, 3, 3, channels], 3)
         result = self.tensor([shape[0], 6 // stride, 6 // stride, channels], self.new_scale())
         return self.g.op(name, [self.input(shape), *constants], result, options)
 

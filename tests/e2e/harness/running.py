@@ -4,13 +4,14 @@ Both sides run the same kernels, so every value must be equal. Each entry graph 
 to carry state, and the tensors inside it are compared too, because outputs often saturate.
 """
 
+import copy
 import json
 from collections import Counter
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from harness.builder import TYPES, load
+from harness.builder import TYPES, load, save
 from harness.programs import tacctl
 
 RUNS = 3
@@ -62,7 +63,7 @@ class WholeModel:
         return self.runners[key].get_input_details()
 
     def run(self, key, inputs):
-        """Returns the outputs, and by name the tensors that the graph's operators wrote."""
+        """Returns the outputs, and by name the tensors that the graph read or wrote."""
         if key is None:
             outputs = dict(enumerate(run_primary(self.interpreter, inputs.values())))
         else:
@@ -71,7 +72,8 @@ class WholeModel:
         graph = self.table.subgraphs[index]
         names = Counter(tensor.name for tensor in graph.tensors)
         inner = {}
-        for written in (t for op in graph.operators or [] for t in listed(op.outputs)):
+        results = [t for op in graph.operators or [] for t in listed(op.outputs)]
+        for written in listed(graph.inputs) + results:
             tensor = graph.tensors[written]
             if tensor.name and names[tensor.name] == 1 and tensor.type not in HANDLES:
                 try:
@@ -164,6 +166,32 @@ class Reference:
             for name, want, got in pairs:
                 place = f"call {turn}, {name}"
                 np.testing.assert_array_equal(got, want, err_msg=place, strict=True)
+
+
+def steps_by_op(original, tensors, names, folder):
+    """The most that the ops which write `names` differ from the original's, given equal operands.
+
+    `tensors` are by name those of a run of the rewritten model's primary graph.
+    """
+    model = load(original)
+    graph, feeds = model.subgraphs[0], []
+    named = [tensor.name.decode() for tensor in graph.tensors]
+    graph.inputs, model.signatureDefs, model.metadata = [], None, None
+    graph.operators = [
+        op for op in graph.operators if len(op.outputs) and named[op.outputs[0]] in names
+    ]
+    graph.outputs = [op.outputs[0] for op in graph.operators]
+    for op in graph.operators:
+        op.inputs = list(op.inputs)
+        for position, index in enumerate(op.inputs):
+            if index >= 0 and named[index] in tensors:
+                op.inputs[position] = len(graph.tensors)
+                graph.inputs.append(len(graph.tensors))
+                graph.tensors.append(copy.copy(graph.tensors[index]))
+                feeds.append(tensors[named[index]])
+    results = run_primary(interpreter_for(save(model, folder / "by_op.tflite")), feeds)
+    pairs = zip(graph.outputs, results, strict=True)
+    return max(np.abs(np.float64(want) - tensors[named[index]]).max() for index, want in pairs)
 
 
 def write_forms(model, folder, *flags):
