@@ -75,6 +75,7 @@ Choice Choices::choiceOf(const OpAddress &address, const Seat &seat, int device)
     return choice;
   }
   choice.set_cost_us(*costUs);
+  choice.set_rewrite(placement.rewriteOf(address.graph, static_cast<int>(address.op), device));
   if (device == seat.device)
     return choice;
 
