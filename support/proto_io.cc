@@ -47,8 +47,12 @@ absl::Status parseTextProto(llvm::StringRef contents, llvm::StringRef fileName,
   return absl::OkStatus();
 }
 
-absl::Status parseJson(llvm::StringRef contents, llvm::StringRef fileName, pb::Message &message) {
-  const auto status = pb::util::JsonStringToMessage(withoutByteOrderMark(contents).str(), &message);
+absl::Status parseJson(llvm::StringRef contents, llvm::StringRef fileName, pb::Message &message,
+                       UnknownFields unknown) {
+  pb::util::JsonParseOptions options;
+  options.ignore_unknown_fields = unknown == UnknownFields::Ignore;
+  const auto status =
+      pb::util::JsonStringToMessage(withoutByteOrderMark(contents).str(), &message, options);
   if (status.ok())
     return absl::OkStatus();
   std::string reason = status.message().ToString();

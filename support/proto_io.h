@@ -14,9 +14,12 @@ absl::Status parseTextProto(llvm::StringRef contents, llvm::StringRef fileName,
                             google::protobuf::Message &message,
                             google::protobuf::TextFormat::ParseInfoTree *locations = nullptr);
 
-/// Errors start with `fileName`. An unknown field is an error.
+enum class UnknownFields : std::uint8_t { Refuse, Ignore };
+
+/// Errors start with `fileName`.
 absl::Status parseJson(llvm::StringRef contents, llvm::StringRef fileName,
-                       google::protobuf::Message &message);
+                       google::protobuf::Message &message,
+                       UnknownFields unknown = UnknownFields::Refuse);
 
 /// Reads a file as JSON if its name ends in .json, else as a text proto.
 absl::Status readProtoFile(const std::string &path, google::protobuf::Message &message);

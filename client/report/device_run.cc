@@ -1,0 +1,177 @@
+#include "client/report/device_run.h"
+
+#include "client/report/plan_totals.h"
+#include "support/text.h"
+
+#include <set>
+
+namespace tac::report {
+namespace {
+
+using Run = litert::RuntimeDetails;
+
+constexpr int delegateSubgraph = 2;
+
+std::string deviceOf(const std::string &delegate, const v1::Plan &plan,
+                     const DelegateDevices &devices) {
+  for (const auto &[name, device] : devices)
+    if (sameName(name, delegate))
+      return device;
+  const auto isNamed = [&](std::initializer_list<llvm::StringRef> words) {
+    return llvm::any_of(
+        words, [&](auto word) { return llvm::StringRef(delegate).contains_insensitive(word); });
+  };
+  if (isNamed({"xnnpack", "flex"}))
+    return hostOf(plan);
+  if (isNamed({"gpu", "metal", "opencl", "drift", "litert_cl"}))
+    return "GPU";
+  if (isNamed({"hexagon"}))
+    return "DSP";
+  return isNamed({"qnn", "dispatch", "npu"}) ? "NPU" : printable(delegate);
+}
+
+/// The operators of one subgraph of a run.
+struct Operators {
+  explicit Operators(const Run::Subgraph &subgraph) : subgraph(&subgraph) {
+    for (const Run::Node &node : subgraph.nodes())
+      if (!node.has_delegate() && node.id() >= 0)
+        byIndex[node.id()] = &node;
+  }
+
+  /// Those that a plan counts: all but the ones that compute constants.
+  std::vector<uint32_t> placed() const {
+    std::set<int32_t> constants = {-1};
+    for (const Run::Tensor &tensor : subgraph->tensors())
+      if (tensor.allocation() == "kTfLiteMmapRo")
+        constants.insert(tensor.id());
+    std::vector<uint32_t> indices;
+    for (const auto &[index, node] : byIndex)
+      if (!node->inputs().empty() && !node->outputs().empty() && node->name() != "WHILE" &&
+          node->name() != "IF" &&
+          llvm::all_of(node->inputs(), [&](int32_t input) { return constants.contains(input); }))
+        constants.insert(node->outputs().begin(), node->outputs().end());
+      else
+        indices.push_back(index);
+    return indices;
+  }
+
+  /// An operator outside the plan computes a constant, and so reads nothing that the plan makes.
+  absl::Status checkAgainst(const std::set<uint32_t> &planned) const {
+    std::set<int32_t> made;
+    for (const uint32_t index : planned) {
+      if (!byIndex.contains(index))
+        return invalid("subgraph {0} of the run has no operator {1}", subgraph->index(), index);
+      made.insert(byIndex.at(index)->outputs().begin(), byIndex.at(index)->outputs().end());
+    }
+    for (const auto &[index, node] : byIndex)
+      if (!planned.contains(index) &&
+          llvm::any_of(node->inputs(), [&](int32_t input) { return made.contains(input); }))
+        return invalid("the plan does not place operator {0} of subgraph {1}", index,
+                       subgraph->index());
+    return absl::OkStatus();
+  }
+
+  const Run::Subgraph *subgraph;
+  std::map<uint32_t, const Run::Node *> byIndex;
+};
+
+bool isStored(const v1::Plan &plan) {
+  return llvm::any_of(plan.graphs(), [](const v1::Plan::Graph &graph) {
+    return !graph.partitions().empty() && !graph.partitions(0).operators().empty();
+  });
+}
+
+/// Renumbers a graph's ops as operators, and returns those of its subgraph.
+absl::StatusOr<const Operators *> renumber(v1::Plan::Graph &graph, uint32_t position, bool isStored,
+                                           const std::map<int64_t, Operators> &subgraphs) {
+  const auto &first = graph.partitions(0).operators();
+  const uint32_t index = first.empty() ? position : first[0].subgraph();
+  const auto found = subgraphs.find(index);
+  if (found == subgraphs.end())
+    return invalid("the run has no subgraph {0}", index);
+  size_t count = 0;
+  for (const v1::Plan::Partition &partition : graph.partitions())
+    count += partition.ops_size();
+  std::vector<uint32_t> placed = found->second.placed();
+  if (const auto all = llvm::make_first_range(found->second.byIndex);
+      found->second.byIndex.size() == count)
+    placed.assign(all.begin(), all.end());
+
+  for (v1::Plan::Partition &partition : *graph.mutable_partitions()) {
+    const auto ops = std::exchange(*partition.mutable_ops(), {});
+    for (const v1::Plan::Operator &stored : partition.operators())
+      partition.add_ops(stored.index());
+    for (const uint32_t op : isStored ? decltype(ops)() : ops) {
+      if (placed.size() != count || op >= count)
+        return invalid("graph {0} has {1} in the plan, and {2} in the run", quote(graph.name()),
+                       counted(count, "op"), placed.size());
+      partition.add_ops(placed[op]);
+    }
+  }
+  return &found->second;
+}
+
+/// Adds the run's partitions of the operators in `waiting`.
+void addPartitions(const Operators &operators, std::set<uint32_t> waiting, const v1::Plan &plan,
+                   const DelegateDevices &devices, v1::Plan::Graph &graph) {
+  for (const Run::Node &node : operators.subgraph->nodes()) {
+    v1::Plan::Partition partition;
+    for (const int32_t index : node.delegate().replaced_nodes())
+      if (waiting.erase(index) > 0)
+        partition.add_ops(index);
+    if (partition.ops().empty())
+      continue;
+    partition.set_device(deviceOf(node.delegate().name(), plan, devices));
+    *graph.add_partitions() = std::move(partition);
+  }
+  v1::Plan::Partition &rest = *graph.add_partitions();
+  rest.set_device(hostOf(plan));
+  rest.mutable_ops()->Add(waiting.begin(), waiting.end());
+}
+
+} // namespace
+
+absl::StatusOr<PlanDiff> diffWithRun(const v1::Plan &plan, const Run &run,
+                                     const DelegateDevices &devices, bool isRunFirst) {
+  std::map<int64_t, Operators> subgraphs;
+  for (const Run::Subgraph &subgraph : run.subgraphs())
+    if (subgraph.kind() != delegateSubgraph)
+      subgraphs.try_emplace(subgraph.index(), subgraph);
+
+  v1::Plan planned = plan;
+  v1::Plan actual;
+  actual.set_host(hostOf(plan));
+  actual.set_profile("(the run)");
+  std::map<std::string, const Operators *> byName;
+  for (auto [position, graph] : llvm::enumerate(*planned.mutable_graphs())) {
+    v1::Plan::Graph &ran = *actual.add_graphs();
+    ran.set_name(graph.name());
+    if (graph.partitions().empty())
+      continue;
+    TAC_ASSIGN_OR_RETURN(const Operators *operators,
+                         renumber(graph, position, isStored(plan), subgraphs));
+    std::set<uint32_t> ops;
+    for (const v1::Plan::Partition &partition : graph.partitions())
+      ops.insert(partition.ops().begin(), partition.ops().end());
+    TAC_RETURN_IF_ERROR(operators->checkAgainst(ops));
+    addPartitions(*operators, std::move(ops), plan, devices, ran);
+    if (!byName.try_emplace(graph.name(), operators).second)
+      return invalid("the plan has two graphs named {0}", quote(graph.name()));
+  }
+
+  PlanDiff diff = isRunFirst ? PlanDiff(actual, planned) : PlanDiff(planned, actual);
+  diff.hasTimes = false;
+  for (PlanDiff::Move &move : diff.moves)
+    if (const auto found = byName.find(move.graph); found != byName.end())
+      for (const uint32_t op : move.ops)
+        if (const auto node = found->second->byIndex.find(op); node != found->second->byIndex.end())
+          ++move.types[node->second->name()];
+  diff.notes.emplace_back(isStored(plan)
+                              ? "the run is taken to be of the partitioned file, and ops are "
+                                "numbered as its operators"
+                              : "the run is taken to be of the model before partitioning, and ops "
+                                "are numbered as its operators");
+  return diff;
+}
+
+} // namespace tac::report
