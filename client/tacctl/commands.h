@@ -2,16 +2,13 @@
 
 // What tacctl's commands do, given their flags as typed.
 
-#include <absl/status/status.h>
+#include "client/tacctl/console.h"
 
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace tac::cli {
-
-/// Commands report bad usage with this code, which nothing else returns.
-constexpr absl::StatusCode badUsage = absl::StatusCode::kOutOfRange;
 
 struct SearchFlags {
   std::string strategy = "best";
@@ -25,6 +22,7 @@ struct ConstraintFlags {
   std::vector<std::string> maxPartitions;
   std::vector<std::string> minOps;
   std::vector<std::string> memory;
+  std::vector<std::string> filters;
 };
 
 struct OutputFlags {
@@ -36,6 +34,32 @@ struct OutputFlags {
   std::string split;
   std::string signatures;
   std::string composites;
+  std::string explanation;
+  std::string report;
+  std::string dot;
+  std::string overlay;
+  std::string layout;
+  /// Goes beside `model`.
+  bool runtimeMetadata = false;
+};
+
+/// How to reach the servers that `--server` names.
+struct ConnectionFlags {
+  std::string serverVersion;
+  std::optional<uint32_t> retries;
+  double timeoutSeconds = 0;
+  std::string tokenFile;
+  bool tls = false;
+  std::string tlsAuthorities;
+  std::string tlsCertificate;
+  std::string tlsKey;
+  std::string tlsServerName;
+};
+
+struct GateFlags {
+  std::string latency;
+  std::optional<uint32_t> partitions;
+  std::string offloaded;
 };
 
 struct JobFlags {
@@ -49,13 +73,55 @@ struct JobFlags {
   ConstraintFlags constraints;
   std::vector<std::string> inputShapes;
   std::optional<uint32_t> tripCount;
+  bool noRewrites = false;
+  ConnectionFlags connection;
+  GateFlags gates;
 };
 
-absl::Status partition(const JobFlags &flags);
-absl::Status convert(const JobFlags &flags);
-absl::Status solve(const std::string &problemPath, const SearchFlags &flags);
-absl::Status show(const std::string &modelPath, bool asJson);
+struct ExplainFlags {
+  std::vector<std::string> ops;
+  bool asJson = false;
+  bool onlySummary = false;
+};
+
+struct CompareFlags {
+  /// If empty, the built-in profiles that are fitted to measurements.
+  std::vector<std::string> profiles;
+  bool asJson = false;
+};
+
+struct BatchFlags {
+  std::vector<std::string> inputs;
+  std::string folder;
+  std::vector<std::string> kinds = {"model"};
+  /// 0: one for each core.
+  uint32_t jobs = 0;
+  bool asJson = false;
+};
+
+struct DiffFlags {
+  std::string first;
+  std::string second;
+  std::vector<std::string> delegates;
+  bool asJson = false;
+  std::string slowdown;
+  std::optional<uint32_t> moved;
+  /// For the second.
+  GateFlags gates;
+};
+
+absl::Status partition(const JobFlags &flags, const Console &console = {});
+absl::Status convert(const JobFlags &flags, const Console &console = {});
+absl::Status explain(const JobFlags &flags, const ExplainFlags &own, const Console &console = {});
+absl::Status compare(const JobFlags &flags, const CompareFlags &own, const Console &console = {});
+/// `flags` holds for every model, but for its input and the paths of its outputs.
+absl::Status batch(const JobFlags &flags, const BatchFlags &own, const Console &console = {});
+absl::Status diff(const DiffFlags &flags, const Console &console = {});
+absl::Status solve(const std::string &problemPath, const SearchFlags &flags,
+                   const Console &console = {});
+absl::Status show(const std::string &modelPath, bool asJson, const Console &console = {});
 /// Lists the built-in profiles, or prints one in full.
-absl::Status profiles(const std::string &nameOrPath, const std::string &server);
+absl::Status profiles(const std::string &nameOrPath, const std::string &server,
+                      const ConnectionFlags &connection = {}, const Console &console = {});
 
 } // namespace tac::cli

@@ -26,8 +26,20 @@ bool parseIndices(StringRef range, v1::Constraints::OpRule &rule) {
   return isValid;
 }
 
+StringRef digitsOf(StringRef amount) {
+  return amount.take_while([](char c) { return llvm::isDigit(c) || c == '.'; });
+}
+
+/// A number and its unit, in lower case. The number is NaN if there is none.
+std::pair<double, std::string> splitUnit(StringRef amount) {
+  const StringRef digits = digitsOf(amount.trim());
+  double number = 0;
+  return {!digits.empty() && llvm::to_float(digits, number) ? number : NAN,
+          amount.trim().drop_front(digits.size()).trim().lower()};
+}
+
 std::optional<uint64_t> parseBytes(StringRef size) {
-  const StringRef digits = size.take_while([](char c) { return llvm::isDigit(c) || c == '.'; });
+  const StringRef digits = digitsOf(size);
   const double unit = llvm::StringSwitch<double>(size.drop_front(digits.size()).trim().lower())
                           .Cases({"", "b"}, 1)
                           .Case("kb", 1e3)
@@ -47,23 +59,28 @@ std::optional<uint64_t> parseBytes(StringRef size) {
 
 } // namespace
 
-absl::StatusOr<v1::Constraints::OpRule> parseOpRule(StringRef flag) {
-  auto [selector, device] = flag.rsplit('=');
+std::optional<v1::Constraints::OpRule> parseSelector(StringRef selector) {
   v1::Constraints::OpRule rule;
-  rule.set_device(printable(device));
-  bool isValid = !device.empty();
+  bool isValid = true;
   if (selector.consume_front_insensitive("type:")) {
     rule.set_type(printable(selector));
   } else if (selector.consume_front_insensitive("index:")) {
-    isValid &= parseIndices(selector, rule);
+    isValid = parseIndices(selector, rule);
   } else {
     selector.consume_front_insensitive("name:");
     rule.set_name(printable(selector));
   }
-  if (!isValid || selector.empty())
+  return isValid && !selector.empty() ? std::optional(rule) : std::nullopt;
+}
+
+absl::StatusOr<v1::Constraints::OpRule> parseOpRule(StringRef flag) {
+  const auto [selector, device] = flag.rsplit('=');
+  std::optional<v1::Constraints::OpRule> rule = parseSelector(selector);
+  if (!rule || device.empty())
     return invalid("{0} is not name:PATTERN=DEVICE, type:TYPE=DEVICE or index:N[-M]=DEVICE",
                    quote(flag));
-  return rule;
+  rule->set_device(printable(device));
+  return *rule;
 }
 
 absl::StatusOr<v1::Constraints::DeviceLimits> parseLimit(StringRef flag, Limit limit) {
@@ -101,6 +118,33 @@ absl::StatusOr<v1::InputShape> parseInputShape(StringRef flag) {
   return shape;
 }
 
+absl::StatusOr<double> parseDurationUs(StringRef flag) {
+  const auto [number, unit] = splitUnit(flag);
+  const double us = number * llvm::StringSwitch<double>(unit)
+                                 .Cases({"us", "\u00b5s", "\u03bcs"}, 1)
+                                 .Case("ms", 1e3)
+                                 .Case("s", 1e6)
+                                 .Default(NAN);
+  if (!std::isfinite(us))
+    return invalid("{0} is not a time with a unit, such as 800us, 16.6ms or 1s", quote(flag));
+  return us;
+}
+
+absl::StatusOr<double> parseShare(StringRef flag) {
+  const auto [number, unit] = splitUnit(flag);
+  if (!std::isfinite(number) || unit != "%")
+    return invalid("{0} is not a percentage, such as 80%", quote(flag));
+  return number / 100;
+}
+
+absl::StatusOr<v1::Layout> layoutNamed(StringRef name) {
+  v1::Layout layout = v1::LAYOUT_UNSPECIFIED;
+  if (v1::Layout_Parse("LAYOUT_" + name.upper(), &layout) && layout != v1::LAYOUT_UNSPECIFIED)
+    return layout;
+  return invalid("unknown layout {0}; the layouts are outlined, inline, alternatives{1}",
+                 quote(name), didYouMean(name, {"outlined", "inline", "alternatives"}));
+}
+
 absl::StatusOr<v1::ModelFormat> outputFormat(StringRef path, StringRef format) {
   StringRef name = format;
   if (name.empty())
@@ -114,8 +158,8 @@ absl::StatusOr<v1::ModelFormat> outputFormat(StringRef path, StringRef format) {
   if (found != v1::MODEL_FORMAT_UNSPECIFIED)
     return found;
   if (!format.empty())
-    return invalid("unknown format {0}; the formats are mlir, generic, mlirbc, tflite",
-                   quote(format));
+    return invalid("unknown format {0}; the formats are mlir, generic, mlirbc, tflite{1}",
+                   quote(format), didYouMean(format, {"mlir", "generic", "mlirbc", "tflite"}));
   return invalid("{0} must end in .mlir, .mlirbc or .tflite, or --format must be given",
                  quote(path));
 }

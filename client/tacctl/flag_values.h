@@ -8,8 +8,11 @@
 
 namespace tac::cli {
 
-/// SELECTOR=DEVICE, where SELECTOR is name:PATTERN, type:TYPE, index:N or index:N-M, or a bare
-/// PATTERN. An index may name its graph, as in index:3@while_body.
+/// name:PATTERN, type:TYPE, index:N or index:N-M, or a bare PATTERN. An index may name its graph,
+/// as in index:3@while_body.
+std::optional<v1::Constraints::OpRule> parseSelector(llvm::StringRef selector);
+
+/// SELECTOR=DEVICE.
 absl::StatusOr<v1::Constraints::OpRule> parseOpRule(llvm::StringRef flag);
 
 enum class Limit : std::uint8_t { MaxPartitions, MinOps, Memory };
@@ -19,6 +22,15 @@ absl::StatusOr<v1::Constraints::DeviceLimits> parseLimit(llvm::StringRef flag, L
 
 /// INPUT=1x224x224x3, with x or commas between the sizes. Without INPUT=, the first input.
 absl::StatusOr<v1::InputShape> parseInputShape(llvm::StringRef flag);
+
+/// A number with us, ms or s.
+absl::StatusOr<double> parseDurationUs(llvm::StringRef flag);
+
+/// 0.8 for "80%".
+absl::StatusOr<double> parseShare(llvm::StringRef flag);
+
+/// "outlined", "inline" or "alternatives", in any case.
+absl::StatusOr<v1::Layout> layoutNamed(llvm::StringRef name);
 
 /// By the extension of `path`, unless `format` names one.
 absl::StatusOr<v1::ModelFormat> outputFormat(llvm::StringRef path, llvm::StringRef format);

@@ -1,6 +1,5 @@
 #include "client/tacctl/profile_commands.h"
 
-#include "client/tacctl/commands.h"
 #include "cost_models/calibration/probe_fit.h"
 #include "hardware/profile.h"
 #include "partitioner/observations.h"
@@ -34,7 +33,7 @@ void printErrors(const Calibration &calibration, llvm::raw_ostream &out) {
 
 /// Stages the profile if there is a place for it, commits, and prints the errors.
 absl::Status finish(Calibration calibration, const ProfileFlags &flags, StagedFiles &files,
-                    bool usesStandardOutput) {
+                    bool usesStandardOutput, const Console &console) {
   v1::Profile &profile = calibration.profile;
   const std::string startName = profile.name();
   const llvm::StringRef fileName =
@@ -48,7 +47,7 @@ absl::Status finish(Calibration calibration, const ProfileFlags &flags, StagedFi
       return absl::OkStatus();
     }));
   TAC_RETURN_IF_ERROR(files.commit());
-  printErrors(calibration, usesStandardOutput || flags.output == "-" ? llvm::errs() : llvm::outs());
+  printErrors(calibration, usesStandardOutput || flags.output == "-" ? console.err : console.out);
   return absl::OkStatus();
 }
 
@@ -88,7 +87,7 @@ absl::StatusOr<std::vector<MeasurementFile>> filesOf(const CalibrateFlags &flags
 
 } // namespace
 
-absl::Status calibrate(const CalibrateFlags &flags) {
+absl::Status calibrate(const CalibrateFlags &flags, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const std::vector<MeasurementFile> inputs, filesOf(flags));
   TAC_ASSIGN_OR_RETURN(const v1::Profile start, startOf(flags.profile));
   TAC_ASSIGN_OR_RETURN(const std::vector<Observation> observations,
@@ -107,10 +106,10 @@ absl::Status calibrate(const CalibrateFlags &flags) {
       writePredictions(calibration, observations, stream);
       return absl::OkStatus();
     }));
-  return finish(std::move(calibration), flags.profile, files, flags.predictions == "-");
+  return finish(std::move(calibration), flags.profile, files, flags.predictions == "-", console);
 }
 
-absl::Status probeDevice(const ProbeFlags &flags) {
+absl::Status probeDevice(const ProbeFlags &flags, const Console &console) {
   const bool isListing = flags.id.empty() && flags.profile.output.empty();
   std::vector<probe::Device> devices;
   for (const auto &[api, list] :
@@ -119,13 +118,13 @@ absl::Status probeDevice(const ProbeFlags &flags) {
     if (found.ok())
       llvm::append_range(devices, *found);
     else
-      (isListing ? llvm::outs() : llvm::errs())
+      (isListing ? console.out : console.err)
           << api << ": " << printable(messageOf(found.status())) << '\n';
   }
   if (isListing) {
     for (const probe::Device &device : devices)
-      llvm::outs() << text("{0,-10} {1}{2}\n", device.id, printable(device.name),
-                           device.hasHalf ? ", fp16" : "");
+      console.out << text("{0,-10} {1}{2}\n", device.id, printable(device.name),
+                          device.hasHalf ? ", fp16" : "");
     return absl::OkStatus();
   }
 
@@ -134,24 +133,25 @@ absl::Status probeDevice(const ProbeFlags &flags) {
   });
   if (devices.empty())
     return absl::NotFoundError("there is no OpenCL or Vulkan device to measure");
+  const auto ids =
+      llvm::map_to_vector(devices, [](const auto &d) { return llvm::StringRef(d.id); });
   if (chosen == devices.end())
-    return invalid(
-        "unknown device {0}; the devices are {1}", quote(flags.id),
-        llvm::join(llvm::map_range(devices, [](const probe::Device &d) { return d.id; }), ", "));
+    return invalid("unknown device {0}; the devices are {1}{2}", quote(flags.id),
+                   llvm::join(ids, ", "), didYouMean(flags.id, ids));
   TAC_ASSIGN_OR_RETURN(const v1::Profile start, startOf(flags.profile));
   TAC_ASSIGN_OR_RETURN(const int index, findDeviceIndex(start, flags.device));
   const std::string &target = start.devices(index).name();
   if (index == 0)
     return invalid("{0} is the host; name an accelerator with --as", target);
 
-  llvm::errs() << text("measuring {0}, {1}\n", chosen->id, printable(chosen->name));
+  console.err << text("measuring {0}, {1}\n", chosen->id, printable(chosen->name));
   TAC_ASSIGN_OR_RETURN(
       const probe::Report report,
-      probe::measure(*chosen, [](const std::string &line) { llvm::errs() << line << '\n'; }));
-  llvm::errs() << text("note: only {0} was measured; the other devices are still those of {1}\n",
-                       target, printable(start.name()));
+      probe::measure(*chosen, [&](const std::string &line) { console.err << line << '\n'; }));
+  console.err << text("note: only {0} was measured; the other devices are still those of {1}\n",
+                      target, printable(start.name()));
   StagedFiles files;
-  return finish(calibrateToProbe(start, index, report), flags.profile, files, false);
+  return finish(calibrateToProbe(start, index, report), flags.profile, files, false, console);
 }
 
 } // namespace tac::cli

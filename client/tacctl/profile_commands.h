@@ -2,7 +2,7 @@
 
 // The commands that make profiles.
 
-#include <absl/status/status.h>
+#include "client/tacctl/console.h"
 
 #include <string>
 #include <vector>
@@ -35,7 +35,7 @@ struct ProbeFlags {
   std::string device = "GPU";
 };
 
-absl::Status calibrate(const CalibrateFlags &flags);
-absl::Status probeDevice(const ProbeFlags &flags);
+absl::Status calibrate(const CalibrateFlags &flags, const Console &console = {});
+absl::Status probeDevice(const ProbeFlags &flags, const Console &console = {});
 
 } // namespace tac::cli

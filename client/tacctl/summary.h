@@ -1,5 +1,7 @@
 #pragma once
 
+#include "client/tacctl/console.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/raw_ostream.h>
 #include <tac/v1/job.pb.h>
@@ -10,6 +12,9 @@ namespace tac::cli {
 void printPlan(const v1::Plan &plan, llvm::raw_ostream &out);
 
 void printAdvice(const v1::DelegateAdvice &advice, llvm::raw_ostream &out);
+
+/// `subject` names the job among others, and may be empty.
+void printWarnings(const v1::JobSummary &summary, llvm::StringRef subject, const Console &console);
 
 void printProfiles(llvm::ArrayRef<v1::Profile> profiles, llvm::raw_ostream &out);
 

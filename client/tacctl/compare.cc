@@ -1,0 +1,39 @@
+#include "client/tacctl/job_options.h"
+#include "client/tacctl/results_table.h"
+#include "client/tacctl/runner.h"
+#include "partitioner/options.h"
+#include "support/text.h"
+
+namespace tac::cli {
+
+absl::Status compare(const JobFlags &flags, const CompareFlags &own, const Console &console) {
+  v1::Job job;
+  job.set_model_name(flags.input == "-" ? "<stdin>" : printable(flags.input));
+  TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
+  TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
+  TAC_ASSIGN_OR_RETURN(const Runner runner, Runner::open(flags.server, flags.connection, console));
+  TAC_ASSIGN_OR_RETURN(const auto model, mapFile(flags.input));
+  std::vector<std::string> names;
+  for (const llvm::StringRef name : own.profiles)
+    if (!name.trim().empty())
+      names.push_back(name.trim().str());
+  if (names.empty()) {
+    TAC_ASSIGN_OR_RETURN(const std::vector<v1::Profile> all, runner.builtinProfiles());
+    for (const v1::Profile &profile : all)
+      if (!profile.accuracy().empty())
+        names.push_back(profile.name());
+  }
+
+  const auto runOn = [&](const std::string &profile) -> absl::StatusOr<v1::JobSummary> {
+    TAC_RETURN_IF_ERROR(setProfile(*job.mutable_options(), profile));
+    return runner.run(job, model->getBuffer(), [](const v1::Artifact &, ContentWriter) {
+      return absl::InternalError("got a file that was not asked for");
+    });
+  };
+  ResultsTable table({.subject = "profile", .asJson = own.asJson}, names, gates, console);
+  for (const std::string &name : names)
+    table.add(name, runOn(name));
+  return table.finish();
+}
+
+} // namespace tac::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <stop_token>
+
+namespace tac::cli {
+
+class Clients;
+
+/// Commands report bad usage and failed gates with these codes, which nothing else returns.
+constexpr absl::StatusCode badUsage = absl::StatusCode::kOutOfRange;
+constexpr absl::StatusCode gateFailed = absl::StatusCode::kAlreadyExists;
+
+inline absl::Status asUsage(const absl::Status &status) {
+  return status.ok() ? status : absl::Status(badUsage, status.message());
+}
+
+/// What a command runs in. A worker gives each request one of its own.
+struct Console {
+  llvm::raw_ostream &out = llvm::outs();
+  llvm::raw_ostream &err = llvm::errs();
+  std::stop_token stop;
+  /// Connections that outlive the command. May be null.
+  Clients *clients = nullptr;
+};
+
+} // namespace tac::cli

@@ -1,0 +1,103 @@
+#include "client/report/device_run.h"
+#include "client/tacctl/flag_values.h"
+#include "client/tacctl/gates.h"
+#include "partitioner/job.h"
+#include "support/proto_io.h"
+#include "support/text.h"
+
+#include <variant>
+
+namespace tac::cli {
+namespace {
+
+using Run = litert::RuntimeDetails;
+using Side = std::variant<v1::Plan, Run>;
+
+absl::StatusOr<v1::Plan> planInJson(llvm::StringRef json, const std::string &path) {
+  v1::Plan plan;
+  const absl::Status status = parseJson(json, path, plan);
+  if (v1::Explanation explanation; !status.ok() && parseJson(json, path, explanation).ok())
+    plan = explanation.plan();
+  else
+    TAC_RETURN_IF_ERROR(status);
+  if (plan.graphs().empty())
+    return invalid("{0}: the plan has no graph", printable(path));
+  // A plan from another tool may give only the times of its graphs.
+  if (plan.predicted_us() == 0)
+    for (const v1::Plan::Graph &graph : plan.graphs())
+      plan.set_predicted_us(plan.predicted_us() +
+                            (graph.predicted_us() * (graph.runs() > 0 ? graph.runs() : 1)));
+  return plan;
+}
+
+absl::StatusOr<Side> read(const std::string &path) {
+  TAC_ASSIGN_OR_RETURN(const auto file, mapFile(path));
+  const llvm::StringRef bytes = file->getBuffer();
+  if (Run run; bytes.size() < INT_MAX &&
+               run.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
+               llvm::any_of(run.subgraphs(), [](const auto &s) { return !s.nodes().empty(); }))
+    return run;
+  if (withoutByteOrderMark(bytes).ltrim().starts_with("{"))
+    return planInJson(bytes, path);
+  absl::StatusOr<v1::Plan> stored = readStoredPlan(bytes, path);
+  if (!stored.ok())
+    return invalid(
+        "{0}\ndiff takes a plan's JSON, a partitioned .tflite file, or benchmark_model's "
+        "binary ModelRuntimeDetails",
+        messageOf(stored.status()));
+  return *std::move(stored);
+}
+
+absl::StatusOr<report::DelegateDevices> devicesOf(const std::vector<std::string> &flags) {
+  report::DelegateDevices devices;
+  for (const llvm::StringRef flag : flags) {
+    const auto [name, device] = flag.rsplit('=');
+    if (name.empty() || device.trim().empty())
+      return absl::Status(badUsage, text("--delegate: {0} is not NAME=DEVICE", quote(flag)));
+    devices[name.str()] = printable(device.trim());
+  }
+  return devices;
+}
+
+absl::StatusOr<report::PlanDiff> diffOf(const DiffFlags &flags) {
+  TAC_ASSIGN_OR_RETURN(const report::DelegateDevices devices, devicesOf(flags.delegates));
+  TAC_ASSIGN_OR_RETURN(const Side first, read(flags.first));
+  TAC_ASSIGN_OR_RETURN(const Side second, read(flags.second));
+  const bool isRunFirst = std::holds_alternative<Run>(first);
+  const v1::Plan *plan = std::get_if<v1::Plan>(isRunFirst ? &second : &first);
+  const Run *run = std::get_if<Run>(isRunFirst ? &first : &second);
+  if (!plan)
+    return invalid("both files are runs, and one must be a plan");
+  if (!run)
+    return report::PlanDiff(*plan, std::get<v1::Plan>(second));
+  if (!flags.slowdown.empty() || !flags.gates.latency.empty())
+    return absl::Status(badUsage, "a run has no predicted latency to put a gate on");
+  absl::StatusOr<report::PlanDiff> result = report::diffWithRun(*plan, *run, devices, isRunFirst);
+  TAC_RETURN_IF_ERROR(at("the plan and the run are not of one model", result.status()));
+  return result;
+}
+
+} // namespace
+
+absl::Status diff(const DiffFlags &flags, const Console &console) {
+  TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
+  const absl::StatusOr<double> slowdown = flags.slowdown.empty() ? 0 : parseShare(flags.slowdown);
+  TAC_RETURN_IF_ERROR(asUsage(at("--gate-slowdown", slowdown.status())));
+  TAC_ASSIGN_OR_RETURN(const report::PlanDiff found, diffOf(flags));
+  (flags.asJson ? report::writeDiffJson : report::printDiff)(found, console.out);
+
+  std::vector<std::string> failures = gates.failures(found.after);
+  const double beforeUs = found.before.predicted_us();
+  const double afterUs = found.after.predicted_us();
+  if (!flags.slowdown.empty() && afterUs > beforeUs * (1 + *slowdown + 1e-9))
+    failures.push_back(text("the second is {0:P1} slower, and may be {1:P1}",
+                            (afterUs / beforeUs) - 1, *slowdown));
+  if (flags.moved && found.movedOps() > *flags.moved)
+    failures.push_back(
+        text("{0} moved, and {1} may", counted(found.movedOps(), "op"), *flags.moved));
+  if (flags.moved && !found.mismatches.empty())
+    failures.push_back("moves cannot be counted, as " + found.mismatches.front());
+  return Gates::statusOf(failures);
+}
+
+} // namespace tac::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "client/tacctl/commands.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tac::cli {
+
+/// tacctl's commands, each with its flags, its examples and its action.
+class CommandSet {
+public:
+  using Action = std::function<absl::Status(const Console &)>;
+
+  CommandSet();
+
+  /// The action must own the flags that are bound to the command.
+  CLI::App &add(const std::string &name, const std::string &help,
+                std::initializer_list<const char *> examples, Action action);
+
+  CLI::App app;
+  /// The flags that many commands share.
+  JobFlags job;
+  std::string color = "auto";
+  /// Set by parsing.
+  Action chosen;
+};
+
+/// partition, explain, convert, compare and batch.
+void addJobCommands(CommandSet &commands);
+/// diff, show and solve.
+void addPlanCommands(CommandSet &commands);
+/// profiles, calibrate and probe.
+void addProfileCommands(CommandSet &commands);
+void addCompletionCommands(CommandSet &commands);
+
+/// A flag that may be repeated, and takes one value each time.
+CLI::Option *addList(CLI::App &command, const std::string &name, std::vector<std::string> &values,
+                     const std::string &form, const std::string &help);
+void addServerFlags(CLI::App &command, JobFlags &flags);
+void addSearchFlags(CLI::App &command, SearchFlags &flags);
+/// All that decides a plan, but for the profile.
+void addPlanningFlags(CLI::App &command, JobFlags &flags);
+
+template <typename Value>
+void addGate(CLI::App &command, const char *name, Value &value, const char *form,
+             const char *help) {
+  command.add_option(name, value, help)
+      ->type_name(form)
+      ->group("Gates (exit status 4)")
+      // An unset variable in a CI script must not turn a gate off.
+      ->check([](const std::string &typed) { return typed.empty() ? "the value is empty" : ""; });
+}
+
+void addGateFlags(CLI::App &command, GateFlags &flags);
+
+} // namespace tac::cli

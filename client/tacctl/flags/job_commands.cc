@@ -1,0 +1,163 @@
+#include "client/tacctl/flags/command_set.h"
+
+namespace tac::cli {
+namespace {
+
+void addModel(CLI::App &command, JobFlags &flags) {
+  command.add_option("MODEL", flags.input, ".tflite, MLIR text or bytecode; - is standard input")
+      ->type_name("")
+      ->required();
+}
+
+void addFormatFlags(CLI::App &command, OutputFlags &flags) {
+  command.add_option("--format", flags.format, "Of the model to write, whatever its extension")
+      ->type_name("mlir|generic|mlirbc|tflite");
+  command.add_flag("--print-locations", flags.printLocations, "Keep locations in MLIR text");
+}
+
+CLI::Option *addModelOutput(CLI::App &command, OutputFlags &flags) {
+  CLI::Option *output =
+      command
+          .add_option("-o,--output", flags.model, ".mlir, .mlirbc or .tflite; - is standard output")
+          ->type_name("OUT");
+  addFormatFlags(command, flags);
+  return output;
+}
+
+void addLayoutFlags(CLI::App &command, OutputFlags &flags) {
+  command
+      .add_option("--layout", flags.layout, "Of partitioned MLIR; a function for each by default")
+      ->type_name("outlined|inline|alternatives");
+  command.add_flag("--rtmeta", flags.runtimeMetadata, "Write TAC's .rtmeta beside the model")
+      ->needs("--output");
+}
+
+void addProfileAndQuiet(CLI::App &command, JobFlags &flags) {
+  command.add_option("--profile", flags.profile, "The chip; pixel4 by default")
+      ->type_name("NAME|FILE");
+  command.add_flag("-q,--quiet", flags.quiet, "Print only warnings and errors");
+}
+
+void addFile(CLI::App &command, const char *name, std::string &path, const char *form,
+             const char *help) {
+  command.add_option(name, path, help)->type_name(form)->group("More outputs");
+}
+
+void addViewFlags(CLI::App &command, OutputFlags &flags) {
+  addFile(command, "--report", flags.report, "REPORT.html", "The explanation, as one page");
+  addFile(command, "--explanation", flags.explanation, "FILE.json", "The same, for programs");
+  addFile(command, "--dot", flags.dot, "FILE.dot", "The partitioned graph, for Graphviz");
+  addFile(command, "--overlay", flags.overlay, "FILE.json",
+          "Each op's device, as Model Explorer's node data for MODEL");
+}
+
+void addCommonFlags(CLI::App &command, JobFlags &flags) {
+  addPlanningFlags(command, flags);
+  addGateFlags(command, flags.gates);
+  addServerFlags(command, flags);
+}
+
+void addPartition(CommandSet &commands) {
+  JobFlags &job = commands.job;
+  CLI::App &command = commands.add("partition", "Place a model's ops, and write the result",
+                                   {"model.tflite -o out.tflite --report report.html",
+                                    "model.tflite --profile pixel3 --devices GPU --split pieces",
+                                    "model.tflite --max-partitions GPU=1 --gate-latency 16ms"},
+                                   [&](const Console &console) { return partition(job, console); });
+  OutputFlags &files = job.outputs;
+  addModel(command, job);
+  addModelOutput(command, files);
+  addLayoutFlags(command, files);
+  addProfileAndQuiet(command, job);
+  addFile(command, "--plan", files.plan, "PLAN.json", "The plan");
+  addFile(command, "--problem", files.problem, "PROBLEM.json", "The problem that the plan solves");
+  addFile(command, "--split", files.split, "DIR",
+          "One .tflite for each partition, and manifest.json");
+  addFile(command, "--signatures", files.signatures, "OUT.tflite",
+          "The same split in one file, a signature each");
+  addFile(command, "--composites", files.composites, "OUT.tflite",
+          "odml.npu_call composites, for NPU plugins");
+  addViewFlags(command, files);
+  addCommonFlags(command, job);
+}
+
+void addExplain(CommandSet &commands) {
+  JobFlags &job = commands.job;
+  const auto own = std::make_shared<ExplainFlags>();
+  CLI::App &command = commands.add(
+      "explain", "Tell why each op runs where it does, and what to fix",
+      {"model.tflite --summary", "model.tflite --op conv --op index:0-3", "model.tflite --json"},
+      [&job, own](const Console &console) { return explain(job, *own, console); });
+  addModel(command, job);
+  addList(command, "--op", own->ops, "PATTERN",
+          "Only ops whose type or name matches; or OPS, as for --pin");
+  command.add_flag("--summary", own->onlySummary, "Leave out the list of ops");
+  command.add_flag("--json", own->asJson, "Print a tac.v1.Explanation")->excludes("--summary");
+  addProfileAndQuiet(command, job);
+  addViewFlags(command, job.outputs);
+  addCommonFlags(command, job);
+}
+
+void addConvert(CommandSet &commands) {
+  JobFlags &job = commands.job;
+  CLI::App &command = commands.add("convert", "Read and write a model, with no partitioning",
+                                   {"model.tflite -o model.mlir"},
+                                   [&](const Console &console) { return convert(job, console); });
+  addModel(command, job);
+  addModelOutput(command, job.outputs)->required();
+  addServerFlags(command, job);
+}
+
+void addCompare(CommandSet &commands) {
+  JobFlags &job = commands.job;
+  const auto own = std::make_shared<CompareFlags>();
+  CLI::App &command =
+      commands.add("compare", "Print a table of one model on several chips",
+                   {"model.tflite", "model.tflite --profiles pixel3,pixel4 --gate-latency 16ms"},
+                   [&job, own](const Console &console) { return compare(job, *own, console); });
+  addModel(command, job);
+  addList(command, "--profiles,--profile", own->profiles, "NAME|FILE,...",
+          "The chips; the measured built-in ones by default")
+      ->delimiter(',');
+  command.add_flag("--json", own->asJson, "Print the table as JSON");
+  addCommonFlags(command, job);
+}
+
+void addBatch(CommandSet &commands) {
+  JobFlags &job = commands.job;
+  const auto own = std::make_shared<BatchFlags>();
+  CLI::App &command =
+      commands.add("batch", "Partition many models; a bad one does not stop the rest",
+                   {"models -o out -j 8", "@models.txt -o out --write model,plan,report"},
+                   [&job, own](const Console &console) { return batch(job, *own, console); });
+  command.add_option("MODELS", own->inputs, "Files, folders to search, or @LIST with one a line")
+      ->type_name("")
+      ->required();
+  command
+      .add_option("-o,--output", own->folder, "Where to write; without it, only print the table")
+      ->type_name("DIR");
+  addList(command, "--write", own->kinds, "OUTPUT,...",
+          "model (the default), or outputs of partition, such as plan,split,report")
+      ->delimiter(',')
+      ->needs("--output");
+  addFormatFlags(command, job.outputs);
+  addLayoutFlags(command, job.outputs);
+  command.add_option("-j,--jobs", own->jobs, "How many at once; one for each core by default")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+  command.add_flag("--json", own->asJson, "Print the table as JSON");
+  addProfileAndQuiet(command, job);
+  addCommonFlags(command, job);
+}
+
+} // namespace
+
+void addJobCommands(CommandSet &commands) {
+  addPartition(commands);
+  addExplain(commands);
+  addConvert(commands);
+  addCompare(commands);
+  addBatch(commands);
+}
+
+} // namespace tac::cli

@@ -1,0 +1,67 @@
+#include "client/tacctl/profile_commands.h"
+
+#include "client/tacctl/flags/command_set.h"
+
+namespace tac::cli {
+namespace {
+
+void addProfileFlags(CLI::App &command, ProfileFlags &flags) {
+  command.add_option("--profile", flags.start, "The profile to start from; pixel4 by default")
+      ->type_name("NAME|FILE");
+  command.add_option("-o,--output", flags.output, "The profile to write")->type_name("FILE");
+  command.add_option("--name", flags.name, "Its name; that of the file by default");
+  command.add_option("--description", flags.description, "Its description");
+}
+
+void addCalibrateFlags(CLI::App &command, CalibrateFlags &flags) {
+  command
+      .add_option("FILES", flags.files,
+                  "Tables of model, device and latency_ms, or benchmark_model's per-op reports")
+      ->required();
+  addProfileFlags(command, flags.profile);
+  addList(command, "--model", flags.models, "MODEL",
+          "What a report timed: once, or once for each file");
+  addList(command, "--device", flags.devices, "DEVICE",
+          "Where a report's delegate ran; the host by default");
+  command.add_option("--source", flags.source, "What to record as the source of the figures");
+  command.add_flag("--estimate", flags.isEstimate, "Mark all fitted figures as estimates");
+  command
+      .add_option("--predictions", flags.predictions, "Write each measurement and its predictions")
+      ->type_name("FILE.json");
+}
+
+void addProbeFlags(CLI::App &command, ProbeFlags &flags) {
+  command.add_option("DEVICE", flags.id, "Such as opencl:0; with only -o, the first");
+  addProfileFlags(command, flags.profile);
+  command.add_option("--as", flags.device, "The profile's device to replace")
+      ->capture_default_str();
+}
+
+} // namespace
+
+void addProfileCommands(CommandSet &commands) {
+  JobFlags &job = commands.job;
+  CLI::App &listing =
+      commands.add("profiles", "List the built-in profiles, or check and print one", {"pixel4"},
+                   [&](const Console &console) {
+                     return profiles(job.profile, job.server, job.connection, console);
+                   });
+  listing.add_option("PROFILE", job.profile, "The one to print")->type_name("NAME|FILE");
+  addServerFlags(listing, job);
+
+  const auto calibration = std::make_shared<CalibrateFlags>();
+  addCalibrateFlags(
+      commands.add("calibrate", "Fit a profile to measured latencies",
+                   {"times.csv -o chip.textproto"},
+                   [=](const Console &console) { return calibrate(*calibration, console); }),
+      *calibration);
+
+  const auto probing = std::make_shared<ProbeFlags>();
+  addProbeFlags(
+      commands.add("probe", "List this machine's OpenCL and Vulkan devices, or measure one",
+                   {"opencl:0 -o chip.textproto"},
+                   [=](const Console &console) { return probeDevice(*probing, console); }),
+      *probing);
+}
+
+} // namespace tac::cli

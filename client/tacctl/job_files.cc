@@ -1,0 +1,151 @@
+#include "client/tacctl/job_files.h"
+
+#include "client/report/views.h"
+#include "client/tacctl/flag_values.h"
+#include "support/proto_io.h"
+#include "support/text.h"
+
+#include <llvm/Support/FileSystem.h>
+
+#include <filesystem>
+#include <set>
+
+namespace tac::cli {
+namespace {
+
+/// Where the artifacts of a job go, and the views of its explanation.
+class Destinations {
+public:
+  explicit Destinations(const JobFlags &flags)
+      : inputs{flags.input, flags.profile, flags.constraints.file},
+        paths{{v1::ARTIFACT_KIND_MODEL, flags.outputs.model},
+              {v1::ARTIFACT_KIND_PLAN, flags.outputs.plan},
+              {v1::ARTIFACT_KIND_PROBLEM, flags.outputs.problem},
+              {v1::ARTIFACT_KIND_SPLIT, flags.outputs.split},
+              {v1::ARTIFACT_KIND_SIGNATURES, flags.outputs.signatures},
+              {v1::ARTIFACT_KIND_COMPOSITES, flags.outputs.composites},
+              {v1::ARTIFACT_KIND_EXPLANATION, flags.outputs.explanation}},
+        views{{report::writeHtml, flags.outputs.report},
+              {report::writeGraphviz, flags.outputs.dot},
+              {report::writeOverlay, flags.outputs.overlay}} {
+    llvm::append_range(inputs, flags.constraints.filters);
+    if (flags.outputs.runtimeMetadata)
+      paths[v1::ARTIFACT_KIND_RUNTIME_METADATA] =
+          std::filesystem::path(flags.outputs.model).replace_extension("rtmeta");
+    const auto isUnwanted = [](const auto &entry) { return entry.second.empty(); };
+    std::erase_if(paths, isUnwanted);
+    std::erase_if(views, isUnwanted);
+  }
+
+  absl::Status request(v1::Job &job) {
+    const auto ask = [&](v1::ArtifactKind kind, const std::string &path) {
+      if (!llvm::is_contained(job.artifacts(), kind))
+        job.add_artifacts(kind);
+      return claim(path);
+    };
+    for (const auto &[kind, path] : paths) {
+      if (kind == v1::ARTIFACT_KIND_SPLIT && path == "-")
+        return {badUsage, "--split needs a folder, not standard output"};
+      TAC_RETURN_IF_ERROR(ask(kind, path));
+    }
+    for (const auto &[view, path] : views)
+      TAC_RETURN_IF_ERROR(ask(v1::ARTIFACT_KIND_EXPLANATION, path));
+    return absl::OkStatus();
+  }
+
+  bool usesStandardOutput() const { return claimed.contains("-"); }
+
+  absl::Status stage(const v1::Artifact &artifact, ContentWriter writer) {
+    const auto found = paths.find(artifact.kind());
+    if (found == paths.end())
+      return absl::InternalError("got a file that was not asked for");
+    if (artifact.kind() != v1::ARTIFACT_KIND_SPLIT)
+      return files.add(found->second, writer);
+    const std::string path = std::filesystem::path(found->second) / artifact.file_name();
+    TAC_RETURN_IF_ERROR(claim(path));
+    return files.add(path, writer);
+  }
+
+  absl::Status stageExplanation(const JobResult &result) {
+    if (const auto found = paths.find(v1::ARTIFACT_KIND_EXPLANATION); found != paths.end())
+      TAC_RETURN_IF_ERROR(files.add(found->second, [&](llvm::raw_ostream &stream) {
+        stream << result.explanationJson;
+        return absl::OkStatus();
+      }));
+    if (views.empty())
+      return absl::OkStatus();
+    TAC_ASSIGN_OR_RETURN(const v1::Explanation explanation, result.explanation());
+    for (const auto &[view, path] : views)
+      TAC_RETURN_IF_ERROR(files.add(path, [&](llvm::raw_ostream &stream) {
+        view(explanation, stream);
+        return absl::OkStatus();
+      }));
+    return absl::OkStatus();
+  }
+
+  absl::Status commit() { return files.commit(); }
+
+private:
+  using View = void (*)(const v1::Explanation &, llvm::raw_ostream &);
+
+  absl::Status claim(const std::string &path) {
+    for (const std::string &input : inputs)
+      if (path != "-" && llvm::sys::fs::equivalent(path, input == "-" ? "/dev/stdin" : input) &&
+          llvm::sys::fs::is_regular_file(path))
+        return {badUsage, text("{0} is an input, and would be overwritten", quote(path))};
+    std::error_code ignored;
+    const std::string normal = std::filesystem::absolute(path, ignored).lexically_normal();
+    if (!claimed.insert(path == "-" ? path : normal).second && normal != "/dev/null")
+      return {badUsage, text("two outputs would go to {0}", quote(path))};
+    return absl::OkStatus();
+  }
+
+  std::vector<std::string> inputs;
+  std::map<v1::ArtifactKind, std::string> paths;
+  std::vector<std::pair<View, std::string>> views;
+  std::set<std::string> claimed;
+  StagedFiles files;
+};
+
+} // namespace
+
+absl::StatusOr<v1::Explanation> JobResult::explanation() const {
+  v1::Explanation message;
+  TAC_RETURN_IF_ERROR(
+      parseJson(explanationJson, "the explanation", message, UnknownFields::Ignore));
+  return message;
+}
+
+absl::StatusOr<JobResult> runOnFiles(const Runner &runner, const JobFlags &flags, v1::Job job) {
+  job.set_model_name(flags.input == "-" ? "<stdin>" : printable(flags.input));
+  job.set_print_locations(flags.outputs.printLocations);
+  if (!flags.outputs.model.empty()) {
+    const auto format = outputFormat(flags.outputs.model, flags.outputs.format);
+    TAC_RETURN_IF_ERROR(asUsage(format.status()));
+    job.set_format(*format);
+  }
+  if (!flags.outputs.layout.empty()) {
+    const auto layout = layoutNamed(flags.outputs.layout);
+    TAC_RETURN_IF_ERROR(asUsage(layout.status()));
+    job.set_layout(*layout);
+  }
+  if (flags.outputs.runtimeMetadata && (flags.outputs.model.empty() || flags.outputs.model == "-"))
+    return absl::Status(badUsage, "--rtmeta needs -o with a file, to put its own beside");
+  Destinations destinations(flags);
+  TAC_RETURN_IF_ERROR(destinations.request(job));
+  TAC_ASSIGN_OR_RETURN(const auto model, mapFile(flags.input));
+
+  JobResult result{.usedStandardOutput = destinations.usesStandardOutput()};
+  const auto receive = [&](const v1::Artifact &artifact, ContentWriter writer) {
+    if (artifact.kind() != v1::ARTIFACT_KIND_EXPLANATION)
+      return destinations.stage(artifact, writer);
+    llvm::raw_string_ostream stream(result.explanationJson);
+    return writer(stream);
+  };
+  TAC_ASSIGN_OR_RETURN(result.summary, runner.run(job, model->getBuffer(), receive));
+  TAC_RETURN_IF_ERROR(destinations.stageExplanation(result));
+  TAC_RETURN_IF_ERROR(destinations.commit());
+  return result;
+}
+
+} // namespace tac::cli

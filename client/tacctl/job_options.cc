@@ -1,0 +1,87 @@
+#include "client/tacctl/job_options.h"
+
+#include "client/tacctl/flag_values.h"
+#include "partitioner/options.h"
+#include "partitioner/problem/filters.h"
+#include "support/proto_io.h"
+#include "support/text.h"
+
+namespace tac::cli {
+namespace {
+
+template <typename Message, typename Parse>
+absl::Status addEach(llvm::StringRef flag, const std::vector<std::string> &values, Parse parse,
+                     google::protobuf::RepeatedPtrField<Message> &list) {
+  for (const std::string &value : values) {
+    absl::StatusOr<Message> parsed = parse(value);
+    TAC_RETURN_IF_ERROR(asUsage(at(flag, parsed.status())));
+    *list.Add() = *std::move(parsed);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status setConstraints(const ConstraintFlags &flags, v1::Constraints &constraints) {
+  if (!flags.file.empty())
+    TAC_RETURN_IF_ERROR(readProtoFile(flags.file, constraints));
+  for (const std::string &path : flags.filters) {
+    TAC_ASSIGN_OR_RETURN(const auto filters, readFilters(path));
+    constraints.mutable_tac_filters()->MergeFrom(filters.tac_filters());
+  }
+  TAC_RETURN_IF_ERROR(addEach("--pin", flags.pins, parseOpRule, *constraints.mutable_pin()));
+  TAC_RETURN_IF_ERROR(
+      addEach("--forbid", flags.forbids, parseOpRule, *constraints.mutable_forbid()));
+  const auto addLimits = [&](llvm::StringRef flag, const std::vector<std::string> &values,
+                             Limit limit) {
+    return addEach(
+        flag, values, [=](llvm::StringRef value) { return parseLimit(value, limit); },
+        *constraints.mutable_limits());
+  };
+  TAC_RETURN_IF_ERROR(addLimits("--max-partitions", flags.maxPartitions, Limit::MaxPartitions));
+  TAC_RETURN_IF_ERROR(addLimits("--min-ops", flags.minOps, Limit::MinOps));
+  return addLimits("--memory", flags.memory, Limit::Memory);
+}
+
+} // namespace
+
+absl::Status setSearch(const SearchFlags &flags, v1::PartitionOptions &options) {
+  const absl::StatusOr<v1::Strategy> strategy = strategyNamed(flags.strategy);
+  TAC_RETURN_IF_ERROR(asUsage(strategy.status()));
+  options.set_strategy(*strategy);
+  if (flags.effort)
+    options.set_effort(*flags.effort);
+  return asUsage(solveOptionsFor(options).status());
+}
+
+absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options) {
+  TAC_RETURN_IF_ERROR(setSearch(flags.search, options));
+  TAC_RETURN_IF_ERROR(setConstraints(flags.constraints, *options.mutable_constraints()));
+  TAC_RETURN_IF_ERROR(addEach("--input-shape", flags.inputShapes, parseInputShape,
+                              *options.mutable_input_shapes()));
+  for (const std::string &device : flags.devices)
+    if (!llvm::StringRef(device).trim().empty())
+      options.add_devices(printable(device));
+  options.set_no_rewrites(flags.noRewrites);
+  if (flags.tripCount)
+    options.set_trip_count(*flags.tripCount);
+  return flags.profile.empty() ? absl::OkStatus() : setProfile(options, flags.profile);
+}
+
+absl::Status setSelection(const std::vector<std::string> &selectors, v1::ExplainOptions &options) {
+  for (const llvm::StringRef selector : selectors) {
+    const auto isKind = [&](llvm::StringRef kind) {
+      return selector.starts_with_insensitive(kind);
+    };
+    if (llvm::none_of(std::array{"name:", "type:", "index:"}, isKind)) {
+      options.add_patterns(printable(selector));
+      continue;
+    }
+    const std::optional<v1::Constraints::OpRule> rule = parseSelector(selector);
+    if (!rule)
+      return {badUsage, text("--op: {0} is not PATTERN, name:PATTERN, type:TYPE or index:N[-M]",
+                             quote(selector))};
+    *options.add_ops() = *rule;
+  }
+  return absl::OkStatus();
+}
+
+} // namespace tac::cli

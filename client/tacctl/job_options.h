@@ -1,0 +1,18 @@
+#pragma once
+
+// From flags as typed to a job's messages.
+
+#include "client/tacctl/commands.h"
+
+#include <tac/v1/job.pb.h>
+
+namespace tac::cli {
+
+absl::Status setSearch(const SearchFlags &flags, v1::PartitionOptions &options);
+
+/// Reads the files that the flags name.
+absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options);
+
+absl::Status setSelection(const std::vector<std::string> &selectors, v1::ExplainOptions &options);
+
+} // namespace tac::cli

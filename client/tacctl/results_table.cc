@@ -1,0 +1,105 @@
+#include "client/tacctl/results_table.h"
+
+#include "client/report/colors.h"
+#include "client/report/plan_totals.h"
+#include "client/tacctl/exit_status.h"
+#include "client/tacctl/summary.h"
+#include "support/text.h"
+
+#include <llvm/Support/FormatAdapters.h>
+
+namespace tac::cli {
+namespace {
+
+constexpr const char *columns = " {0,12} {1,12} {2,12} {3,11} {4,10}  {5}";
+
+std::string padded(llvm::StringRef name, size_t width) {
+  return text("{0}", llvm::fmt_align(printable(name), llvm::AlignStyle::Left, width));
+}
+
+void describe(const v1::Plan &plan, llvm::json::Object &row) {
+  const report::PlanTotals totals(plan);
+  llvm::json::Object baselines;
+  for (const v1::Plan::Baseline &baseline : plan.baselines())
+    if (baseline.has_predicted_us())
+      baselines[baseline.strategy()] = baseline.predicted_us();
+  row["predicted_us"] = plan.predicted_us();
+  row["optimal"] = plan.optimal();
+  row["baselines_us"] = std::move(baselines);
+  row["partitions"] = totals.partitions;
+  row["ops"] = totals.ops;
+  row["offloaded_ops"] = totals.offloadedOps;
+  row["devices"] = llvm::json::Array(totals.devices);
+}
+
+} // namespace
+
+ResultsTable::ResultsTable(Options options, llvm::ArrayRef<std::string> names, Gates gates,
+                           const Console &console)
+    : options(std::move(options)), width(this->options.subject.size()), gates(gates),
+      console(console) {
+  for (const std::string &name : names)
+    width = std::max(width, printable(name).size());
+  if (!this->options.asJson && !this->options.quiet)
+    console.out << report::strong(padded(this->options.subject, width) +
+                                  text(columns, "predicted", "delegate", "host-only", "partitions",
+                                       "offloaded", "to"))
+                << '\n';
+  console.out.flush();
+}
+
+void ResultsTable::printRow(const std::string &name, const v1::Plan *plan,
+                            const absl::Status &status) const {
+  console.out << padded(name, width);
+  if (!plan) {
+    console.out << report::bad(text(" {0,12}", "failed")) << '\n';
+    return;
+  }
+  const auto baseline = [&](llvm::StringRef strategy) {
+    const std::optional<double> us = report::baselineUs(*plan, strategy);
+    return us ? milliseconds(*us) : "-";
+  };
+  const report::PlanTotals totals(*plan);
+  console.out << text(columns, milliseconds(plan->predicted_us()), baseline("delegate"),
+                      baseline("host-only"), totals.partitions,
+                      text("{0:P0}", totals.offloadedShare()),
+                      totals.devices.empty() ? "-" : printable(llvm::join(totals.devices, ",")));
+  if (!status.ok())
+    console.out << "  " << report::bad("gate failed");
+  console.out << '\n';
+}
+
+void ResultsTable::add(const std::string &name, const absl::StatusOr<v1::JobSummary> &summary) {
+  const absl::Status status = summary.ok() ? gates.check(summary->plan()) : summary.status();
+  llvm::json::Object row{{llvm::json::ObjectKey(options.subject), printable(name)}};
+  if (summary.ok())
+    describe(summary->plan(), row);
+  if (!status.ok())
+    row["error"] = printable(messageOf(status));
+  rows.push_back(std::move(row));
+
+  if (!options.asJson && !options.quiet)
+    printRow(name, summary.ok() ? &summary->plan() : nullptr, status);
+  printWarnings(summary.ok() ? *summary : v1::JobSummary::default_instance(), name, console);
+  if (status.ok())
+    return;
+  printError(messageOf(status).starts_with(printable(name) + ":") ? status
+                                                                  : at(printable(name), status),
+             console);
+  ++(summary.ok() ? failedGates : failedJobs);
+  if (!summary.ok() && !isServerFault(gravest))
+    gravest = status.code();
+}
+
+absl::Status ResultsTable::finish() {
+  const std::string all = counted(rows.size(), options.subject);
+  if (options.asJson)
+    console.out << llvm::json::Value(std::move(rows)) << '\n';
+  if (failedJobs > 0)
+    return {gravest, text("{0} of {1} failed", failedJobs, all)};
+  if (failedGates > 0)
+    return {gateFailed, text("{0} of {1} failed a gate", failedGates, all)};
+  return absl::OkStatus();
+}
+
+} // namespace tac::cli

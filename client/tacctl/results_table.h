@@ -1,0 +1,44 @@
+#pragma once
+
+#include "client/tacctl/gates.h"
+
+#include <llvm/Support/JSON.h>
+#include <tac/v1/job.pb.h>
+
+namespace tac::cli {
+
+/// The outcomes of several jobs, a row each, as text or as JSON.
+class ResultsTable {
+public:
+  struct Options {
+    /// What a row stands for, such as "model".
+    std::string subject;
+    bool asJson = false;
+    /// Print only what went wrong.
+    bool quiet = false;
+  };
+
+  /// `names` are those of the rows to come. Prints the heading.
+  ResultsTable(Options options, llvm::ArrayRef<std::string> names, Gates gates,
+               const Console &console);
+
+  /// Prints the row, and any error, warning or failed gate.
+  void add(const std::string &name, const absl::StatusOr<v1::JobSummary> &summary);
+
+  /// The gravest outcome: a server's failure, then a job's, then a gate's.
+  absl::Status finish();
+
+private:
+  void printRow(const std::string &name, const v1::Plan *plan, const absl::Status &status) const;
+
+  Options options;
+  size_t width;
+  Gates gates;
+  const Console &console;
+  llvm::json::Array rows;
+  size_t failedJobs = 0;
+  size_t failedGates = 0;
+  absl::StatusCode gravest = absl::StatusCode::kOk;
+};
+
+} // namespace tac::cli
