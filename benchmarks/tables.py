@@ -14,6 +14,7 @@ from pathlib import Path
 
 import closed_loop
 import gpu_accelerator
+import rewrite_effects
 from harness.builder import Model, table
 from harness.models import two_layers
 from harness.profiles import device, write_profile
@@ -243,9 +244,16 @@ def gpu_support(setting: Setting) -> None:
     print_table(header, gpu_accelerator.rows(setting.models()))
 
 
+def rewrites(setting: Setting) -> None:
+    header = ["Profile", "Model", "Ops rewritten", "Offloaded partitions", "Predicted", "Gain"]
+    print_table(header, rewrite_effects.gain_rows(setting.models()))
+    header = ["Model", "Ops in float", "Mean steps", "Most steps"]
+    print_table(header, rewrite_effects.drift_rows(setting.models(), setting.scratch))
+
+
 def main() -> None:
     makers = (search_quality, whole_process, in_process, scaling, large_model, calibration)
-    tables = {maker.__name__: maker for maker in (*makers, gpu_support)}
+    tables = {maker.__name__: maker for maker in (*makers, gpu_support, rewrites)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, action="append")
     parser.add_argument("--tensorflow-python", type=Path, help="a Python that has TensorFlow 2.19")

@@ -282,6 +282,10 @@ absl::StatusOr<std::vector<Observation>> readObservations(const v1::Profile &pro
     TAC_RETURN_IF_ERROR(reader.read(file));
   if (reader.observations.empty())
     return invalid("the files hold no time above zero");
+  for (const Observation &observation : reader.observations)
+    if (const v1::Device &device = profile.devices(observation.device); !device.op_costs().empty())
+      return invalid("{0} of {1} has op_costs, which cannot be fitted; start from another profile",
+                     device.name(), quote(profile.name()));
   return std::move(reader.observations);
 }
 

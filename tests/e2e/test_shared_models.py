@@ -111,9 +111,9 @@ def test_search_meets_the_best_known_latencies():
 def test_rewrites_keep_the_outputs_on_every_profile(path, tmp_path):
     original, written = tmp_path / "original.tflite", tmp_path / "written.tflite"
     tacctl("convert", path, "-o", original)
-    commands = {"tac-translate": [BIN / "tac-translate", path, "-device-specs=GPU,CPU"]}
+    commands = {"tac-translate": [BIN / "tac-translate", original, "-device-specs=GPU,CPU"]}
     for name, *_ in map(str.split, tacctl("profiles").stdout.splitlines()):
-        commands[name] = [BIN / "tacctl", "partition", path, "--profile", name]
+        commands[name] = [BIN / "tacctl", "partition", original, "--profile", name]
     for name, command in commands.items():
         subprocess.run([*command, "-o", written], check=True, capture_output=True)
         rewrites = json.loads(tacctl("show", written, "--json").stdout)["rewrites"]
