@@ -211,6 +211,25 @@ void describeChannels(const OpView &op, Work &work) {
   }
 }
 
+/// Of the kind of the part that computes most.
+Work totalOf(ArrayRef<OpView> parts) {
+  Work total;
+  double most = -1;
+  for (const OpView &part : parts) {
+    Work other = workOf(part);
+    if (other.flops > most) {
+      most = other.flops;
+      std::swap(total, other);
+    }
+    total.flops += other.flops;
+    for (const auto traffic : {&Work::read, &Work::written, &Work::weights}) {
+      (total.*traffic).elements += (other.*traffic).elements;
+      (total.*traffic).bytes += (other.*traffic).bytes;
+    }
+  }
+  return total;
+}
+
 v1::Precision precisionFor(StringRef inferenceType) {
   if (inferenceType == "FLOAT")
     return v1::PRECISION_FLOAT;
@@ -241,13 +260,17 @@ StringRef inferenceTypeOf(const OpView &op) {
 }
 
 const TensorFacts *fusedOperand(const OpView &op) {
-  if (kernelFor(op.type).kernel != v1::KERNEL_CLASS_ELEMENTWISE)
+  const bool hasParts =
+      op.meaning && op.meaning->kind != Meaning::Kind::Body && !op.meaning->parts.empty();
+  const OpView &first = hasParts ? op.meaning->parts.front() : op;
+  if (kernelFor(first.type).kernel != v1::KERNEL_CLASS_ELEMENTWISE)
     return nullptr;
-  for (const TensorFacts *input : op.inputs) {
+  for (const TensorFacts *input : first.inputs) {
     Operation *producer = input->constant || input->variable || input->absent
                               ? nullptr
                               : input->value.getDefiningOp();
     if (producer && producer->getBlock() == op.op->getBlock() && input->value.hasOneUse() &&
+        !input->sharedByMarker && (!hasParts || llvm::is_contained(op.inputs, input)) &&
         producer->getNumResults() == 1 && input->elements() == op.output().elements())
       return input;
   }
@@ -255,6 +278,8 @@ const TensorFacts *fusedOperand(const OpView &op) {
 }
 
 Work workOf(const OpView &op) {
+  if (op.meaning)
+    return totalOf(op.meaning->parts);
   Work work{.precision = precisionFor(inferenceTypeOf(op))};
   if (isControlFlow(op.op))
     return work;

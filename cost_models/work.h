@@ -35,7 +35,8 @@ struct Work {
 };
 
 /// An op of unknown meaning is taken to touch each of its elements once. A control-flow op does
-/// no work of its own: that of its bodies is counted with them.
+/// no work of its own: that of its bodies is counted with them. An op with a `meaning` does the
+/// work of its parts.
 Work workOf(const OpView &op);
 
 /// For an element-wise op that can run inside the kernel of a producer: the operand from there.

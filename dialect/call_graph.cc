@@ -1,6 +1,7 @@
 #include "dialect/call_graph.h"
 
 #include "dialect/attributes.h"
+#include "dialect/foreign/vhlo.h"
 #include "dialect/op_semantics.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -8,6 +9,22 @@
 using namespace mlir;
 
 namespace tac {
+namespace {
+
+void forEachSymbol(NamedAttribute named, function_ref<void(StringRef)> visit) {
+  if (named.getName() == "decomposition" || named.getName() == "called_computations")
+    llvm::for_each(foreign::vhloStrings(named.getValue()), visit);
+  if (!isa<ArrayAttr, FlatSymbolRefAttr, OpaqueAttr>(named.getValue()))
+    return;
+  named.getValue().walk([&](FlatSymbolRefAttr symbol) { visit(symbol.getValue()); },
+                        [&](OpaqueAttr opaque) {
+                          // #tf_type.func<@name, {attributes}>
+                          if (StringRef rest = opaque.getAttrData(); rest.consume_front("func<@"))
+                            visit(rest.split(',').first.trim('"'));
+                        });
+}
+
+} // namespace
 
 bool isExported(func::FuncOp function) {
   return function->hasAttr(attr::entryFunction) || function->hasAttr(attr::exportedNames) ||
@@ -78,9 +95,7 @@ SmallVector<std::pair<StringRef, func::FuncOp>, 2> CallGraph::calleesOf(Operatio
          {op->getPropertiesAsAttribute(), static_cast<Attribute>(op->getRawDictionaryAttrs())})
       if (auto dictionary = dyn_cast_if_present<DictionaryAttr>(attributes))
         for (const NamedAttribute named : dictionary)
-          if (isa<ArrayAttr, FlatSymbolRefAttr>(named.getValue()))
-            named.getValue().walk(
-                [&](FlatSymbolRefAttr symbol) { add(named.getName(), symbol.getValue()); });
+          forEachSymbol(named, [&](StringRef name) { add(named.getName(), name); });
   }
   return result;
 }

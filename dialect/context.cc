@@ -1,5 +1,6 @@
 #include "dialect/context.h"
 
+#include "dialect/foreign/dialects.h"
 #include "dialect/tfl_dialect.h"
 #include "support/text.h"
 
@@ -10,9 +11,15 @@
 using namespace mlir;
 
 namespace tac {
+namespace {
+
+constexpr StringLiteral customOpError = "custom op '";
+
+} // namespace
 
 void registerDialects(DialectRegistry &registry) {
   registry.insert<arith::ArithDialect, func::FuncDialect, quant::QuantDialect, tfl::TFLDialect>();
+  foreign::registerDialects(registry);
 }
 
 std::unique_ptr<MLIRContext> makeContext() {
@@ -43,15 +50,22 @@ std::string describe(Operation *op) {
 
 ErrorCapture::ErrorCapture(MLIRContext *context)
     : handler(context, [this](Diagnostic &diagnostic) {
-        if (diagnostic.getSeverity() != DiagnosticSeverity::Error || !firstError.empty())
+        // The parser names the op in which it failed only after it has said what it expected.
+        const bool namesOp = StringRef(diagnostic.str()).contains(customOpError);
+        if (diagnostic.getSeverity() != DiagnosticSeverity::Error ||
+            (!firstError.empty() && (!namesOp || isInShortForm)))
           return;
+        isInShortForm = namesOp;
         constexpr size_t longest = 1000;
         const std::string place = describe(diagnostic.getLocation());
-        firstError =
+        firstError += firstError.empty() ? "" : ", so at ";
+        firstError +=
             (place.empty() ? "" : place + ": ") + printable(diagnostic.str().substr(0, longest));
       }) {}
 
 absl::Status ErrorCapture::status() const {
+  if (isInShortForm && !StringRef(firstError).ends_with(foreign::genericFormAdvice))
+    return invalid("{0}; {1}", firstError, foreign::genericFormAdvice);
   return absl::InvalidArgumentError(firstError.empty() ? "not a valid module" : firstError);
 }
 

@@ -27,11 +27,13 @@ class ErrorCapture {
 public:
   explicit ErrorCapture(mlir::MLIRContext *context);
 
-  /// The first error with its place, as INVALID_ARGUMENT.
+  /// The first error with its place, as INVALID_ARGUMENT. One in an op's short form also names the
+  /// op, and says how to get the generic form.
   absl::Status status() const;
 
 private:
   std::string firstError;
+  bool isInShortForm = false;
   mlir::ScopedDiagnosticHandler handler;
 };
 

@@ -48,7 +48,8 @@ ElementType ElementType::of(Type type) {
   const StringRef name = tensorFlowTypeName(type);
   if (name == "string")
     return find(String, 128);
-  return name == "resource" || name == "variant" ? find(Handle, 32) : ElementType{};
+  return name == "resource" || name == "variant" || name.ends_with("ref") ? find(Handle, 32)
+                                                                          : ElementType{};
 }
 
 bool isElementTypeName(StringRef name) {

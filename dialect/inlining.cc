@@ -17,13 +17,12 @@ namespace {
 /// Nested calls can double a model at each level.
 constexpr size_t mostInlinedOps = 2'000'000;
 
-bool fits(Operation *call, func::FuncOp callee) {
-  const auto isAlike = [](Type a, Type b) {
-    return a == b || (isa<TensorType>(a) && isa<TensorType>(b));
-  };
-  return callee.getBody().hasOneBlock() && isa<func::ReturnOp>(callee.front().back()) &&
-         llvm::equal(call->getOperandTypes(), callee.getArgumentTypes(), isAlike) &&
-         llvm::equal(call->getResultTypes(), callee.getResultTypes(), isAlike);
+/// TensorFlow's calls may know more or less of a shape than their callees do.
+Value withType(Value value, Type type, Operation *call, OpBuilder &builder) {
+  if (value.getType() == type || call->getName().getDialectNamespace() != "tf")
+    return value;
+  return builder.create(call->getLoc(), builder.getStringAttr("tf.Cast"), value, type)
+      ->getResult(0);
 }
 
 /// Makes `ops` run after the tokens that `node` waits for, and returns a token that follows them.
@@ -46,17 +45,21 @@ std::optional<size_t> replaceByBody(Operation *call, func::FuncOp callee) {
   Operation *outer = payloadOf(call->getParentOp()) == call ? call->getParentOp() : call;
   OpBuilder builder(outer);
   IRMapping mapping;
-  mapping.map(callee.getArguments(), call->getOperands());
+  for (const auto [argument, operand] : llvm::zip(callee.getArguments(), call->getOperands()))
+    mapping.map(argument, withType(operand, argument.getType(), call, builder));
   std::vector<Operation *> copies;
   size_t count = 0;
   for (Operation &op : callee.front().without_terminator())
     copies.emplace_back(builder.clone(op, mapping))->walk([&](Operation *) { ++count; });
+  if (const Attribute mark = call->getDiscardableAttr(orderedMark))
+    for (Operation *copy : copies)
+      copy->setDiscardableAttr(orderedMark, mark);
   for (auto [result, returned] :
        llvm::zip(outer->getResults(), callee.front().back().getOperands())) {
     // Signatures know a tensor by its place in the caller's subgraph.
     if (const DictionaryAttr info = tensorInfo(result); info && isa<OpResult>(returned))
       setTensorInfo(cast<OpResult>(mapping.lookup(returned)), info);
-    result.replaceAllUsesWith(mapping.lookup(returned));
+    result.replaceAllUsesWith(withType(mapping.lookup(returned), result.getType(), call, builder));
   }
   if (outer != call) {
     const Value token = chainInPlaceOf(outer, copies);
@@ -69,6 +72,15 @@ std::optional<size_t> replaceByBody(Operation *call, func::FuncOp callee) {
 }
 
 } // namespace
+
+bool canInline(Operation *call, func::FuncOp callee) {
+  const auto isAlike = [](Type a, Type b) {
+    return a == b || (isa<TensorType>(a) && isa<TensorType>(b));
+  };
+  return callee.getBody().hasOneBlock() && isa<func::ReturnOp>(callee.front().back()) &&
+         llvm::equal(call->getOperandTypes(), callee.getArgumentTypes(), isAlike) &&
+         llvm::equal(call->getResultTypes(), callee.getResultTypes(), isAlike);
+}
 
 absl::Status inlineCalls(ModuleOp module, function_ref<bool(Operation *)> select) {
   const CallGraph graph(module);
@@ -83,7 +95,7 @@ absl::Status inlineCalls(ModuleOp module, function_ref<bool(Operation *)> select
     });
     for (Operation *call : calls) {
       const auto callees = graph.calleesOf(call);
-      if (callees.size() != 1 || !fits(call, callees[0].second))
+      if (callees.size() != 1 || !canInline(call, callees[0].second))
         return invalid("{0} cannot be inlined: it needs one block of its own type to call",
                        describe(call));
       const func::FuncOp callee = callees[0].second;
@@ -105,9 +117,14 @@ absl::Status inlineCalls(ModuleOp module, function_ref<bool(Operation *)> select
   if (inlined.empty())
     return absl::OkStatus();
 
+  // A function may be named by another's attributes, as its gradient is.
+  DenseSet<StringAttr> named;
+  for (Operation &op : *module.getBody())
+    op.getAttrDictionary().walk([&](FlatSymbolRefAttr symbol) { named.insert(symbol.getAttr()); });
   const CallGraph after(module);
   for (func::FuncOp function : inlined)
-    if (function != after.functions().front() && !isExported(function) && after.isEntry(function))
+    if (function != after.functions().front() && !isExported(function) && after.isEntry(function) &&
+        !named.contains(function.getSymNameAttr()))
       function.erase();
   return absl::OkStatus();
 }

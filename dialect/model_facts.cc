@@ -1,6 +1,9 @@
 #include "dialect/model_facts.h"
 
 #include "dialect/attributes.h"
+#include "dialect/foreign/dialects.h"
+#include "dialect/foreign/op_table.h"
+#include "dialect/foreign/vhlo.h"
 #include "dialect/op_semantics.h"
 #include "dialect/shape_inference.h"
 
@@ -12,14 +15,18 @@ using namespace mlir;
 namespace tac {
 namespace {
 
+ShapedType shapedTypeOf(Value value) {
+  return dyn_cast<ShapedType>(foreign::builtinTypeFor(value.getType()));
+}
+
 bool hasStaticShape(Value value) {
-  auto type = dyn_cast<ShapedType>(value.getType());
+  const ShapedType type = shapedTypeOf(value);
   return !type || type.hasStaticShape();
 }
 
 /// Takes the dimensions that the tensor's type leaves open from `shape`, if the ranks agree.
 void refine(TensorFacts &tensor, const Shape &shape, bool isGuess) {
-  auto type = dyn_cast<ShapedType>(tensor.value.getType());
+  const ShapedType type = shapedTypeOf(tensor.value);
   const auto isValid = [](int64_t size) { return size >= 0 && size <= INT32_MAX; };
   if (!type || type.hasStaticShape() || !llvm::all_of(shape, isValid))
     return;
@@ -41,9 +48,24 @@ bool hasDynamicResults(const OpView &view) {
   });
 }
 
+bool isComposite(Operation *op) {
+  return !op->isRegistered() && foreign::commonName(op) == "hlo.composite";
+}
+
+/// The op, and those of its body if it is a composite.
+size_t opsWithin(const OpView &op) {
+  size_t count = 1;
+  if (op.meaning && op.meaning->kind == Meaning::Kind::Body)
+    for (const OpView &part : op.meaning->parts)
+      count += opsWithin(part);
+  return count;
+}
+
 /// Nothing says how the op's result shapes follow from its operands' shapes.
 bool hasOpaqueShapes(const OpView &view) {
-  if (view.type == "func.call" || view.type == "stablehlo.composite")
+  if (view.meaning)
+    return view.meaning->hasRunTimeShape;
+  if (view.type == "func.call" || isComposite(view.op))
     return false;
   return !isStateless(view.op) && stateOperands(view.type).empty();
 }
@@ -60,9 +82,15 @@ ModelFacts::ModelFacts(ModuleOp module, DenseMap<Value, Shape> inputShapes)
   for (func::FuncOp function : llvm::reverse(callGraph.callersFirst()))
     if (callGraph.functions().size() > 1)
       functionEffects.insert({function, effectsOf(function.getBody())});
+  findCompositeBodies();
 }
 
 void ModelFacts::findVariables(func::FuncOp function) {
+  const auto markMutated = [&](Value state) {
+    mutated.insert(state);
+    if (Operation *op = state.getDefiningOp(); op && isNamed(op, "quantfork.stats"))
+      mutated.insert_range(op->getOperands());
+  };
   function.walk([&](Operation *op) {
     if (op->getNumOperands() == 0 && op->getNumResults() == 1 &&
         op->getDiscardableAttr(attr::isVariable))
@@ -71,7 +99,7 @@ void ModelFacts::findVariables(func::FuncOp function) {
     if (op->getNumOperands() >= 5)
       for (const unsigned index : stateOperands(opType(op)))
         if (index < op->getNumOperands() && !isa<NoneType>(op->getOperand(index).getType()))
-          mutated.insert(op->getOperand(index));
+          markMutated(op->getOperand(index));
   });
 }
 
@@ -79,7 +107,7 @@ TensorFacts &ModelFacts::declare(Value value) {
   TensorFacts &tensor = storage.emplace_back();
   tensors[value] = &tensor;
   tensor.value = value;
-  tensor.element = ElementType::of(value.getType());
+  tensor.element = ElementType::of(foreign::builtinTypeFor(value.getType()));
   tensor.absent = isa<NoneType>(value.getType());
   tensor.constant = tensor.absent && !isa<BlockArgument>(value);
 
@@ -93,7 +121,7 @@ TensorFacts &ModelFacts::declare(Value value) {
                       (scales && scales.size() > 1);
   tensor.variable = mutated.contains(value) || entry(info, "is_variable");
 
-  auto type = dyn_cast<ShapedType>(value.getType());
+  const ShapedType type = shapedTypeOf(value);
   if (type && type.hasRank())
     for (const int64_t size : type.getShape())
       tensor.shape.push_back(ShapedType::isDynamic(size) ? 1 : size);
@@ -128,6 +156,12 @@ void ModelFacts::analyze(Operation *op) {
   SmallVector<TensorFacts *, 2> results;
   for (const Value result : op->getResults())
     results.push_back(&declare(result));
+  const auto isOrderedConstant = [&](Value operand) {
+    return ordered.contains(operand.getDefiningOp()) && tensor(operand).constant;
+  };
+  if (op->getDiscardableAttr(orderedMark) ||
+      (!ordered.empty() && llvm::any_of(op->getOperands(), isOrderedConstant)))
+    ordered.insert(op);
   if (isLiteral(op)) {
     results[0]->constant = !results[0]->variable;
     results[0]->guessed = false;
@@ -136,35 +170,119 @@ void ModelFacts::analyze(Operation *op) {
     return;
   }
 
-  const OpView view = this->view(op);
-  const bool pure = isStateless(op);
-  if (!pure && isControlFlow(view.op)) {
-    for (auto [role, callee] : callGraph.calleesOf(view.op))
-      passShapes(view, callee.getBody());
-    for (Region &region : view.op->getRegions()) {
-      passShapes(view, region);
-      for (Block &block : region)
-        analyze(block);
-    }
-  }
+  const foreign::KnownOp *known = foreign::lookUp(payloadOf(op));
+  if (known && known->mayBeMarker && results.size() == 1 && analyzeMarker(op, *results[0]))
+    return;
 
-  const bool constant = pure && !view.inputs.empty() && !view.type.starts_with("custom:") &&
+  OpView view = this->view(op);
+  const bool pure = isStateless(op);
+  if (!pure && isControlFlow(view.op))
+    analyzeBodies(view);
+  Meaning *meaning =
+      known ? &meaningStorage.emplace_back(foreign::meaningOf(*known, view, *this)) : nullptr;
+  view.meaning = meaning;
+
+  const bool constant = pure && op->getNumRegions() == 0 && (known || !view.inputs.empty()) &&
+                        !view.type.starts_with("custom:") &&
                         llvm::all_of(view.inputs, [](auto *input) { return input->constant; });
-  const bool alwaysDynamic = hasDynamicResults(view);
-  const bool anyGuessed = llvm::any_of(view.inputs, [](auto *input) { return input->guessed; });
   for (size_t index = 0; index < view.outputs.size(); ++index) {
-    TensorFacts &result = *results[index];
-    result.constant |= constant && !result.variable;
-    result.dynamic = alwaysDynamic || result.element.kind == ElementType::Kind::String;
-    if (hasStaticShape(result.value))
-      continue;
-    result.dynamic |= hasOpaqueShapes(view) ||
-                      llvm::any_of(view.inputs, [](auto *input) { return input->dynamic; });
-    if (const std::optional<Shape> shape = inferShape(view, index))
-      refine(result, *shape, anyGuessed);
+    results[index]->constant |= constant && !results[index]->variable;
+    inferResult(view, index, *results[index]);
+  }
+  if (meaning) {
+    // Its parts hold copies of the results, which have only now got their shapes.
+    if (!llvm::all_of(op->getResults(), hasStaticShape))
+      *meaning = foreign::meaningOf(*known, view, *this);
+    meanings[view.op] = meaning;
   }
   if (view.outputs.size() == 1)
     results[0]->contents = inferContents(view);
+}
+
+bool ModelFacts::analyzeMarker(Operation *op, const TensorFacts &result) {
+  TensorFacts *source = op->getNumOperands() == 1 ? tensors.lookup(op->getOperand(0)) : nullptr;
+  if (!source || source->constant || op->getNumRegions() > 0 || ordered.contains(op) ||
+      !isa<TensorType>(result.value.getType()) ||
+      getElementTypeOrSelf(source->value) != getElementTypeOrSelf(result.value) ||
+      (hasStaticShape(result.value) && (source->shape != result.shape || source->dynamic)))
+    return false;
+  source->sharedByMarker |= !op->hasOneUse();
+  tensors[op->getResult(0)] = source;
+  return allMarkers.insert(op);
+}
+
+void ModelFacts::analyzeBodies(const OpView &view) {
+  for (auto [role, callee] : callGraph.calleesOf(view.op))
+    passShapes(view, callee.getBody());
+  for (Region &region : view.op->getRegions()) {
+    passShapes(view, region);
+    for (Block &block : region)
+      analyze(block);
+  }
+  if (isComposite(view.op))
+    composites.push_back(view.op);
+}
+
+void ModelFacts::inferResult(const OpView &view, size_t index, TensorFacts &result) const {
+  result.dynamic = hasDynamicResults(view) || result.element.kind == ElementType::Kind::String;
+  if (hasStaticShape(result.value))
+    return;
+  if (Block *body = isScope(view.op) ? &view.op->getRegion(0).front() : nullptr;
+      body && !body->empty() && index < body->back().getNumOperands()) {
+    const TensorFacts &yielded = tensor(body->back().getOperand(index));
+    result.dynamic |= yielded.dynamic;
+    refine(result, yielded.shape, yielded.guessed);
+    return;
+  }
+  result.dynamic |= hasOpaqueShapes(view) ||
+                    llvm::any_of(view.inputs, [](auto *input) { return input->dynamic; });
+  if (const std::optional<Shape> shape = inferShape(view, index))
+    refine(result, *shape, llvm::any_of(view.inputs, [](auto *input) { return input->guessed; }));
+}
+
+void ModelFacts::findCompositeBodies() {
+  DenseMap<Operation *, const Meaning *> bodies;
+  for (Operation *composite : llvm::reverse(composites)) {
+    const auto callees = callGraph.calleesOf(composite);
+    if (callees.size() != 1)
+      continue;
+    const auto [found, isNew] = bodies.try_emplace(callees[0].second);
+    if (std::optional<Meaning> body = isNew ? bodyOf(callees[0].second) : std::nullopt)
+      found->second = &meaningStorage.emplace_back(*std::move(body));
+    if (found->second)
+      meanings[composite] = found->second;
+  }
+}
+
+std::optional<Meaning> ModelFacts::bodyOf(func::FuncOp function) const {
+  // A body is priced anew for each composite that has it, and composites nest.
+  constexpr size_t mostOps = 1000;
+  if (!function.getBody().hasOneBlock() || effectsOf(function.getBody()).stateful)
+    return std::nullopt;
+  Meaning body{.kind = Meaning::Kind::Body};
+  size_t count = 0;
+  for (Operation &op : bodyOps(function.front())) {
+    if (isConstant(&op) || isMarker(&op))
+      continue;
+    const OpView &part = body.parts.emplace_back(view(&op));
+    count += opsWithin(part);
+    if (count > mostOps || (isControlFlow(part.op) && !part.meaning) ||
+        llvm::any_of(part.outputs, [](auto *output) { return output->dynamic; }))
+      return std::nullopt;
+  }
+  return body;
+}
+
+SmallVector<Operation *> ModelFacts::usersOf(Value value) const {
+  SmallVector<Operation *> users;
+  SmallVector<Value, 2> pending = {value};
+  while (!pending.empty())
+    for (Operation *user : pending.pop_back_val().getUsers())
+      if (isMarker(user))
+        pending.push_back(user->getResult(0));
+      else
+        users.push_back(user);
+  return users;
 }
 
 const TensorFacts &ModelFacts::tensor(Value value) const {
@@ -177,6 +295,7 @@ const TensorFacts &ModelFacts::tensor(Value value) const {
 OpView ModelFacts::view(Operation *op) const {
   OpView view{.op = payloadOf(op)};
   view.type = opType(view.op);
+  view.meaning = meaningOf(view.op);
   for (const Value operand : view.op->getOperands())
     view.inputs.push_back(&tensor(operand));
   for (const Value result : op->getResults().take_front(view.op->getNumResults()))
@@ -202,9 +321,9 @@ ModelFacts::Effects ModelFacts::effectsOf(Region &region) const {
 }
 
 ModelFacts::Effects ModelFacts::effectsOf(Operation *op) const {
-  Effects effects;
   if (isLiteral(op))
-    return effects;
+    return {};
+  Effects effects{.stateful = ordered.contains(op)};
   const auto note = [&](Value value) {
     const TensorFacts &facts = tensor(value);
     effects.resources |= facts.element.kind == ElementType::Kind::Handle;

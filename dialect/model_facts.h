@@ -3,6 +3,8 @@
 #include "dialect/call_graph.h"
 #include "dialect/op_view.h"
 
+#include <llvm/ADT/SetVector.h>
+
 #include <deque>
 
 namespace tac {
@@ -23,6 +25,17 @@ public:
   /// Yields constants, or declares a variable: it is no op of the placement problem.
   bool isConstant(mlir::Operation *op) const;
 
+  /// Only says something about the tensor that it hands on, as `quantfork.stats` does. It is no op
+  /// of the placement problem either, and `tensor` gives its operand's facts for its result.
+  bool isMarker(mlir::Operation *op) const { return allMarkers.contains(op); }
+  /// Each after the marker whose result it takes.
+  llvm::ArrayRef<mlir::Operation *> markers() const { return allMarkers.getArrayRef(); }
+  /// One for each use, with markers replaced by their users.
+  llvm::SmallVector<mlir::Operation *> usersOf(mlir::Value value) const;
+
+  /// See `OpView::meaning`.
+  const Meaning *meaningOf(mlir::Operation *op) const { return meanings.lookup(op); }
+
   /// Must keep its order among other such ops: it touches state, or is not known not to.
   bool isStateful(mlir::Operation *op) const;
 
@@ -38,6 +51,11 @@ private:
   void findVariables(mlir::func::FuncOp function);
   void analyze(mlir::Block &block);
   void analyze(mlir::Operation *op);
+  bool analyzeMarker(mlir::Operation *op, const TensorFacts &result);
+  void analyzeBodies(const OpView &view);
+  void inferResult(const OpView &view, size_t index, TensorFacts &result) const;
+  void findCompositeBodies();
+  std::optional<Meaning> bodyOf(mlir::func::FuncOp function) const;
   TensorFacts &declare(mlir::Value value);
   void passShapes(const OpView &view, mlir::Region &body);
   Effects effectsOf(mlir::Operation *op) const;
@@ -49,6 +67,13 @@ private:
   llvm::DenseMap<mlir::Value, Shape> argumentShapes;
   llvm::DenseSet<mlir::Value> mutated;
   llvm::DenseMap<mlir::Operation *, Effects> functionEffects;
+  std::deque<Meaning> meaningStorage;
+  llvm::DenseMap<mlir::Operation *, const Meaning *> meanings;
+  llvm::SetVector<mlir::Operation *> allMarkers;
+  /// Callers' first.
+  std::vector<mlir::Operation *> composites;
+  /// Ops with `orderedMark`, and the users of such constants.
+  llvm::DenseSet<mlir::Operation *> ordered;
 };
 
 } // namespace tac

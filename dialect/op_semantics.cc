@@ -1,6 +1,8 @@
 #include "dialect/op_semantics.h"
 
 #include "dialect/attributes.h"
+#include "dialect/foreign/dialects.h"
+#include "dialect/foreign/op_table.h"
 #include "dialect/tfl_dialect.h"
 
 #include <llvm/ADT/StringSet.h>
@@ -17,6 +19,11 @@ using OperandTable = llvm::StringMap<std::vector<unsigned>>;
 ArrayRef<unsigned> lookUp(const OperandTable &table, StringRef type) {
   const auto found = table.find(type);
   return found == table.end() ? ArrayRef<unsigned>() : ArrayRef(found->second);
+}
+
+bool isAmong(Operation *op, const llvm::StringSet<> &commonNames) {
+  return op->isRegistered() ? commonNames.contains(op->getName().getStringRef())
+                            : commonNames.contains(foreign::commonName(op));
 }
 
 } // namespace
@@ -52,16 +59,20 @@ llvm::iterator_range<Block::iterator> bodyOps(Block &block) {
   return {block.begin(), block.mightHaveTerminator() ? std::prev(block.end()) : block.end()};
 }
 
-bool isToken(Type type) { return isa<tfl::ControlType>(type); }
+bool isToken(Type type) {
+  auto opaque = dyn_cast<OpaqueType>(type);
+  return opaque ? llvm::is_contained({"control", "token", "token_v1"}, opaque.getTypeData())
+                : isa<tfl::ControlType>(type);
+}
 
 bool isLiteral(Operation *op) {
   static const llvm::StringSet<> literals = {
-      "arith.constant",    "mhlo.constant",           "stablehlo.constant",
+      "arith.constant",    "chlo.constant",           "hlo.constant",
       "tf.Const",          "tfl.external_const",      "tfl.no_value",
       "tfl.pseudo_const",  "tfl.pseudo_qconst",       "tfl.pseudo_sparse_const",
       "tfl.uninitialized", "tfl.pseudo_sparse_qconst"};
   return op->getNumOperands() == 0 && op->getNumResults() == 1 && op->getNumRegions() == 0 &&
-         literals.contains(op->getName().getStringRef());
+         isAmong(op, literals);
 }
 
 bool isStateless(Operation *op) {
@@ -70,20 +81,48 @@ bool isStateless(Operation *op) {
                                                   "Resampler", "TFLite_Detection_PostProcess"};
   if (isNamed(op, "tfl.custom"))
     return pureCustomOps.contains(stringOf(op->getAttr("custom_code")));
+  if (const foreign::KnownOp *known = foreign::lookUp(op))
+    return !known->isStateful;
   return op->getNumRegions() == 0 && isMemoryEffectFree(op);
 }
 
 bool isLoop(Operation *op) {
-  static const llvm::StringSet<> loops = {"mhlo.while", "stablehlo.while", "tf.While",
-                                          "tf.WhileRegion", "tfl.while"};
-  return loops.contains(op->getName().getStringRef());
+  static const llvm::StringSet<> loops = {"hlo.while",      "tf.StatelessWhile", "tf.While",
+                                          "tf.WhileRegion", "tf.XlaWhile",       "tfl.while"};
+  return isAmong(op, loops);
+}
+
+bool isScope(Operation *op) {
+  static const llvm::StringSet<> scopes = {"tf_device.cluster", "tf_device.launch",
+                                           "tf_executor.graph", "tf_executor.island"};
+  return op->getNumRegions() == 1 && op->getRegion(0).hasOneBlock() && isAmong(op, scopes);
 }
 
 bool isControlFlow(Operation *op) {
-  static const llvm::StringSet<> others = {
-      "func.call",           "mhlo.case", "mhlo.if",     "stablehlo.case", "stablehlo.if",
-      "stablehlo.composite", "tf.If",     "tf.IfRegion", "tfl.call_once",  "tfl.if"};
-  return isLoop(op) || others.contains(op->getName().getStringRef());
+  static const llvm::StringSet<> others = {"func.call",
+                                           "hlo.case",
+                                           "hlo.composite",
+                                           "hlo.if",
+                                           "tf.Case",
+                                           "tf.CaseRegion",
+                                           "tf.If",
+                                           "tf.IfRegion",
+                                           "tf.LegacyCall",
+                                           "tf.PartitionedCall",
+                                           "tf.StatefulPartitionedCall",
+                                           "tf.StatelessCase",
+                                           "tf.StatelessIf",
+                                           "tf.XlaIf",
+                                           "tf_device.cluster_func",
+                                           "tf_device.launch_func",
+                                           "tf_device.parallel_execute",
+                                           "tf_device.replicate",
+                                           "tfl.call_once",
+                                           "tfl.if"};
+  // Until it is deserialized, the module that this op runs is only a string.
+  if (isNamed(op, "tf.XlaCallModule"))
+    return op->hasAttr("_entry_function");
+  return isLoop(op) || isScope(op) || isAmong(op, others);
 }
 
 ArrayRef<unsigned> stateOperands(StringRef type) {

@@ -26,19 +26,26 @@ std::string opType(mlir::Operation *op);
 /// The ops of a block without its terminator.
 llvm::iterator_range<mlir::Block::iterator> bodyOps(mlir::Block &block);
 
+/// On an op at either end of one of TensorFlow's control edges, once islands are merged. Such ops
+/// keep their order, as those with effects do.
+constexpr llvm::StringLiteral orderedMark = "tac.ordered";
+
 /// Carries order between ops, and no data.
 bool isToken(mlir::Type type);
 
 /// Declares a tensor rather than computing one.
 bool isLiteral(mlir::Operation *op);
 
-/// The op's results depend on its operands alone. False for ops with bodies.
+/// The op's results depend on its operands alone. False for control flow.
 bool isStateless(mlir::Operation *op);
 
 /// Runs regions or functions whose ops are placed in their own right.
 bool isControlFlow(mlir::Operation *op);
 
 bool isLoop(mlir::Operation *op);
+
+/// Runs its one region once, and has the results that the region yields.
+bool isScope(mlir::Operation *op);
 
 /// The operands that an op of this type updates in place.
 llvm::ArrayRef<unsigned> stateOperands(llvm::StringRef type);

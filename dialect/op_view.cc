@@ -41,12 +41,17 @@ SmallVector<const TensorFacts *> OpView::tensors() const {
   return present;
 }
 
+Attribute OpView::attribute(StringRef name) const {
+  const Attribute own = entry(partAttributes, name);
+  return own ? own : op->getAttr(name);
+}
+
 int64_t OpView::integer(StringRef name, int64_t fallback) const {
-  return integerOf(op->getAttr(name)).value_or(fallback);
+  return integerOf(attribute(name)).value_or(fallback);
 }
 
 StringRef OpView::word(StringRef name) const {
-  const Attribute attribute = op->getAttr(name);
+  const Attribute attribute = this->attribute(name);
   if (auto mode = dyn_cast_if_present<tfl::MirrorPadModeAttr>(attribute))
     return stringifyEnum(mode.getValue());
   if (auto kernel = dyn_cast_if_present<tfl::LstmKernelAttr>(attribute))

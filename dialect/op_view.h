@@ -4,6 +4,7 @@
 
 #include <mlir/IR/Operation.h>
 
+#include <forward_list>
 #include <optional>
 #include <string>
 
@@ -39,7 +40,11 @@ struct TensorFacts {
   /// Quantized with more than one scale.
   bool perChannel = false;
   bool blockwise = false;
+  /// A marker hands it on to several users.
+  bool sharedByMarker = false;
 };
+
+struct Meaning;
 
 /// An op with facts about its tensors. The accessors tolerate any arity and any attributes, so
 /// that an odd op gets an odd price, never a crash.
@@ -51,6 +56,8 @@ struct OpView {
   /// Inputs, then outputs, without those that are absent.
   llvm::SmallVector<const TensorFacts *> tensors() const;
 
+  /// Null if it is missing.
+  mlir::Attribute attribute(llvm::StringRef name) const;
   /// An integer or boolean attribute.
   int64_t integer(llvm::StringRef name, int64_t fallback) const;
   /// A string or enum attribute; empty if it is missing.
@@ -62,6 +69,35 @@ struct OpView {
   std::string type;
   llvm::SmallVector<const TensorFacts *, 4> inputs;
   llvm::SmallVector<const TensorFacts *, 2> outputs;
+  /// For a known op of another dialect, or a composite that is placed whole.
+  const Meaning *meaning = nullptr;
+  /// Set only where the view stands for a part of `op`: attributes that hide the op's own.
+  mlir::DictionaryAttr partAttributes;
+};
+
+/// What an op amounts to in terms that prices and rules know.
+struct Meaning {
+  enum class Kind : std::uint8_t {
+    /// The parts are `tfl` ops that compute the same. There are none if the op does no work.
+    Equivalent,
+    /// The parts are `tfl` ops that take about as long.
+    Similar,
+    /// The parts are the ops of a composite's body, of any dialect.
+    Body,
+  };
+
+  Kind kind = Kind::Equivalent;
+  std::vector<OpView> parts;
+  /// Another type that can stand for that of the only part.
+  llvm::StringRef alternative;
+  /// Of the first result, where a part's own rule would not give it.
+  std::optional<Shape> shape;
+  /// For a broadcast: the shape, at the result's rank, of the data that it repeats.
+  std::optional<Shape> beforeBroadcast;
+  /// An operand that depends on data decides the result's shape.
+  bool hasRunTimeShape = false;
+  /// Those of the parts' tensors that are not the op's own.
+  std::forward_list<TensorFacts> tensors;
 };
 
 } // namespace tac

@@ -20,19 +20,6 @@ int64_t bounded(int64_t value) { return std::clamp<int64_t>(value, INT32_MIN, IN
 
 int64_t count(const TensorFacts &tensor) { return static_cast<int64_t>(tensor.elements()); }
 
-/// The values of a short integer tensor; empty if they are not known.
-Shape valuesOf(const TensorFacts &tensor) {
-  Operation *producer = tensor.constant && !tensor.absent ? tensor.value.getDefiningOp() : nullptr;
-  if (!producer || !isLiteral(producer))
-    return tensor.contents;
-  auto literal = dyn_cast_if_present<DenseIntElementsAttr>(producer->getAttr("value"));
-  Shape values;
-  if (literal && literal.getNumElements() <= longestList)
-    for (const APInt &value : literal)
-      values.push_back(bounded(value.sextOrTrunc(64).getSExtValue()));
-  return values;
-}
-
 std::optional<size_t> axisIn(int64_t axis, int64_t rank) {
   axis += axis < 0 ? rank : 0;
   return axis >= 0 && axis < rank ? std::optional<size_t>(axis) : std::nullopt;
@@ -43,19 +30,10 @@ std::optional<size_t> axisFrom(const TensorFacts &operand, int64_t rank) {
   return values.size() == 1 ? axisIn(values[0], rank) : std::nullopt;
 }
 
-Shape broadcast(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
-  if (a.size() < b.size())
-    std::swap(a, b);
-  Shape shape(a);
-  for (auto [size, other] : llvm::zip(llvm::reverse(shape), llvm::reverse(b)))
-    size = size == 1 ? other : size;
-  return shape;
-}
-
 MaybeShape broadcastAll(const OpView &op, size_t /*result*/) {
   Shape shape;
   for (const TensorFacts *input : op.inputs)
-    shape = broadcast(shape, input->shape);
+    shape = broadcastShape(shape, input->shape);
   return shape;
 }
 
@@ -96,7 +74,7 @@ MaybeShape batchMatmul(const OpView &op, size_t /*result*/) {
   const TensorFacts &y = op.input(1);
   if (x.rank() < 2 || y.rank() < 2)
     return std::nullopt;
-  Shape shape = broadcast(ArrayRef(x.shape).drop_back(2), ArrayRef(y.shape).drop_back(2));
+  Shape shape = broadcastShape(ArrayRef(x.shape).drop_back(2), ArrayRef(y.shape).drop_back(2));
   shape.push_back(x.dimension(op.integer("adj_x", 0) != 0 ? -1 : -2));
   shape.push_back(y.dimension(op.integer("adj_y", 0) != 0 ? -2 : -1));
   return shape;
@@ -406,11 +384,25 @@ Rule ruleFor(StringRef type) {
     add(sliced, {"slice"});
     add(strideSliced, {"strided_slice"});
     add(ranged, {"range"});
-    add(carried, {"tf.While", "while"});
+    add(carried, {"mhlo.while", "stablehlo.while", "tf.While", "tf.WhileRegion", "while"});
     add(shapeOfShape, {"shape"});
     return result;
   }();
   return rules.lookup(type);
+}
+
+MaybeShape byRule(const OpView &op, size_t result) {
+  const Rule rule = ruleFor(op.type);
+  return rule ? rule(op, result) : std::nullopt;
+}
+
+MaybeShape byMeaning(const OpView &op, size_t result) {
+  const Meaning &meaning = *op.meaning;
+  if (meaning.shape)
+    return result == 0 ? meaning.shape : std::nullopt;
+  if (meaning.kind != Meaning::Kind::Equivalent)
+    return std::nullopt;
+  return meaning.parts.empty() ? carried(op, result) : byRule(meaning.parts.front(), result);
 }
 
 /// Without a rule, open dimensions follow an operand whose same dimensions are open, as a batch
@@ -471,9 +463,29 @@ Shape picked(const OpView &op) {
 
 } // namespace
 
+Shape valuesOf(const TensorFacts &tensor) {
+  Operation *producer = tensor.constant && !tensor.absent ? tensor.value.getDefiningOp() : nullptr;
+  if (!producer || !isLiteral(producer))
+    return tensor.contents;
+  auto literal = dyn_cast_if_present<DenseIntElementsAttr>(producer->getAttr("value"));
+  Shape values;
+  if (literal && literal.getNumElements() <= longestList)
+    for (const APInt &value : literal)
+      values.push_back(bounded(value.sextOrTrunc(64).getSExtValue()));
+  return values;
+}
+
+Shape broadcastShape(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
+  if (a.size() < b.size())
+    std::swap(a, b);
+  Shape shape(a);
+  for (auto [size, other] : llvm::zip(llvm::reverse(shape), llvm::reverse(b)))
+    size = size == 1 ? other : size;
+  return shape;
+}
+
 MaybeShape inferShape(const OpView &op, size_t result) {
-  const Rule rule = ruleFor(op.type);
-  MaybeShape shape = rule ? rule(op, result) : std::nullopt;
+  MaybeShape shape = op.meaning ? byMeaning(op, result) : byRule(op, result);
   return shape ? shape : followOpenDimensions(op, result);
 }
 
@@ -481,7 +493,11 @@ Shape inferContents(const OpView &op) {
   Shape values;
   if (!op.output().element.isInteger() || count(op.output()) > longestList)
     return values;
-  if (op.type == "shape") {
+  if (op.meaning) {
+    if (op.meaning->kind == Meaning::Kind::Equivalent && op.meaning->parts.size() <= 1)
+      values = op.meaning->parts.empty() ? valuesOf(op.input(0))
+                                         : inferContents(op.meaning->parts.front());
+  } else if (op.type == "shape") {
     for (const int64_t size : op.input(0).shape)
       values.push_back(bounded(size));
   } else if (llvm::is_contained({"cast", "expand_dims", "reshape", "squeeze"}, op.type)) {
@@ -496,7 +512,7 @@ Shape inferContents(const OpView &op) {
     for (const int64_t factor : valuesOf(op.input(0)))
       values = {bounded(factor * (values.empty() ? 1 : values[0]))};
   } else if (op.type == "broadcast_args") {
-    values = broadcast(valuesOf(op.input(0)), valuesOf(op.input(1)));
+    values = broadcastShape(valuesOf(op.input(0)), valuesOf(op.input(1)));
   } else if (op.inputs.size() == 2) {
     values = combined(op);
   }

@@ -6,6 +6,11 @@
 
 namespace tac {
 
+/// The values of a short integer tensor; empty if they are not known.
+Shape valuesOf(const TensorFacts &tensor);
+
+Shape broadcastShape(llvm::ArrayRef<int64_t> a, llvm::ArrayRef<int64_t> b);
+
 /// The shape of one result, where it follows from the operands.
 std::optional<Shape> inferShape(const OpView &op, size_t result);
 

@@ -1,6 +1,8 @@
 #include "formats/model_io.h"
 
 #include "dialect/context.h"
+#include "dialect/foreign/dialects.h"
+#include "dialect/foreign/vhlo.h"
 #include "formats/mlir_text.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/reader.h"
@@ -52,9 +54,15 @@ absl::StatusOr<OwningOpRef<ModuleOp>> readModule(StringRef bytes, StringRef name
   const ErrorCapture errors(context);
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, ParserConfig(context));
   if (!module) {
-    const absl::Status status = errors.status();
+    absl::Status status = errors.status();
+    if (isBytecode({bytes, name}) && messageOf(status).contains("dialect"))
+      status = invalid("{0}. Bytecode that StableHLO's or TensorFlow's tools wrote cannot be read; "
+                       "print the module as text",
+                       messageOf(status));
     return messageOf(status).starts_with(shownName) ? status : at(shownName, status);
   }
+  TAC_RETURN_IF_ERROR(foreign::raiseVhloFunctions(*module));
+  TAC_RETURN_IF_ERROR(foreign::checkRegions(*module));
   if (llvm::all_of(module->getOps<func::FuncOp>(), [](func::FuncOp f) { return f.isExternal(); }))
     return invalid("{0}: the module has no function with a body", shownName);
   return module;
@@ -66,6 +74,9 @@ absl::Status writeModule(ModuleOp module, v1::ModelFormat format, bool printLoca
     TAC_RETURN_IF_ERROR(tflite::lowerForTflite(module));
     return tflite::writeModel(module, {}, stream);
   }
+  const OwningOpRef<ModuleOp> versioned = foreign::withVhloFunctions(module);
+  if (versioned)
+    module = *versioned;
   if (format == v1::MODEL_FORMAT_MLIR_BYTECODE) {
     const ErrorCapture errors(module.getContext());
     return failed(writeBytecodeToFile(module, stream)) ? errors.status() : absl::OkStatus();

@@ -66,25 +66,23 @@ bool isSimpleBroadcast(const OpView &op) {
 /// Tests one op. Sentences are made only if someone wants them.
 class SupportRules::Check {
 public:
-  Check(const OpView &op, const ModelFacts &facts, std::vector<std::string> *sentences)
-      : op(op), facts(facts), sentences(sentences) {}
+  /// `context` goes before each sentence.
+  Check(const OpView &op, const ModelFacts &facts, std::vector<std::string> *sentences,
+        std::string context = "")
+      : op(op), facts(facts), sentences(sentences), context(std::move(context)) {}
 
   bool run(const SupportRules &device) {
-    SmallVector<const v1::OpSupport *, 4> own;
-    const bool isBuiltin = op.type.find_first_of(".:") == std::string::npos &&
-                           op.type != "builtin" && op.type != "custom_tf";
-    const StringRef otherwise = op.type.starts_with("custom:") ? "custom:*" : "";
-    for (const StringRef key : {StringRef(op.type), isBuiltin ? "*" : otherwise})
-      if (const auto found = device.byType.find(key); found != device.byType.end())
-        llvm::append_range(own, found->second);
-    if (own.empty() || isControlFlow(op.op))
+    const auto own = rulesFor(device);
+    if (own.empty() && op.meaning)
+      return checkMeaning(device);
+    if (own.empty() || (isControlFlow(op.op) && !op.meaning))
       return expect(false, [&] { return text("it has no kernel for {0}", quote(op.type)); });
 
     expect(!entry(op.op->getAttrOfType<DictionaryAttr>(attr::operatorInfo), "has_unknown_fields"),
            [] { return "the op has options that are newer than this tool's schema"; });
     for (const TensorFacts *tensor : op.tensors())
       checkTensor(*tensor, device.rules, own);
-    if (device.rules.single_batch())
+    if (device.rules.single_batch() && !op.partAttributes)
       checkSingleBatch();
     for (const v1::OpSupport *rule : own)
       if ((passes || sentences) && applies(*rule))
@@ -96,10 +94,75 @@ private:
   template <typename Sentence>
   bool expect(bool holds, Sentence sentence) {
     if (!holds && sentences)
-      if (std::string made = sentence(); !llvm::is_contained(*sentences, made))
+      if (std::string made = context + sentence(); !llvm::is_contained(*sentences, made))
         sentences->push_back(std::move(made));
     passes &= holds;
     return holds;
+  }
+
+  StringRef dialect() const { return op.op->getName().getDialectNamespace(); }
+
+  bool isStruck(const SupportRules &device) const {
+    return llvm::is_contained(device.rules.without(), op.type) ||
+           llvm::is_contained(device.rules.without(), (dialect() + ".*").str());
+  }
+
+  SmallVector<const v1::OpSupport *, 4> rulesFor(const SupportRules &device) const {
+    std::string pattern;
+    if (op.meaning && !llvm::is_contained(device.rules.without(), op.type))
+      pattern = (dialect() + ".*").str();
+    else if (op.type.starts_with("custom:"))
+      pattern = "custom:*";
+    else if (!StringRef(op.type).contains('.') && op.type != "builtin" && op.type != "custom_tf")
+      pattern = "*";
+    SmallVector<const v1::OpSupport *, 4> own;
+    for (const StringRef key : {StringRef(op.type), StringRef(pattern)})
+      if (const auto found = device.byType.find(key); found != device.byType.end())
+        llvm::append_range(own, found->second);
+    return own;
+  }
+
+  /// No rule names the op, so it is taken if all that it amounts to is.
+  bool checkMeaning(const SupportRules &device) {
+    const Meaning &meaning = *op.meaning;
+    if (!expect(llvm::is_contained(device.rules.dialects(), dialect()),
+                [&] { return text("it does not take the {0} dialect", quote(dialect())); }) ||
+        !expect(!isStruck(device),
+                [&] { return text("it has no kernel for {0}", quote(op.type)); }) ||
+        !expect(meaning.kind != Meaning::Kind::Similar, [&] {
+          return text("it has no kernel for this {0}, which has no equivalent in tfl",
+                      quote(op.type));
+        }))
+      return false;
+    for (const TensorFacts *tensor : op.tensors())
+      checkRank(*tensor, device.rules);
+    if (device.rules.single_batch())
+      checkSingleBatch();
+    if (meaning.parts.empty())
+      for (const TensorFacts *result : op.outputs)
+        checkTensor(*result, device.rules, {});
+    for (const OpView &part : meaning.parts)
+      if (passes || sentences)
+        passes &= takesAlternative(part, device) || checkPart(part, device);
+    return passes;
+  }
+
+  bool checkPart(const OpView &part, const SupportRules &device) const {
+    if (op.meaning->kind == Meaning::Kind::Body)
+      return Check(part, facts, sentences,
+                   sentences ? text("for {0} in its body, ", quote(part.type)) : "")
+          .run(device);
+    return Check(part, facts, sentences,
+                 sentences ? text("{0}as {1}, ", context, quote(part.type)) : "")
+        .run(device);
+  }
+
+  bool takesAlternative(const OpView &part, const SupportRules &device) const {
+    if (op.meaning->alternative.empty())
+      return false;
+    OpView other = part;
+    other.type = op.meaning->alternative;
+    return Check(other, facts, nullptr).run(device);
   }
 
   template <typename Subject>
@@ -112,7 +175,7 @@ private:
   bool applies(const v1::OpSupport &rule) const {
     Check guard(op, facts, nullptr);
     for (const v1::Condition &condition : rule.when()) {
-      if ((condition.has_attribute() && !op.op->getAttr(condition.attribute().name())) ||
+      if ((condition.has_attribute() && !op.attribute(condition.attribute().name())) ||
           (condition.has_operand() && op.input(condition.operand().index()).absent))
         return false;
       guard.check(condition);
@@ -120,12 +183,17 @@ private:
     return guard.passes;
   }
 
-  void checkTensor(const TensorFacts &tensor, const v1::SupportRules &rules,
-                   ArrayRef<const v1::OpSupport *> own) {
+  void checkRank(const TensorFacts &tensor, const v1::SupportRules &rules) {
     expect(!rules.has_max_rank() || tensor.rank() <= rules.max_rank(), [&] {
       return text("{0} has rank {1}, and the limit is {2}", describe(tensor), tensor.rank(),
                   rules.max_rank());
     });
+  }
+
+  void checkTensor(const TensorFacts &tensor, const v1::SupportRules &rules,
+                   ArrayRef<const v1::OpSupport *> own) {
+    if (!op.partAttributes)
+      checkRank(tensor, rules);
     expect(rules.dynamic_tensors() || !tensor.dynamic, [&] {
       return text("{0} is dynamic: its shape is known only at run time", describe(tensor));
     });
@@ -153,7 +221,8 @@ private:
   }
 
   void checkRule(const v1::OpSupport &rule) {
-    if (rule.has_min_version() || rule.has_max_version()) {
+    // Only the ops of a .tflite file have versions.
+    if ((rule.has_min_version() || rule.has_max_version()) && !op.partAttributes) {
       v1::Range versions;
       if (rule.has_min_version())
         versions.set_min(rule.min_version());
@@ -166,7 +235,7 @@ private:
   }
 
   void check(const v1::Condition::Attribute &rule) {
-    const Attribute value = op.op->getAttr(rule.name());
+    const Attribute value = op.attribute(rule.name());
     const auto name = [&] { return printable(rule.name()); };
     if (const auto integer = integerOf(value))
       expectIn(rule.range(), static_cast<double>(*integer), name);
@@ -205,10 +274,15 @@ private:
   void check(const v1::Condition::Consumer &rule) {
     for (const TensorFacts *result : op.outputs) {
       const auto isAllowed = [&](Operation *user) {
-        return allows(rule.op(), opType(user)) &&
-               allows(rule.result_types(), facts.view(user).output().element.name);
+        const OpView view = facts.view(user);
+        const bool isOnePart = view.meaning && view.meaning->kind == Meaning::Kind::Equivalent &&
+                               view.meaning->parts.size() == 1;
+        return (allows(rule.op(), view.type) ||
+                (isOnePart && allows(rule.op(), view.meaning->parts.front().type))) &&
+               allows(rule.result_types(), view.output().element.name);
       };
-      expect(result->value.hasOneUse() && isAllowed(*result->value.user_begin()), [&] {
+      const SmallVector<Operation *> users = facts.usersOf(result->value);
+      expect(users.size() == 1 && isAllowed(users.front()), [&] {
         return text(
             "its result must have one consumer, which is one of {0}{1}", describe(rule.op()),
             rule.result_types().empty() ? "" : " and yields " + describe(rule.result_types()));
@@ -263,6 +337,7 @@ private:
   const OpView &op;
   const ModelFacts &facts;
   std::vector<std::string> *sentences;
+  std::string context;
   bool passes = true;
 };
 
@@ -277,6 +352,7 @@ SupportRules::SupportRules(const v1::SupportRules &stated) {
   if (const v1::SupportRules *builtin = builtinRuleSet(stated.rule_set()))
     index(*builtin, stated.without());
   index(stated, Names());
+  *rules.mutable_without() = stated.without();
 }
 
 bool SupportRules::accepts(const OpView &op, const ModelFacts &facts) const {

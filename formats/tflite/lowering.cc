@@ -2,8 +2,11 @@
 
 #include "dialect/attributes.h"
 #include "dialect/call_graph.h"
+#include "dialect/context.h"
 #include "dialect/inlining.h"
 #include "dialect/op_semantics.h"
+#include "dialect/tfl_dialect.h"
+#include "formats/tflite/operator_options.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <mlir/IR/Builders.h>
@@ -99,9 +102,33 @@ bool onlyForwards(Operation *op) {
          });
 }
 
+absl::Status checkFits(Operation *op) {
+  const Builtin *builtin = builtinForOp(op->getName().getStringRef());
+  const auto isForeignToken = [](Type type) {
+    return isToken(type) && !isa<tfl::ControlType>(type);
+  };
+  if (!builtin || op->getNumRegions() > 0 || llvm::any_of(op->getOperandTypes(), isForeignToken) ||
+      llvm::any_of(op->getResultTypes(), isForeignToken))
+    return invalid("a .tflite file cannot hold this op");
+  return checkNothingIsDropped(op, builtin->options);
+}
+
+/// Names the first op of another dialect that does not.
+absl::Status checkForeignOpsFit(ModuleOp module) {
+  absl::Status status;
+  for (auto function : module.getOps<func::FuncOp>())
+    function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (status.ok() && !op->isRegistered() && !isLiteral(op))
+        if (const absl::Status own = checkFits(op); !own.ok())
+          status = at(describe(op), own);
+    });
+  return status;
+}
+
 } // namespace
 
 absl::Status lowerForTflite(ModuleOp module) {
+  TAC_RETURN_IF_ERROR(checkForeignOpsFit(module));
   std::vector<Operation *> withRegions;
   bool hasCalls = false;
   const auto needsInlining = [](Operation *op) {

@@ -257,7 +257,8 @@ private:
   const llvm::StringMap<int32_t> &subgraphs;
 };
 
-/// A StableHLO op as its own tools print it has attributes that no field matches.
+} // namespace
+
 absl::Status checkNothingIsDropped(Operation *op, const reflection::Object *table) {
   if (op->getName().getDialectNamespace() != "stablehlo")
     return absl::OkStatus();
@@ -269,13 +270,13 @@ absl::Status checkNothingIsDropped(Operation *op, const reflection::Object *tabl
     const auto holdsIt = [&](const reflection::Field *field) {
       return mappingOf(*field).attribute == name;
     };
-    if (!name.contains('.') && !(table && llvm::any_of(*table->fields(), holdsIt)))
+    const bool isOpaque =
+        named.getValue().walk([](OpaqueAttr) { return WalkResult::interrupt(); }).wasInterrupted();
+    if (!name.contains('.') && (isOpaque || !(table && llvm::any_of(*table->fields(), holdsIt))))
       return invalid("a .tflite file has no field for its attribute {0}", quote(name));
   }
   return absl::OkStatus();
 }
-
-} // namespace
 
 absl::Status readOptions(const wire::Operator &op, const reflection::Object *usualTable,
                          ArrayRef<StringAttr> functions, OperationState &state,
@@ -313,7 +314,6 @@ absl::Status readOptions(const wire::Operator &op, const reflection::Object *usu
 absl::StatusOr<WrittenOptions> writeOptions(flatbuffers::FlatBufferBuilder &builder, Operation *op,
                                             const reflection::Object *usualTable,
                                             const llvm::StringMap<int32_t> &subgraphs) {
-  TAC_RETURN_IF_ERROR(checkNothingIsDropped(op, usualTable));
   auto info = op->getAttrOfType<DictionaryAttr>(attr::operatorInfo);
   auto otherTable = entry<StringAttr>(info, "options_table");
   const reflection::Object *table = otherTable ? tableNamed(otherTable) : usualTable;

@@ -27,4 +27,7 @@ absl::StatusOr<WrittenOptions> writeOptions(flatbuffers::FlatBufferBuilder &buil
                                             const reflection::Object *usualTable,
                                             const llvm::StringMap<int32_t> &subgraphs);
 
+/// A StableHLO op as its own tools print it may have attributes that no field of `table` holds.
+absl::Status checkNothingIsDropped(mlir::Operation *op, const reflection::Object *table);
+
 } // namespace tac::tflite

@@ -1,6 +1,7 @@
 #include "partitioner/problem/assumptions.h"
 
 #include "dialect/attributes.h"
+#include "dialect/foreign/vhlo.h"
 #include "dialect/op_semantics.h"
 #include "dialect/signatures.h"
 #include "support/text.h"
@@ -47,7 +48,7 @@ std::vector<Value> inputsNamed(const CallGraph &calls, StringRef name) {
 absl::Status checkShape(Value input, ArrayRef<int64_t> shape) {
   if (llvm::any_of(shape, [](int64_t size) { return size < 1 || size > INT32_MAX; }))
     return invalid("each dimension must be from 1 to {0}", INT32_MAX);
-  auto type = dyn_cast<RankedTensorType>(input.getType());
+  auto type = dyn_cast<RankedTensorType>(foreign::builtinTypeFor(input.getType()));
   const auto agrees = [](int64_t declared, int64_t given) {
     return ShapedType::isDynamic(declared) || declared == given;
   };
@@ -84,10 +85,11 @@ resolveInputShapes(ModuleOp module,
     if (inputs.empty()) {
       constexpr size_t mostListed = 20;
       func::FuncOp primary = calls.functions().front();
+      const auto arguments = primary.getArguments();
       return invalid(
-          "the model has no input {0}; its inputs are {1}", quote(wanted.input()),
-          llvm::join(llvm::map_range(primary.getArguments().take_front(mostListed), describeTensor),
-                     ", "));
+          "the model has no input {0}; its inputs are {1}{2}", quote(wanted.input()),
+          llvm::join(llvm::map_range(arguments.take_front(mostListed), describeTensor), ", "),
+          didYouMean(wanted.input(), llvm::map_to_vector(arguments, tensorName)));
     }
     const Shape shape(wanted.dimensions().begin(), wanted.dimensions().end());
     for (const Value input : inputs) {
@@ -103,11 +105,13 @@ std::vector<std::string> assumptionsOf(const ModelFacts &facts, ArrayRef<Site> s
   Cases openInputs;
   Cases dynamic;
   Cases guessed;
-  for (const Site &site : sites) {
-    for (const Value input : site.block->getArguments())
-      if (auto type = dyn_cast<ShapedType>(input.getType());
-          site.isEntry && type && !type.hasStaticShape() && !given.contains(input))
+  for (func::FuncOp function : facts.calls().functions())
+    for (const Value input : function.getArguments())
+      if (auto type = dyn_cast<ShapedType>(foreign::builtinTypeFor(input.getType()));
+          facts.calls().isEntry(function) && type && !type.hasStaticShape() &&
+          !given.contains(input) && facts.tensor(input).element.kind != ElementType::Kind::Handle)
         openInputs.add(input);
+  for (const Site &site : sites) {
     for (Operation *op : site.ops)
       for (const Value result : op->getResults()) {
         const TensorFacts &tensor = facts.tensor(result);

@@ -35,6 +35,8 @@ DenseSet<Operation *> findBareOps(const ModelFacts &facts, ArrayRef<Site> sites)
   DenseSet<Operation *> functionsWithBareOps;
   for (const func::FuncOp function : llvm::reverse(facts.calls().callersFirst())) {
     const Site *site = siteOf.lookup(function);
+    if (!site)
+      continue;
     for (Operation *op : site->ops) {
       const OpView view = facts.view(op);
       bool isBare = site->isHostOnly || facts.usesResources(op) ||

@@ -4,6 +4,8 @@
 #include "support/status.h"
 #include "support/text.h"
 
+#include <cmath>
+
 using namespace mlir;
 
 namespace tac {
@@ -20,6 +22,9 @@ public:
     const CallGraph &calls = facts.calls();
     DenseMap<Operation *, std::vector<Site>> byFunction;
     for (func::FuncOp function : calls.callersFirst()) {
+      // The body of a reduction, or of a composite that is placed whole, stays with its op.
+      if (!calls.isEntry(function) && !callers.contains(function))
+        continue;
       Site site = callers.lookup_or(function, Site{.runs = 0});
       site.name = printable(function.getName());
       site.isEntry = calls.isEntry(function);
@@ -43,11 +48,14 @@ private:
         addBodies(call, site);
         continue;
       }
+      const bool isOnlyGraph = llvm::hasNItems(block, 2) && isGraph(&block.front());
+      if (isOnlyGraph && addIslands(&block.front(), site))
+        continue;
       const size_t index = found.size();
       found.push_back(site);
       found[index].block = &block;
       for (Operation &op : bodyOps(block)) {
-        if (facts.isConstant(&op))
+        if (isOnlyGraph || facts.isConstant(&op) || facts.isMarker(&op))
           continue;
         found[index].ops.push_back(&op);
         addBodies(payloadOf(&op), site);
@@ -55,17 +63,49 @@ private:
     }
   }
 
-  Site bodyOf(Operation *op, const Site &outer, bool isCondition) const {
+  static bool isGraph(Operation *op) { return isNamed(op, "tf_executor.graph") && isScope(op); }
+
+  /// A graph holds only islands and the nodes that steer them, so it is not placed itself. Returns
+  /// whether any island has work.
+  bool addIslands(Operation *graph, const Site &outer) {
+    const size_t first = found.size();
+    // In how many of TensorFlow 1's loops the results of each node are.
+    DenseMap<Operation *, int> depths;
+    for (Operation &op : graph->getRegion(0).front()) {
+      int depth = 0;
+      forEachInput(
+          &op, [&](Value input) { depth = std::max(depth, depths.lookup(input.getDefiningOp())); });
+      depths[&op] = depth + (isNamed(&op, "tf_executor.Enter") ? 1 : 0) -
+                    (isNamed(&op, "tf_executor.Exit") ? 1 : 0);
+      Site site = outer;
+      site.runs = std::min(outer.runs * std::min(std::pow(tripCount, depth), mostRuns), mostRuns);
+      site.isInLoop |= depth > 0;
+      if (isScope(&op))
+        addRegion(op.getRegion(0), site);
+    }
+    const auto isEmpty = [](const Site &site) { return site.ops.empty(); };
+    found.erase(std::remove_if(found.begin() + first, found.end(), isEmpty), found.end());
+    return found.size() > first;
+  }
+
+  Site bodyOf(Operation *op, const Site &outer, bool isCondition, std::string name = "") const {
     const bool isInitializer = isNamed(op, "tfl.call_once");
     double runs = isInitializer ? 0 : outer.runs;
     if (isLoop(op))
       runs *= tripCount + (isCondition ? 1.0 : 0.0);
-    return {.runs = std::min(runs, mostRuns),
+    return {.name = std::move(name),
+            .runs = std::min(runs, mostRuns),
             .isHostOnly = outer.isHostOnly || isInitializer || !isControlFlow(op),
             .isInLoop = outer.isInLoop || isLoop(op)};
   }
 
   void addBodies(Operation *op, const Site &outer) {
+    if (facts.meaningOf(op))
+      return;
+    if (isGraph(op)) {
+      addIslands(op, bodyOf(op, outer, false, outer.name));
+      return;
+    }
     for (const auto &[role, callee] : facts.calls().calleesOf(op)) {
       const Site body = bodyOf(op, outer, role == "cond");
       Site &total = callers.try_emplace(callee, Site{.runs = 0}).first->second;
@@ -76,10 +116,10 @@ private:
     if (op->getNumRegions() == 0 || !isControlFlow(op))
       return;
     for (auto [index, region] : llvm::enumerate(op->getRegions())) {
-      Site body = bodyOf(op, outer, index == 0);
-      const std::string loopPart = index == 0 ? "cond" : "body";
-      body.name = outer.name + "/" + (isLoop(op) ? loopPart : text("branch{0}", index));
-      addRegion(region, body);
+      std::string part = isScope(op) ? "body" : text("branch{0}", index);
+      if (isLoop(op))
+        part = index == 0 ? "cond" : "body";
+      addRegion(region, bodyOf(op, outer, index == 0, outer.name + "/" + part));
     }
   }
 

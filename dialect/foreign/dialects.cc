@@ -1,0 +1,99 @@
+#include "dialect/foreign/dialects.h"
+
+#include "dialect/context.h"
+#include "dialect/foreign/region_forms.h"
+#include "dialect/foreign/short_forms.h"
+#include "dialect/op_semantics.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <mlir/IR/DialectImplementation.h>
+
+using namespace mlir;
+
+namespace tac::foreign {
+namespace {
+
+/// The others, such as `tf` and `quantfork`, have only the generic form.
+constexpr auto withShortForms = std::to_array<StringLiteral>(
+    {"chlo", "mhlo", "sdy", "stablehlo", "tf_device", "tf_executor", "vhlo"});
+
+ParseResult parseOrAdvise(OpAsmParser &parser, OperationState &state) {
+  if (succeeded(parseShortForm(parser, state)))
+    return success();
+  return parser.emitError(parser.getNameLoc(), "cannot be read; ") << genericFormAdvice;
+}
+
+template <size_t Index>
+class OpaqueDialect : public Dialect {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OpaqueDialect)
+
+  explicit OpaqueDialect(MLIRContext *context)
+      : Dialect(getDialectNamespace(), context, TypeID::get<OpaqueDialect>()) {
+    allowUnknownOperations();
+    allowUnknownTypes();
+  }
+
+  static constexpr StringLiteral getDialectNamespace() { return withShortForms[Index]; }
+
+  Attribute parseAttribute(DialectAsmParser &parser, Type type) const override {
+    return OpaqueAttr::get(StringAttr::get(getContext(), getNamespace()),
+                           parser.getFullSymbolSpec(), type ? type : NoneType::get(getContext()));
+  }
+
+  std::optional<ParseOpHook> getParseOperationHook(StringRef /*name*/) const override {
+    return ParseOpHook(parseOrAdvise);
+  }
+
+  llvm::unique_function<void(Operation *, OpAsmPrinter &)>
+  getOperationPrinter(Operation *op) const override {
+    return executorPrinterOf(op);
+  }
+};
+
+absl::Status checkBlock(Block &block) {
+  if (!block.mightHaveTerminator() || block.back().getNumResults() != 0 ||
+      block.back().getNumRegions() != 0)
+    return invalid("{0} has a region that ends in no terminator", describe(block.getParentOp()));
+  for (Operation &op : block) {
+    bool isOrdered = true;
+    forEachInput(&op, [&](Value input) {
+      Operation *producer = input.getDefiningOp();
+      isOrdered &= !producer || producer->getBlock() != &block || producer->isBeforeInBlock(&op);
+    });
+    if (!isOrdered)
+      return invalid("{0} uses a value before it is defined", describe(&op));
+  }
+  return absl::OkStatus();
+}
+
+} // namespace
+
+void registerDialects(DialectRegistry &registry) {
+  [&]<size_t... Index>(std::index_sequence<Index...>) {
+    registry.insert<OpaqueDialect<Index>...>();
+  }(std::make_index_sequence<withShortForms.size()>());
+}
+
+std::string commonName(StringRef name) {
+  if (name.consume_front("vhlo.")) {
+    const auto [stem, version] = name.rsplit("_v");
+    return ("hlo." + (llvm::all_of(version, llvm::isDigit) ? stem : name)).str();
+  }
+  if (name.consume_front("stablehlo.") || name.consume_front("mhlo."))
+    return ("hlo." + name).str();
+  return name.str();
+}
+
+std::string commonName(Operation *op) { return commonName(op->getName().getStringRef()); }
+
+absl::Status checkRegions(ModuleOp module) {
+  absl::Status status;
+  module.walk([&](Block *block) {
+    if (!block->getParentOp()->isRegistered() && isControlFlow(block->getParentOp()))
+      status.Update(checkBlock(*block));
+  });
+  return status;
+}
+
+} // namespace tac::foreign

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <mlir/IR/OpImplementation.h>
+
+namespace tac::foreign {
+
+/// Reads what follows the name of an op in its dialect's own syntax. Fails for an op that the table
+/// of forms lacks, because its types would be a guess.
+mlir::ParseResult parseShortForm(mlir::OpAsmParser &parser, mlir::OperationState &state);
+
+} // namespace tac::foreign

@@ -1,0 +1,207 @@
+#include "dialect/foreign/vhlo.h"
+
+#include "dialect/attributes.h"
+#include "dialect/context.h"
+#include "dialect/op_semantics.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <mlir/IR/Builders.h>
+#include <mlir/IR/Verifier.h>
+
+using namespace mlir;
+
+namespace tac::foreign {
+namespace {
+
+/// On the module, says that its functions were VHLO's.
+constexpr StringLiteral raisedMark = "tac.vhlo";
+/// On a raised function, holds those of its attributes that mean something else to `func`.
+constexpr StringLiteral ownAttributes = "tac.vhlo_attributes";
+
+StringRef vhloText(Attribute attribute) {
+  auto opaque = dyn_cast_if_present<OpaqueAttr>(attribute);
+  return opaque && opaque.getDialectNamespace() == "vhlo" ? opaque.getAttrData() : "";
+}
+
+Attribute vhloAttr(MLIRContext *context, StringRef body) {
+  return OpaqueAttr::get(StringAttr::get(context, "vhlo"), body, NoneType::get(context));
+}
+
+Attribute vhloString(Attribute string) {
+  return vhloAttr(string.getContext(), text("string_v1<{0}>", string));
+}
+
+/// From a plain string, or from VHLO's.
+std::string stringIn(Attribute attribute) {
+  const SmallVector<std::string, 1> strings = vhloStrings(attribute);
+  return strings.empty() ? stringOf(attribute).str() : strings.front();
+}
+
+Type elementTypeNamed(StringRef name, Builder builder) {
+  unsigned bits = 0;
+  const bool isUnsigned = name.consume_front("u");
+  if (name.consume_front("i") && llvm::to_integer(name, bits, 10) && bits > 0 && bits <= 64)
+    return isUnsigned ? builder.getIntegerType(bits, false) : builder.getIntegerType(bits);
+  const std::array<std::pair<StringRef, Type>, 5> others = {{{"bool", builder.getI1Type()},
+                                                             {"bf16", builder.getBF16Type()},
+                                                             {"f16", builder.getF16Type()},
+                                                             {"f32", builder.getF32Type()},
+                                                             {"f64", builder.getF64Type()}}};
+  const auto *found = llvm::find_if(others, [&](const auto &own) { return own.first == name; });
+  return found == others.end() ? nullptr : found->second;
+}
+
+NamedAttrList allAttributes(Operation *op) {
+  NamedAttrList attributes(op->getRawDictionaryAttrs());
+  if (auto properties = dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()))
+    for (const NamedAttribute named : properties)
+      attributes.set(named.getName(), named.getValue());
+  return attributes;
+}
+
+void recreate(Operation *op, StringRef name, const NamedAttrList &attributes) {
+  OperationState state(op->getLoc(), name, op->getOperands(), op->getResultTypes(), attributes);
+  for (Region &region : op->getRegions())
+    state.addRegion()->takeBody(region);
+  op->replaceAllUsesWith(OpBuilder(op).create(state));
+  op->erase();
+}
+
+/// The partitioner's marks, which are strings and one number, as VHLO's attributes or back.
+NamedAttrList convertMarks(NamedAttrList attributes, bool toVhlo) {
+  for (const StringRef name : {attr::device, attr::inferenceType, attr::interfaceName})
+    if (const Attribute value = attributes.get(name)) {
+      const StringAttr plain = StringAttr::get(value.getContext(), stringIn(value));
+      attributes.set(name, toVhlo ? vhloString(plain) : Attribute(plain));
+    }
+  if (auto cost = dyn_cast_if_present<FloatAttr>(attributes.get(attr::cost)); cost && toVhlo)
+    attributes.set(attr::cost, vhloAttr(cost.getContext(), text("float_v1<{0:e6} : !vhlo.f32_v1>",
+                                                                cost.getValueAsDouble())));
+  return attributes;
+}
+
+absl::Status raiseFunction(Operation *function) {
+  Block *body = function->getNumRegions() == 1 && function->getRegion(0).hasOneBlock()
+                    ? &function->getRegion(0).front()
+                    : nullptr;
+  if (!body || body->empty() || !isNamed(&body->back(), "vhlo.return_v1"))
+    return invalid("{0} must be one block that ends in a return", describe(function));
+  Builder builder(function->getContext());
+  const FunctionType type =
+      builder.getFunctionType(body->getArgumentTypes(), body->back().getOperandTypes());
+  recreate(&body->back(), "func.return", {});
+
+  NamedAttrList attributes = convertMarks(allAttributes(function), /*toVhlo=*/false);
+  NamedAttrList own;
+  for (const StringRef name : {"arg_attrs", "res_attrs", "sym_visibility"})
+    if (const Attribute value = attributes.erase(name))
+      own.set(name, value);
+  attributes.set(ownAttributes, own.getDictionary(builder.getContext()));
+  attributes.set("sym_name", builder.getStringAttr(stringIn(attributes.get("sym_name"))));
+  attributes.set("function_type", TypeAttr::get(type));
+  if (stringIn(own.get("sym_visibility")) == "private")
+    attributes.set("sym_visibility", builder.getStringAttr("private"));
+  recreate(function, "func.func", attributes);
+  return absl::OkStatus();
+}
+
+void lowerFunction(func::FuncOp function) {
+  MLIRContext *context = function.getContext();
+  NamedAttrList attributes = convertMarks(function->getAttrDictionary(), /*toVhlo=*/true);
+  attributes.set("sym_name", vhloString(function.getSymNameAttr()));
+  attributes.set("sym_visibility",
+                 vhloString(StringAttr::get(context, function.isPrivate() ? "private" : "")));
+  attributes.set("arg_attrs", vhloAttr(context, "array_v1<[]>"));
+  attributes.set("res_attrs", vhloAttr(context, "array_v1<[]>"));
+  if (auto own = dyn_cast_if_present<DictionaryAttr>(attributes.erase(ownAttributes)))
+    for (const NamedAttribute named : own)
+      attributes.set(named.getName(), named.getValue());
+  const auto list = [](ArrayRef<Type> types) {
+    return types.empty() ? "()" : text("{0}", llvm::iterator_range(types));
+  };
+  attributes.set("function_type", vhloAttr(context, text("type_v1<!vhlo.func_v1<({0}) -> {1}>>",
+                                                         list(function.getArgumentTypes()),
+                                                         list(function.getResultTypes()))));
+  recreate(function, "vhlo.func_v1", attributes);
+}
+
+} // namespace
+
+Type builtinTypeFor(Type type) {
+  auto opaque = dyn_cast<OpaqueType>(type);
+  StringRef rest = opaque && opaque.getDialectNamespace() == "vhlo" ? opaque.getTypeData() : "";
+  if (!rest.consume_front("tensor_v1<"))
+    return type;
+  SmallVector<int64_t> shape;
+  while (!rest.starts_with("!")) {
+    int64_t size = ShapedType::kDynamic;
+    if ((!rest.consume_front("?") && (rest.consumeInteger(10, size) || size < 0)) ||
+        !rest.consume_front("x"))
+      return type;
+    shape.push_back(size);
+  }
+  rest.consume_front("!vhlo.");
+  const Type element = elementTypeNamed(rest.split("_v").first, Builder(type.getContext()));
+  return RankedTensorType::get(shape, element ? element : type);
+}
+
+SmallVector<std::string, 1> vhloStrings(Attribute attribute) {
+  SmallVector<std::string, 1> strings;
+  for (StringRef rest = vhloText(attribute); rest.contains('"');) {
+    rest = rest.split('"').second;
+    std::string &string = strings.emplace_back();
+    while (!rest.empty() && !rest.consume_front("\"")) {
+      uint8_t byte = 0;
+      const bool isHex = rest.consume_front("\\") && !rest.take_front(2).getAsInteger(16, byte);
+      string += isHex ? std::string(1, static_cast<char>(byte)) : rest.take_front().str();
+      rest = rest.substr(isHex ? 2 : 1);
+    }
+  }
+  return strings;
+}
+
+absl::Status raiseVhloFunctions(ModuleOp module) {
+  bool isRaised = false;
+  for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
+    if (isNamed(&op, "vhlo.func_v1")) {
+      TAC_RETURN_IF_ERROR(raiseFunction(&op));
+      isRaised = true;
+    }
+  if (!isRaised)
+    return absl::OkStatus();
+  MLIRContext *context = module.getContext();
+  module->setAttr(raisedMark, UnitAttr::get(context));
+  module.walk([&](Operation *op) {
+    if (!isNamed(op, "vhlo.call_v1"))
+      return;
+    NamedAttrList attributes = convertMarks(allAttributes(op), /*toVhlo=*/false);
+    attributes.set("callee", FlatSymbolRefAttr::get(context, stringIn(attributes.get("callee"))));
+    recreate(op, "func.call", attributes);
+  });
+  const ErrorCapture errors(context);
+  return failed(verify(module)) ? errors.status() : absl::OkStatus();
+}
+
+OwningOpRef<ModuleOp> withVhloFunctions(ModuleOp module) {
+  if (!module->hasAttr(raisedMark))
+    return nullptr;
+  OwningOpRef<ModuleOp> copy = module.clone();
+  (*copy)->removeAttr(raisedMark);
+  copy->walk([](Operation *op) {
+    if (auto function = dyn_cast<func::FuncOp>(op)) {
+      lowerFunction(function);
+    } else if (auto call = dyn_cast<func::CallOp>(op)) {
+      NamedAttrList attributes = convertMarks(op->getAttrDictionary(), /*toVhlo=*/true);
+      attributes.set("callee", vhloString(call.getCalleeAttr().getAttr()));
+      recreate(op, "vhlo.call_v1", attributes);
+    } else if (isa<func::ReturnOp>(op)) {
+      recreate(op, "vhlo.return_v1", {});
+    } else {
+      op->setDiscardableAttrs(convertMarks(op->getRawDictionaryAttrs(), /*toVhlo=*/true)
+                                  .getDictionary(op->getContext()));
+    }
+  });
+  return copy;
+}
+
+} // namespace tac::foreign
