@@ -133,6 +133,18 @@ OpPrice DeviceModel::priceOf(const OpView &op, const Work &work) const {
     const double us = statedUs(*cost, op, work);
     return {us, us};
   }
+  if (op.meaning) {
+    OpPrice total{0, 0};
+    const bool isBody = op.meaning->kind == Meaning::Kind::Body;
+    for (const auto [index, part] : llvm::enumerate(op.meaning->parts)) {
+      const OpPrice own = priceOf(part, workOf(part));
+      // The later parts of an equivalent are element-wise, each on the result of the one before.
+      const bool joins = isBody ? fusedOperand(part) != nullptr : index > 0;
+      total.aloneUs += joins ? own.fusedUs : own.aloneUs;
+      total.fusedUs += joins || !isBody ? own.fusedUs : own.aloneUs;
+    }
+    return total;
+  }
   const double us = computeUs(work);
   return {us, fuses ? std::min(us, priceOf(useFor(work, true))) : us};
 }

@@ -2,6 +2,8 @@
 
 #include "cost_models/work.h"
 
+#include <llvm/ADT/StringMap.h>
+
 namespace tac {
 
 /// Five figures or amounts. For a kernel: one launch, megaflops, and megabytes read, written and of

@@ -2,6 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "dialect/context.h"
+#include "dialect/preparation.h"
 #include "formats/model_io.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/metadata.h"
@@ -89,6 +90,16 @@ private:
     return absl::OkStatus();
   }
 
+  /// Those that a constraint names must not be inlined away.
+  std::vector<StringRef> constrainedFunctions() const {
+    const v1::Constraints &constraints = job.options().constraints();
+    std::vector<StringRef> names;
+    for (const auto *rules : {&constraints.pin(), &constraints.forbid()})
+      for (const v1::Constraints::OpRule &rule : *rules)
+        names.push_back(StringRef(rule.graph()).split('/').first);
+    return names;
+  }
+
   absl::Status partition(const std::function<bool()> &isCancelled) {
     const PlacementNeeds needs{.split = wants(v1::ARTIFACT_KIND_SPLIT) ||
                                         wants(v1::ARTIFACT_KIND_SIGNATURES),
@@ -104,6 +115,7 @@ private:
     if (needs.split || needs.composites || wantsWholeTflite() ||
         wants(v1::ARTIFACT_KIND_RUNTIME_METADATA))
       TAC_RETURN_IF_ERROR(tflite::lowerForTflite(module));
+    TAC_RETURN_IF_ERROR(prepareForPlacement(module, constrainedFunctions()));
     const Sources sources = explains ? takeSources(module) : Sources();
     TAC_ASSIGN_OR_RETURN(const auto placement, Placement::find(module, job.options(), needs));
     if (wants(v1::ARTIFACT_KIND_SPLIT))

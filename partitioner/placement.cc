@@ -4,6 +4,7 @@
 #include "dialect/op_semantics.h"
 #include "hardware/profile.h"
 #include "partitioner/options.h"
+#include "partitioner/passes/markers.h"
 #include "partitioner/problem/bare_ops.h"
 #include "partitioner/rewrites/catalogue.h"
 #include "partitioner/search/delegate_advice.h"
@@ -217,6 +218,7 @@ void Placement::makePieces(ModuleOp module) {
         piece.inferenceType = llvm::max_element(usByType, llvm::less_second())->first;
       messages.push_back(&own);
     }
+  attachMarkers(facts(), allPieces);
   numberPieces(module, allPieces);
   for (const auto [piece, message] : llvm::zip(allPieces, messages)) {
     message->set_function(piece.functionName());

@@ -1,5 +1,6 @@
 #include "partitioner/passes/passes.h"
 
+#include "dialect/preparation.h"
 #include "dialect/tfl_dialect.h"
 #include "partitioner/deploy/workpiece.h"
 #include "partitioner/options.h"
@@ -32,6 +33,7 @@ struct AnnotatePass : StatusPass<impl::AnnotatePassBase<AnnotatePass>> {
     options.set_no_rewrites(noRewrites);
 
     TAC_RETURN_IF_ERROR(unpartition(module));
+    TAC_RETURN_IF_ERROR(prepareForPlacement(module));
     TAC_ASSIGN_OR_RETURN(const auto placement, Placement::find(module, options, {}));
     reorder(placement->facts(), placement->pieces());
     const Workpiece work(module, *placement, /*isLastUse=*/true);

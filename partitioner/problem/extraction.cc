@@ -79,6 +79,8 @@ private:
   /// Nothing for what never crosses between devices: constants, variables and tokens.
   std::optional<int> tensorFor(Value value) {
     const TensorFacts &tensor = facts.tensor(value);
+    // The source, if a marker hands it on.
+    value = tensor.value;
     if (tensor.constant || tensor.absent || isToken(value.getType()) ||
         (tensor.variable && value.getDefiningOp() && isLiteral(value.getDefiningOp())))
       return std::nullopt;
@@ -97,7 +99,7 @@ private:
 
   bool isOnlyGraphIo(Value value) const {
     return isa<BlockArgument>(value) ||
-           llvm::all_of(value.getUsers(), [&](Operation *user) { return leavesGraph(user); });
+           llvm::all_of(facts.usersOf(value), [&](Operation *user) { return leavesGraph(user); });
   }
 
   void price(const OpView &view, search::Op &op) {
@@ -107,6 +109,10 @@ private:
     op.costUs[search::host] = targets.front().model.priceOf(view, work).aloneUs;
     if (site.isHostOnly)
       return;
+    // Breaks the tie, so that an op that does no work makes no host partition by itself.
+    constexpr double nanosecond = 1e-3;
+    if (view.meaning && view.meaning->parts.empty())
+      op.costUs[search::host] = nanosecond;
     for (const auto [device, target] : llvm::drop_begin(llvm::enumerate(targets))) {
       if (!target.waived.contains(view.op) && !target.rules.accepts(view, facts)) {
         priceForm(view, op, device);
@@ -163,7 +169,7 @@ private:
         continue;
       }
       own.outputs.push_back(*tensor);
-      if (llvm::any_of(result.getUsers(), [&](Operation *user) { return leavesGraph(user); }))
+      if (llvm::any_of(facts.usersOf(result), [&](Operation *user) { return leavesGraph(user); }))
         graph.outputs.push_back(*tensor);
     }
     if (facts.isStateful(op))
@@ -183,6 +189,9 @@ private:
     for (const auto [index, input] : llvm::enumerate(view.inputs))
       if (input->constant && !input->absent && !llvm::is_contained(shapes, index))
         weights.collect(input->value, op.weights);
+    if (view.meaning && view.meaning->kind == Meaning::Kind::Body)
+      for (const OpView &part : view.meaning->parts)
+        collectWeights(part, op);
     search::dropRepeats(op.weights);
   }
 

@@ -23,12 +23,12 @@ public:
     Block &body = function.getBody().emplaceBlock();
     builder.setInsertionPointToEnd(&body);
     IRMapping copies;
-    for (const TensorFacts *input : view.inputs) {
+    for (const auto [operand, input] : llvm::zip(view.op->getOperands(), view.inputs)) {
       if (input->constant) {
         copyConstant(input->value, builder, copies);
-      } else if (!copies.contains(input->value)) {
-        copies.map(input->value, body.addArgument(input->value.getType(), location));
-        shapes[copies.lookup(input->value)] = input->shape;
+      } else if (!copies.contains(operand)) {
+        copies.map(operand, body.addArgument(operand.getType(), location));
+        shapes[copies.lookup(operand)] = input->shape;
       }
     }
     op = builder.clone(*view.op, copies);
@@ -65,6 +65,9 @@ std::vector<uintptr_t> likenessOf(const OpView &op, const Target &target) {
   add(&target);
   add(op.op->getName().getAsOpaquePointer());
   add(op.op->getPropertiesAsAttribute().getAsOpaquePointer());
+  // A marker may hand a tensor on with a vaguer type than its own.
+  for (const Type type : op.op->getOperandTypes())
+    add(type.getAsOpaquePointer());
   for (const TensorFacts *tensor : op.tensors()) {
     add(tensor->value.getType().getAsOpaquePointer());
     llvm::append_range(key, tensor->shape);
