@@ -127,8 +127,8 @@ private:
       const Work work = workOf(facts->view(op));
       flops[work.precision] += work.flops;
     }
-    constexpr std::array<StringRef, v1::Precision_ARRAYSIZE> names = {"float", "float", "8-bit",
-                                                                      "16-bit", "hybrid"};
+    constexpr std::array<StringRef, v1::Precision_ARRAYSIZE> names = {"float",  "float",  "8-bit",
+                                                                      "16-bit", "hybrid", "8-bit"};
     return names[llvm::max_element(flops) - flops.begin()];
   }
 

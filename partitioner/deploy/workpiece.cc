@@ -32,13 +32,15 @@ Workpiece::Workpiece(ModuleOp module, const Placement &placement, bool isLastUse
 WrittenProblem Workpiece::asWritten() const {
   WrittenProblem written{.sites = findSites(facts(), placement.tripCount())};
   written.problem = extractProblem(facts(), written.sites, placement.targets());
-  DenseMap<Operation *, const Piece *> starts;
+  DenseMap<Operation *, const Piece *> pieceOf;
   for (const Piece &piece : pieces)
-    starts[piece.ops.front()] = &piece;
+    for (Operation *op : piece.ops)
+      pieceOf[op] = &piece;
   for (const Site &site : written.sites) {
     search::Schedule &schedule = written.schedules.emplace_back();
+    const Piece *current = nullptr;
     for (const auto [index, op] : llvm::enumerate(site.ops)) {
-      if (const Piece *piece = starts.lookup(op)) {
+      if (const Piece *piece = pieceOf.lookup(op); std::exchange(current, piece) != piece) {
         const auto &devices = written.problem.devices;
         const auto device = std::ranges::find(devices, piece->device, &search::Device::name);
         schedule.push_back({static_cast<int>(device - devices.begin())});

@@ -84,17 +84,18 @@ std::vector<uintptr_t> likenessOf(const OpView &op, const Target &target) {
 
 /// The other side of each of its high-rank tensors is an op of the same block, which can take a
 /// reshape into its partition.
-bool hasOnlyInnerHighRanks(const OpView &op) {
+bool hasOnlyInnerHighRanks(const OpView &op, const ModelFacts &facts) {
   Block *block = op.op->getBlock();
   const auto isInner = [&](Operation *other) {
-    return other && other->getBlock() == block && !other->mightHaveTrait<OpTrait::IsTerminator>();
+    return other && other->getBlock() == block && !facts.isMarker(other) &&
+           !other->mightHaveTrait<OpTrait::IsTerminator>();
   };
   const auto isHigh = [](const TensorFacts *tensor) {
     return !tensor->constant && tensor->rank() > commonRank;
   };
   return llvm::all_of(
-             op.inputs,
-             [&](auto *in) { return !isHigh(in) || isInner(in->value.getDefiningOp()); }) &&
+             op.op->getOperands(),
+             [&](Value in) { return !isHigh(&facts.tensor(in)) || isInner(in.getDefiningOp()); }) &&
          llvm::all_of(op.outputs, [&](auto *out) {
            return !isHigh(out) || llvm::all_of(out->value.getUsers(), isInner);
          });
@@ -128,7 +129,7 @@ const Form *FormFinder::find(const OpView &op, int device) {
       !llvm::all_of(op.inputs, isFixed) || !hasReliableShapes(op))
     return nullptr;
   const Form *form = cheapest(op, target);
-  if (!form || (form->hasViews && !hasOnlyInnerHighRanks(op)))
+  if (!form || (form->hasViews && !hasOnlyInnerHighRanks(op, facts)))
     return nullptr;
   return byOp[{op.op, device}] = form;
 }
