@@ -25,8 +25,8 @@ const show = (id, ...children) => {
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const percent = (share) => `${Math.round(100 * share)}%`;
-const time = (us) => (us >= 1000 ? `${(us / 1000).toFixed(3)} ms` : `${us.toFixed(us < 1 ? 2 : 1)} µs`);
+const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+const time = (us) => (us >= 1000 ? `${(us / 1000).toFixed(3)} ms` : `${us.toFixed(us < 1 ? 2 : 1)} us`);
 const size = (bytes) =>
   bytes >= 1e6 ? `${(bytes / 1e6).toFixed(1)} MB` : bytes >= 1e3 ? `${(bytes / 1e3).toFixed(1)} kB` : `${bytes} B`;
 const totalUs = (part) => part.upload_us + part.launch_us + part.compute_us + part.download_us;
@@ -102,6 +102,12 @@ function drawFindings() {
 const shownGraph = () => Number(byId("graph").value);
 const devicesOf = (graph) => devices.filter((device) => graph.partitions.some((part) => part.device === device));
 
+// Of a graph with many partitions, only what is near the scrolled view is drawn.
+const isLarge = () => graphs[shownGraph()].partitions.length > 200;
+function viewTest(scrollLeft, width) {
+  return isLarge() ? (x1, x2) => x2 >= scrollLeft - width && x1 <= scrollLeft + 2 * width : () => true;
+}
+
 function drawLanes(id, names, height) {
   show(id, names.map((name) => html("div", { class: "lane", style: `height:${height}px` }, name)));
 }
@@ -118,7 +124,7 @@ function axis(spanUs, width, height) {
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((us) => us >= rough);
   return Array.from({ length: Math.ceil(spanUs / step) }, (_, tick) => {
     const us = tick * step, x = (us / spanUs) * width + 0.5;
-    const label = spanUs >= 1000 ? `${+(us / 1000).toPrecision(6)} ms` : `${+us.toPrecision(6)} µs`;
+    const label = spanUs >= 1000 ? `${+(us / 1000).toPrecision(6)} ms` : `${+us.toPrecision(6)} us`;
     return svg("g", {}, svg("line", { class: "rule", x1: x, x2: x, y2: height + 14 }),
       svg("text", { x: x + 4, y: height + 13 }, label));
   });
@@ -127,16 +133,24 @@ function axis(spanUs, width, height) {
 function drawTimeline() {
   const graph = graphs[shownGraph()], lanes = [...devicesOf(graph), "transfers"], laneHeight = 26;
   const spanUs = sum(graph.partitions.map(totalUs)) || 1, height = lanes.length * laneHeight;
-  const width = Math.max(100, byId("timeline").clientWidth) * 2 ** byId("zoom").value, scale = width / spanUs;
+  const view = byId("timeline"), room = Math.max(100, view.clientWidth);
+  const width = Math.floor(room * 2 ** byId("zoom").value), scale = width / spanUs;
+  // Zooming keeps the middle of the view in place.
+  const scrollLeft = Math.round(((view.scrollLeft + room / 2) / Math.max(room, view.scrollWidth)) * width - room / 2);
+  const isInView = viewTest(scrollLeft, room), lastPixels = new Map();
   const members = graph.partitions.map(() => []);
   for (const op of graph.ops) members[op.partition].push(op);
 
   const shapes = axis(spanUs, width, height);
   let now = 0;
-  const box = (lane, start, us, color, title, more) => shapes.push(svg("rect", {
-    x: start * scale, y: lane * laneHeight + 3, width: Math.max(us * scale, 0.75), height: laneHeight - 6,
-    style: `fill:${color}`, ...more,
-  }, svg("title", {}, `${title}: ${time(us)}`)));
+  const box = (lane, start, us, color, title, more) => {
+    const x = start * scale, pixel = Math.floor(x + us * scale);
+    if (!isInView(x, pixel) || (isLarge() && lastPixels.get(lane + color) === pixel)) return;
+    lastPixels.set(lane + color, pixel);
+    shapes.push(svg("rect", {
+      x, y: lane * laneHeight + 3, width: Math.max(us * scale, 0.75), height: laneHeight - 6, style: `fill:${color}`, ...more,
+    }, svg("title", {}, `${title}: ${time(us)}`)));
+  };
   graph.partitions.forEach((part, index) => {
     const lane = lanes.indexOf(part.device);
     const step = (where, us, color, name) => {
@@ -153,7 +167,7 @@ function drawTimeline() {
       if (op.cost_us * scale >= 4)
         box(lane, start, op.cost_us, colorOf(part.device), `op ${op.index} ${op.type} ${op.name}`,
           { class: "chosen-by-click", stroke: "#0004", "stroke-width": 0.5, onclick });
-      if (op.cost_us * scale >= 7 * op.type.length + 6)
+      if (op.cost_us * scale >= 7 * op.type.length + 6 && isInView(start * scale, start * scale))
         shapes.push(svg("text", { class: "on-color", x: start * scale + 4, y: lane * laneHeight + 17 }, op.type));
       start += op.cost_us;
     }
@@ -165,25 +179,26 @@ function drawTimeline() {
   show("legend", `compute ${total("compute_us")}`, swatch("var(--launch)"), `launches ${total("launch_us")}`,
     swatch("var(--transfer)"), `transfers ${total("upload_us", "download_us")}`);
   drawLanes("timeline-lanes", lanes, laneHeight);
-  const view = byId("timeline"), middle = (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth;
   show("timeline", svg("svg", { width, height: height + 18, role: "img", "aria-label": "Timeline" }, shapes));
-  view.scrollLeft = middle * width - view.clientWidth / 2;
+  view.scrollLeft = scrollLeft;
 }
 
 function drawPartitions() {
   const graph = graphs[shownGraph()], lanes = devicesOf(graph), count = graph.partitions.length;
-  const laneHeight = 58, boxWidth = 132, boxHeight = 36, margin = 52;
+  const laneHeight = 62, boxWidth = 70, boxHeight = 44, margin = 54;
   const room = byId("partitions").clientWidth - 2 * margin;
-  const pitch = Math.min(300, Math.max(boxWidth + 30, room / Math.max(count, 1)));
+  const pitch = Math.min(260, Math.max(boxWidth + 14, room / Math.max(count, 1)));
   const left = (index) => margin + index * pitch + (pitch - boxWidth) / 2;
   const middle = (index) => (lanes.indexOf(graph.partitions[index].device) + 0.5) * laneHeight + 4;
   const right = margin + count * pitch, height = lanes.length * laneHeight, edgeY = laneHeight / 2 + 4;
+  const isInView = viewTest(byId("partitions").scrollLeft, room + 2 * margin);
 
-  const flows = graph.flows.map(({ producer = -1, consumer = count, tensors, bytes }) => {
+  const flows = graph.flows.flatMap(({ producer = -1, consumer = count, tensors, bytes }) => {
     const [x1, y1] = producer < 0 ? [margin - 12, edgeY] : [left(producer) + boxWidth, middle(producer)];
     const [x2, y2] = consumer === count ? [right + 4, edgeY] : [left(consumer), middle(consumer)];
+    if (!isInView(x1, x1) && !isInView(x2, x2)) return [];
     // A flow that skips partitions passes above them.
-    const isDirect = consumer - producer === 1, above = Math.min(y1, y2) - boxHeight / 2 - 7;
+    const isDirect = consumer - producer === 1, above = Math.min(y1, y2) - boxHeight / 2 - 6;
     const bend = isDirect ? (x2 - x1) / 2 : 12;
     const d = isDirect
       ? `M${x1},${y1} C${x1 + bend},${y1} ${x2 - bend},${y2} ${x2},${y2}`
@@ -194,14 +209,16 @@ function drawPartitions() {
     return svg("g", {}, label, svg("path", { class: "flow", d, "stroke-width": Math.max(1, Math.log10(bytes + 1) / 2) },
       svg("title", {}, `${counted(tensors, "tensor")}, ${size(bytes)}`)));
   });
-  const boxes = graph.partitions.map((part, index) => {
-    const x = left(index), y = middle(index) - boxHeight / 2;
+  const boxes = graph.partitions.flatMap((part, index) => {
+    const x = left(index);
+    if (!isInView(x, x + boxWidth)) return [];
+    const y = middle(index) - boxHeight / 2;
     const line = (offset, words, more) => svg("text", { class: "on-color", x: x + 7, y: y + offset, ...more }, words);
     return svg("g", {},
       svg("rect", { x, y, width: boxWidth, height: boxHeight, rx: 6, fill: colorOf(part.device), tabindex: 0,
         ...choosesPartition(part, index) }, svg("title", {}, part.function)),
-      line(15, `${part.function.split("_", 2).join("_")} ${part.device}`, { "font-weight": 600 }),
-      line(29, `${counted(part.op_count, "op")}, ${time(totalUs(part))}`, { "font-size": 10 }));
+      line(14, part.function.split("_", 2).join("_"), { "font-weight": 600 }),
+      line(26, counted(part.op_count, "op"), { "font-size": 10 }), line(38, time(totalUs(part)), { "font-size": 10 }));
   });
   drawLanes("partition-lanes", lanes, laneHeight);
   show("partitions", svg("svg", { width: right + margin, height, "aria-label": "Partitions" }, flows, boxes,
@@ -279,10 +296,12 @@ show("graph", graphs.map((graph, value) =>
 byId("graph").hidden = graphs.length === 1;
 show("device", html("option", { value: "" }, "All devices"), devices.map((value) => html("option", { value }, value)));
 show("columns", html("th", { class: "index number" }, "#"), html("th", { class: "op" }, "Op"),
-  html("th", { class: "device" }, "Runs on"), devices.map((device) => html("th", { class: "cost number" }, device)),
+  html("th", { class: "device" }, "Device"), devices.map((device) => html("th", { class: "cost number" }, device)),
   html("th", {}, "Why not elsewhere"));
 byId("graph").oninput = window.onresize = drawGraph;
 byId("zoom").oninput = drawTimeline;
+byId("timeline").onscroll = () => isLarge() && drawTimeline();
+byId("partitions").onscroll = () => isLarge() && drawPartitions();
 for (const id of ["search", "device", "order"]) byId(id).oninput = () => drawTable(0);
 byId("previous").onclick = () => drawTable(page - 1);
 byId("next").onclick = () => drawTable(page + 1);

@@ -89,7 +89,7 @@ void printFixes(const Explanation &explanation, llvm::raw_ostream &out) {
   for (const auto [index, fix] : llvm::enumerate(explanation.fixes())) {
     out << text("  {0,2}. {1}: ", index + 1, printable(fix.description()))
         << good(duration(fix.gain_us()) + " less")
-        << text(" ({0:P0})\n", fix.gain_us() / explanation.plan().predicted_us());
+        << text(" ({0:P1})\n", fix.gain_us() / explanation.plan().predicted_us());
     for (int line = 0; line < std::min(fix.refusals_size(), mostRefusals); ++line)
       out << "      " << printable(fix.refusals(line)) << '\n';
     if (fix.refusals_size() > mostRefusals)

@@ -130,6 +130,9 @@ absl::StatusOr<std::vector<JobFlags>> jobsFor(const JobFlags &flags, const Batch
         return absl::Status(badUsage, text("two outputs would go to {0}", quote(path.string())));
       job.outputs.*kind->path = path;
     }
+    if (const fs::path path = runtimeMetadataPath(job.outputs);
+        !path.empty() && !taken.insert(normal(path)).second)
+      return absl::Status(badUsage, text("two outputs would go to {0}", quote(path.string())));
   }
   return jobs;
 }

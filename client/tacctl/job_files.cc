@@ -24,14 +24,12 @@ public:
               {v1::ARTIFACT_KIND_SPLIT, flags.outputs.split},
               {v1::ARTIFACT_KIND_SIGNATURES, flags.outputs.signatures},
               {v1::ARTIFACT_KIND_COMPOSITES, flags.outputs.composites},
-              {v1::ARTIFACT_KIND_EXPLANATION, flags.outputs.explanation}},
+              {v1::ARTIFACT_KIND_EXPLANATION, flags.outputs.explanation},
+              {v1::ARTIFACT_KIND_RUNTIME_METADATA, runtimeMetadataPath(flags.outputs)}},
         views{{report::writeHtml, flags.outputs.report},
               {report::writeGraphviz, flags.outputs.dot},
               {report::writeOverlay, flags.outputs.overlay}} {
     llvm::append_range(inputs, flags.constraints.filters);
-    if (flags.outputs.runtimeMetadata)
-      paths[v1::ARTIFACT_KIND_RUNTIME_METADATA] =
-          std::filesystem::path(flags.outputs.model).replace_extension("rtmeta");
     const auto isUnwanted = [](const auto &entry) { return entry.second.empty(); };
     std::erase_if(paths, isUnwanted);
     std::erase_if(views, isUnwanted);
@@ -108,6 +106,12 @@ private:
 };
 
 } // namespace
+
+std::string runtimeMetadataPath(const OutputFlags &flags) {
+  if (!flags.runtimeMetadata || flags.model.empty())
+    return "";
+  return std::filesystem::path(flags.model).replace_extension("rtmeta");
+}
 
 absl::StatusOr<v1::Explanation> JobResult::explanation() const {
   v1::Explanation message;

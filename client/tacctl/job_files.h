@@ -13,6 +13,9 @@ struct JobResult {
   bool usedStandardOutput = false;
 };
 
+/// Empty unless it is asked for.
+std::string runtimeMetadataPath(const OutputFlags &flags);
+
 /// Runs `job` on the flags' input, and writes their outputs. None appears before all are whole, and
 /// none replaces an input.
 absl::StatusOr<JobResult> runOnFiles(const Runner &runner, const JobFlags &flags, v1::Job job);

@@ -34,18 +34,14 @@ std::string displayType(StringRef type) {
 
 std::string describeOps(size_t count, const llvm::MapVector<StringRef, size_t> &byType) {
   constexpr size_t mostNamed = 4;
-  if (count == 1)
-    return text("this {0} op", displayType(byType.front().first));
+  if (byType.size() == 1)
+    return text("{0} {1} op{2}", count == 1 ? "this" : text("these {0}", count),
+                displayType(byType.front().first), count == 1 ? "" : "s");
   std::vector<std::string> parts;
-  for (const auto &[type, own] : byType.getArrayRef().take_front(mostNamed)) {
+  for (const auto &[type, own] : byType.getArrayRef().take_front(mostNamed))
     parts.push_back(text("{0} {1}", own, displayType(type)));
-    count -= own;
-  }
-  if (count > 0)
-    parts.push_back(text("{0} other", count));
-  const std::string last = parts.back();
-  parts.pop_back();
-  return text("these {0}{1}{2} ops", llvm::join(parts, ", "), parts.empty() ? "" : " and ", last);
+  return text("these {0} ops ({1}{2})", count, llvm::join(parts, ", "),
+              byType.size() > mostNamed ? ", ..." : "");
 }
 
 Fix fixTo(const Placement &placement, const search::Plan &plan, std::string description) {

@@ -77,9 +77,9 @@ Producers describeLayout(const Placement &placement, size_t graph, ArrayRef<Seat
     const TensorFacts &tensor = placement.facts().tensor(value);
     if (tensor.constant || tensor.absent || tensor.variable || isToken(value.getType()))
       return std::nullopt;
-    const int producer = indices.lookup_or(value.getDefiningOp(), outside);
+    const int producer = indices.lookup_or(tensor.value.getDefiningOp(), outside);
     if (const int from = producer == outside ? outside : seats[producer].partition; from != reader)
-      flows[{from, reader}].insert(value);
+      flows[{from, reader}].insert(tensor.value);
     return producer == outside ? std::nullopt : std::optional(producer);
   };
 

@@ -28,12 +28,15 @@ std::string subgraphName(func::FuncOp function, size_t index) {
 } // namespace
 
 void markSources(ModuleOp module) {
+  llvm::StringMap<int> uses;
   for (auto [subgraph, function] : llvm::enumerate(module.getOps<func::FuncOp>())) {
     if (function.isExternal() || !function->hasAttr(attr::subgraph))
       continue;
     v1::Explanation::Source source;
     source.set_subgraph(subgraph);
-    source.set_subgraph_name(subgraphName(function, subgraph));
+    const std::string name = subgraphName(function, subgraph);
+    const int use = ++uses[name];
+    source.set_subgraph_name(use == 1 ? name : text("{0} ({1})", name, use));
     for (Operation &op : function.front()) {
       Operation *payload = payloadOf(&op);
       if (!payload->getDiscardableAttr(attr::operatorInfo))

@@ -16,10 +16,23 @@ using llvm::StringRef;
 
 constexpr const char *overview = R"(Examples:
   tacctl partition model.tflite -o out.tflite --report report.html
-  tacctl explain model.tflite --op gather
+  tacctl explain model.tflite --op softmax
   tacctl COMMAND --help
 
 Exit status: 1 bad model, profile or constraint; 2 bad usage; 3 the server failed; 4 a gate failed.)";
+
+/// Keeps the left column to a flag and the form of its value.
+struct Formatter : CLI::Formatter {
+  std::string make_option_opts(const CLI::Option *option) const override {
+    const bool hasForm = option->get_type_size() != 0 && option->nonpositional();
+    return hasForm ? " " + option->get_type_name() : "";
+  }
+
+  std::string make_option_desc(const CLI::Option *option) const override {
+    const std::string variable = option->get_envname();
+    return option->get_description() + (variable.empty() ? "" : " [" + variable + "]");
+  }
+};
 
 absl::StatusOr<std::vector<std::string>> expandFiles(const std::vector<std::string> &arguments) {
   std::vector<std::string> expanded;
@@ -72,9 +85,9 @@ absl::Status usageError(const CLI::App &app, const CLI::ParseError &error) {
                          parsed.empty() ? "" : command.get_name() + " ")};
 }
 
-absl::Status run(CommandSet &commands, const std::vector<std::string> &given,
-                 const Console &console) {
+absl::Status run(const std::vector<std::string> &given, const Console &console, bool &usedServer) {
   TAC_ASSIGN_OR_RETURN(std::vector<std::string> arguments, expandFiles(given));
+  CommandSet commands(arguments.empty() || arguments[0].starts_with('-') ? "" : arguments[0]);
   std::ranges::reverse(arguments);
   try {
     commands.app.parse(arguments);
@@ -87,48 +100,55 @@ absl::Status run(CommandSet &commands, const std::vector<std::string> &given,
     return usageError(commands.app, error);
   }
   setColors(commands.color, console);
+  usedServer = !commands.job.server.empty();
   return commands.chosen(console);
 }
 
 } // namespace
 
-CommandSet::CommandSet()
-    : app("Decides which ops of a model run on the CPU, GPU or DSP.", "tacctl") {
+CommandSet::CommandSet(std::string wanted)
+    : app("Decides which ops of a model run on the CPU, GPU or DSP.", "tacctl"),
+      wanted(std::move(wanted)) {
   app.set_version_flag("--version", TAC_VERSION);
   app.require_subcommand(1);
-  app.get_formatter()->column_width(34);
+  app.formatter(std::make_shared<Formatter>());
+  app.get_formatter()->column_width(32);
   addJobCommands(*this);
   addPlanCommands(*this);
   addProfileCommands(*this);
   addCompletionCommands(*this);
-  for (CLI::App *command : app.get_subcommands([](CLI::App *) { return true; }))
-    command->add_option("--color", color, "auto: only on a terminal, and unless NO_COLOR is set")
-        ->type_name("auto|always|never")
-        ->check(CLI::IsMember({"auto", "always", "never"}).description(""));
   app.footer(overview);
 }
 
-CLI::App &CommandSet::add(const std::string &name, const std::string &help,
-                          std::initializer_list<const char *> examples, Action action) {
+CLI::App &CommandSet::add(const std::string &name, const std::string &help, Declaration declare) {
+  CLI::App &command = *app.add_subcommand(name, help);
+  if (!wanted.empty() && name != wanted)
+    return command;
+  command.callback([this, action = declare(command, job)] { chosen = action; });
+  command.add_option("--color", color, "auto: only on a terminal, and unless NO_COLOR is set")
+      ->type_name("auto|always|never")
+      ->check(CLI::IsMember({"auto", "always", "never"}).description(""));
+  return command;
+}
+
+void setExamples(CLI::App &command, std::initializer_list<const char *> examples) {
   std::string footer = "Examples:";
   for (const char *example : examples)
-    footer += text("\n  tacctl {0} {1}", name, example);
-  return *app.add_subcommand(name, help)
-              ->footer(footer)
-              ->callback([this, action = std::move(action)] { chosen = action; });
+    footer += text("\n  tacctl {0} {1}", command.get_name(), example);
+  command.footer(footer);
 }
 
 int runCommandLine(const std::vector<std::string> &arguments, const Console &console) try {
   setColors("auto", console);
-  CommandSet commands;
   if (arguments.empty()) {
-    console.err << commands.app.help();
+    console.err << CommandSet("").app.help();
     return exitBadUsage;
   }
-  const absl::Status status = run(commands, arguments, console);
+  bool usedServer = false;
+  const absl::Status status = run(arguments, console, usedServer);
   if (!status.ok())
     printError(status, console);
-  return exitStatusFor(status, !commands.job.server.empty());
+  return exitStatusFor(status, usedServer);
 } catch (const std::exception &error) {
   printError(absl::InternalError(error.what()), console);
   return exitBadInput;

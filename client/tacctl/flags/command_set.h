@@ -6,16 +6,20 @@
 
 namespace tac::cli {
 
-/// tacctl's commands, each with its flags, its examples and its action.
+/// What a command does once its flags are parsed. It owns those that only it has.
+using Action = std::function<absl::Status(const Console &)>;
+
+/// tacctl's commands.
 class CommandSet {
 public:
-  using Action = std::function<absl::Status(const Console &)>;
+  /// Declares a command's flags and examples.
+  using Declaration = Action (*)(CLI::App &, JobFlags &);
 
-  CommandSet();
+  /// Declares the flags of only this command, since all would slow the start; or all, if it is
+  /// empty.
+  explicit CommandSet(std::string wanted);
 
-  /// The action must own the flags that are bound to the command.
-  CLI::App &add(const std::string &name, const std::string &help,
-                std::initializer_list<const char *> examples, Action action);
+  CLI::App &add(const std::string &name, const std::string &help, Declaration declare);
 
   CLI::App app;
   /// The flags that many commands share.
@@ -23,7 +27,13 @@ public:
   std::string color = "auto";
   /// Set by parsing.
   Action chosen;
+
+private:
+  std::string wanted;
 };
+
+/// Each is what follows the command's name.
+void setExamples(CLI::App &command, std::initializer_list<const char *> examples);
 
 /// partition, explain, convert, compare and batch.
 void addJobCommands(CommandSet &commands);

@@ -71,38 +71,38 @@ Words candidates(const CLI::App &app, const std::vector<std::string> &typed, Str
   return words;
 }
 
-absl::Status complete(const CLI::App &app, std::vector<std::string> typed, const Console &console) {
+absl::Status complete(std::vector<std::string> typed, const Console &console) {
+  const CommandSet all("");
   const std::string word = typed.back();
   typed.pop_back();
   // Only the last entry of a list is completed.
   const std::string start = word.substr(0, word.rfind(',') + 1);
-  for (const std::string &candidate : candidates(app, typed, word))
+  for (const std::string &candidate : candidates(all.app, typed, word))
     if ((start + candidate).starts_with(word))
       console.out << start << candidate << '\n';
   return absl::OkStatus();
 }
 
+Action declareCompletion(CLI::App &command, JobFlags & /*job*/) {
+  const auto shell = std::make_shared<std::string>();
+  setExamples(command, {"bash > tacctl.bash"});
+  command.add_option("SHELL", *shell, "bash, fish or zsh")->type_name("bash|fish|zsh")->required();
+  return [shell](const Console &console) { return printScript(*shell, console); };
+}
+
+Action declareComplete(CLI::App &command, JobFlags & /*job*/) {
+  const auto typed = std::make_shared<std::vector<std::string>>();
+  setExamples(command, {"-- partition --pro"});
+  command.add_option("WORDS", *typed)->required();
+  return [typed](const Console &console) { return complete(*typed, console); };
+}
+
 } // namespace
 
 void addCompletionCommands(CommandSet &commands) {
-  const auto shell = std::make_shared<std::string>();
-  commands
-      .add("completion", "Print the script that completes tacctl's commands in a shell",
-           {"bash > tacctl.bash"},
-           [shell](const Console &console) { return printScript(*shell, console); })
-      .add_option("SHELL", *shell)
-      ->type_name("bash|fish|zsh")
-      ->required();
-
-  const auto typed = std::make_shared<std::vector<std::string>>();
-  commands
-      .add("complete", "Print what the last word could become", {"-- partition --pro"},
-           [&commands, typed](const Console &console) {
-             return complete(commands.app, *typed, console);
-           })
-      .group("")
-      ->add_option("WORDS", *typed)
-      ->required();
+  commands.add("completion", "Print the script that completes tacctl's commands in a shell",
+               declareCompletion);
+  commands.add("complete", "Print what the last word could become", declareComplete).group("");
 }
 
 } // namespace tac::cli

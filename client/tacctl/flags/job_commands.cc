@@ -5,7 +5,6 @@ namespace {
 
 void addModel(CLI::App &command, JobFlags &flags) {
   command.add_option("MODEL", flags.input, ".tflite, MLIR text or bytecode; - is standard input")
-      ->type_name("")
       ->required();
 }
 
@@ -57,13 +56,10 @@ void addCommonFlags(CLI::App &command, JobFlags &flags) {
   addServerFlags(command, flags);
 }
 
-void addPartition(CommandSet &commands) {
-  JobFlags &job = commands.job;
-  CLI::App &command = commands.add("partition", "Place a model's ops, and write the result",
-                                   {"model.tflite -o out.tflite --report report.html",
-                                    "model.tflite --profile pixel3 --devices GPU --split pieces",
-                                    "model.tflite --max-partitions GPU=1 --gate-latency 16ms"},
-                                   [&](const Console &console) { return partition(job, console); });
+Action declarePartition(CLI::App &command, JobFlags &job) {
+  setExamples(command, {"model.tflite -o out.tflite --report report.html",
+                        "model.tflite --profile pixel3 --devices GPU --split pieces",
+                        "model.tflite --max-partitions GPU=1 --gate-latency 16ms"});
   OutputFlags &files = job.outputs;
   addModel(command, job);
   addModelOutput(command, files);
@@ -79,15 +75,13 @@ void addPartition(CommandSet &commands) {
           "odml.npu_call composites, for NPU plugins");
   addViewFlags(command, files);
   addCommonFlags(command, job);
+  return [&job](const Console &console) { return partition(job, console); };
 }
 
-void addExplain(CommandSet &commands) {
-  JobFlags &job = commands.job;
+Action declareExplain(CLI::App &command, JobFlags &job) {
   const auto own = std::make_shared<ExplainFlags>();
-  CLI::App &command = commands.add(
-      "explain", "Tell why each op runs where it does, and what to fix",
-      {"model.tflite --summary", "model.tflite --op conv --op index:0-3", "model.tflite --json"},
-      [&job, own](const Console &console) { return explain(job, *own, console); });
+  setExamples(command, {"model.tflite --summary", "model.tflite --op conv --op index:0-3",
+                        "model.tflite --json"});
   addModel(command, job);
   addList(command, "--op", own->ops, "PATTERN",
           "Only ops whose type or name matches; or OPS, as for --pin");
@@ -96,42 +90,34 @@ void addExplain(CommandSet &commands) {
   addProfileAndQuiet(command, job);
   addViewFlags(command, job.outputs);
   addCommonFlags(command, job);
+  return [&job, own](const Console &console) { return explain(job, *own, console); };
 }
 
-void addConvert(CommandSet &commands) {
-  JobFlags &job = commands.job;
-  CLI::App &command = commands.add("convert", "Read and write a model, with no partitioning",
-                                   {"model.tflite -o model.mlir"},
-                                   [&](const Console &console) { return convert(job, console); });
+Action declareConvert(CLI::App &command, JobFlags &job) {
+  setExamples(command, {"model.tflite -o model.mlir"});
   addModel(command, job);
   addModelOutput(command, job.outputs)->required();
   addServerFlags(command, job);
+  return [&job](const Console &console) { return convert(job, console); };
 }
 
-void addCompare(CommandSet &commands) {
-  JobFlags &job = commands.job;
+Action declareCompare(CLI::App &command, JobFlags &job) {
   const auto own = std::make_shared<CompareFlags>();
-  CLI::App &command =
-      commands.add("compare", "Print a table of one model on several chips",
-                   {"model.tflite", "model.tflite --profiles pixel3,pixel4 --gate-latency 16ms"},
-                   [&job, own](const Console &console) { return compare(job, *own, console); });
+  setExamples(command,
+              {"model.tflite", "model.tflite --profiles pixel3,pixel4 --gate-latency 16ms"});
   addModel(command, job);
   addList(command, "--profiles,--profile", own->profiles, "NAME|FILE,...",
           "The chips; the measured built-in ones by default")
       ->delimiter(',');
   command.add_flag("--json", own->asJson, "Print the table as JSON");
   addCommonFlags(command, job);
+  return [&job, own](const Console &console) { return compare(job, *own, console); };
 }
 
-void addBatch(CommandSet &commands) {
-  JobFlags &job = commands.job;
+Action declareBatch(CLI::App &command, JobFlags &job) {
   const auto own = std::make_shared<BatchFlags>();
-  CLI::App &command =
-      commands.add("batch", "Partition many models; a bad one does not stop the rest",
-                   {"models -o out -j 8", "@models.txt -o out --write model,plan,report"},
-                   [&job, own](const Console &console) { return batch(job, *own, console); });
+  setExamples(command, {"models -o out -j 8", "@models.txt -o out --write model,plan,report"});
   command.add_option("MODELS", own->inputs, "Files, folders to search, or @LIST with one a line")
-      ->type_name("")
       ->required();
   command
       .add_option("-o,--output", own->folder, "Where to write; without it, only print the table")
@@ -148,16 +134,17 @@ void addBatch(CommandSet &commands) {
   command.add_flag("--json", own->asJson, "Print the table as JSON");
   addProfileAndQuiet(command, job);
   addCommonFlags(command, job);
+  return [&job, own](const Console &console) { return batch(job, *own, console); };
 }
 
 } // namespace
 
 void addJobCommands(CommandSet &commands) {
-  addPartition(commands);
-  addExplain(commands);
-  addConvert(commands);
-  addCompare(commands);
-  addBatch(commands);
+  commands.add("partition", "Place a model's ops, and write the result", declarePartition);
+  commands.add("explain", "Tell why each op runs where it does, and what to fix", declareExplain);
+  commands.add("convert", "Read and write a model, with no partitioning", declareConvert);
+  commands.add("compare", "Print a table of one model on several chips", declareCompare);
+  commands.add("batch", "Partition many models; a bad one does not stop the rest", declareBatch);
 }
 
 } // namespace tac::cli

@@ -13,7 +13,19 @@ void addProfileFlags(CLI::App &command, ProfileFlags &flags) {
   command.add_option("--description", flags.description, "Its description");
 }
 
-void addCalibrateFlags(CLI::App &command, CalibrateFlags &flags) {
+Action declareProfiles(CLI::App &command, JobFlags &job) {
+  setExamples(command, {"pixel4"});
+  command.add_option("PROFILE", job.profile, "A name or a file")->type_name("NAME|FILE");
+  addServerFlags(command, job);
+  return [&job](const Console &console) {
+    return profiles(job.profile, job.server, job.connection, console);
+  };
+}
+
+Action declareCalibrate(CLI::App &command, JobFlags & /*job*/) {
+  const auto own = std::make_shared<CalibrateFlags>();
+  CalibrateFlags &flags = *own;
+  setExamples(command, {"times.csv -o chip.textproto"});
   command
       .add_option("FILES", flags.files,
                   "Tables of model, device and latency_ms, or benchmark_model's per-op reports")
@@ -28,40 +40,27 @@ void addCalibrateFlags(CLI::App &command, CalibrateFlags &flags) {
   command
       .add_option("--predictions", flags.predictions, "Write each measurement and its predictions")
       ->type_name("FILE.json");
+  return [own](const Console &console) { return calibrate(*own, console); };
 }
 
-void addProbeFlags(CLI::App &command, ProbeFlags &flags) {
+Action declareProbe(CLI::App &command, JobFlags & /*job*/) {
+  const auto own = std::make_shared<ProbeFlags>();
+  ProbeFlags &flags = *own;
+  setExamples(command, {"opencl:0 -o chip.textproto"});
   command.add_option("DEVICE", flags.id, "Such as opencl:0; with only -o, the first");
   addProfileFlags(command, flags.profile);
-  command.add_option("--as", flags.device, "The profile's device to replace")
-      ->capture_default_str();
+  command.add_option("--as", flags.device, "The profile's device to replace; GPU by default")
+      ->type_name("DEVICE");
+  return [own](const Console &console) { return probeDevice(*own, console); };
 }
 
 } // namespace
 
 void addProfileCommands(CommandSet &commands) {
-  JobFlags &job = commands.job;
-  CLI::App &listing =
-      commands.add("profiles", "List the built-in profiles, or check and print one", {"pixel4"},
-                   [&](const Console &console) {
-                     return profiles(job.profile, job.server, job.connection, console);
-                   });
-  listing.add_option("PROFILE", job.profile, "The one to print")->type_name("NAME|FILE");
-  addServerFlags(listing, job);
-
-  const auto calibration = std::make_shared<CalibrateFlags>();
-  addCalibrateFlags(
-      commands.add("calibrate", "Fit a profile to measured latencies",
-                   {"times.csv -o chip.textproto"},
-                   [=](const Console &console) { return calibrate(*calibration, console); }),
-      *calibration);
-
-  const auto probing = std::make_shared<ProbeFlags>();
-  addProbeFlags(
-      commands.add("probe", "List this machine's OpenCL and Vulkan devices, or measure one",
-                   {"opencl:0 -o chip.textproto"},
-                   [=](const Console &console) { return probeDevice(*probing, console); }),
-      *probing);
+  commands.add("profiles", "List the built-in profiles, or check and print one", declareProfiles);
+  commands.add("calibrate", "Fit a profile to measured latencies", declareCalibrate);
+  commands.add("probe", "List this machine's OpenCL and Vulkan devices, or measure one",
+               declareProbe);
 }
 
 } // namespace tac::cli

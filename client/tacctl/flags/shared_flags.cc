@@ -64,8 +64,10 @@ void addServerFlags(CLI::App &command, JobFlags &flags) {
 void addSearchFlags(CLI::App &command, SearchFlags &flags) {
   command.add_option("--strategy", flags.strategy, "The search (the default), or a baseline")
       ->type_name("best|delegate|first-fit");
-  command.add_option("--effort", flags.effort,
-                     "Multiplies the work that the search may do; 1 by default");
+  command
+      .add_option("--effort", flags.effort,
+                  "Multiplies the work that the search may do; 1 by default")
+      ->type_name("X");
 }
 
 void addPlanningFlags(CLI::App &command, JobFlags &flags) {
@@ -75,8 +77,10 @@ void addPlanningFlags(CLI::App &command, JobFlags &flags) {
   addSearchFlags(command, flags.search);
   addList(command, "--input-shape", flags.inputShapes, "INPUT=AxBxC",
           "The size at which to price a dynamic input");
-  command.add_option("--trip-count", flags.tripCount,
-                     "How often a loop is taken to run; 10 by default");
+  command
+      .add_option("--trip-count", flags.tripCount,
+                  "How often a loop is taken to run; 10 by default")
+      ->type_name("N");
   command.add_flag("--no-rewrites", flags.noRewrites, "Rewrite no op to suit a device");
   addConstraintFlags(command, flags.constraints);
 }
