@@ -83,7 +83,7 @@ PlanDiff::PlanDiff(v1::Plan first, v1::Plan second)
     }
     std::map<std::pair<llvm::StringRef, llvm::StringRef>, std::vector<uint32_t>> moved;
     for (const auto &[op, device] : was)
-      if (device != is.at(op))
+      if (!sameName(device, is.at(op)))
         moved[{device, is.at(op)}].push_back(op);
     for (auto &[ends, ops] : moved)
       moves.push_back({name, ends.first.str(), ends.second.str(), std::move(ops)});

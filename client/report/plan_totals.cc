@@ -1,5 +1,7 @@
 #include "client/report/plan_totals.h"
 
+#include "support/text.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace tac::report {
@@ -11,7 +13,7 @@ PlanTotals::PlanTotals(const v1::Plan &plan) {
   for (const v1::Plan::Graph &graph : plan.graphs())
     for (const v1::Plan::Partition &partition : graph.partitions()) {
       ops += partition.ops_size();
-      if (partition.device() == host)
+      if (sameName(partition.device(), host))
         continue;
       offloadedOps += partition.ops_size();
       ++partitions;

@@ -117,7 +117,7 @@ def test_diff_of_a_partitioned_file_and_its_run(tmp_path):
     run = record_run(out, (gpu, [0, 1]), (cpu, [2, 3, 4]), ("Mine", [6]))
     printed = tacctl("diff", out, run, "--gate-moved=0", status=4).stdout
     assert "GPU -> CPU: 2 ops of graph 'main': 4-5 (2 TANH)" in printed and "CPU -> Mine" in printed
-    assert "GPU -> CPU: 1 op" in tacctl("diff", run, out, "--delegate", "mine=GPU").stdout
+    assert "GPU -> CPU: 1 op" in tacctl("diff", run, out, "--delegate", "mine=gpu").stdout
     assert "no predicted latency" in refusal("diff", out, run, "--gate-slowdown=1%", status=2)
     for count in (6, 8):
         other = record_run(models.chain(*["TANH"] * count).save(tmp_path / "other.tflite"))
@@ -192,7 +192,7 @@ def test_a_batch_gives_the_bytes_of_single_runs_despite_a_bad_model(farm, server
 
 
 def test_a_batch_from_a_list_as_windows_saves_it(farm):
-    lines = "in/a/m.tflite\n\nin/classifier.mlir\nin/a/m.tflite\n"
+    lines = "in/a/m.tflite \n\nin/classifier.mlir\nin/a/m.tflite\n"
     (farm / "list").write_text(lines, "utf-8-sig", newline="\r\n")
     flags = ["-o", "out", "--format", "tflite", "--gate-offloaded", "50%", "--json"]
     rows = json.loads(tacctl("batch", "@list", *flags, status=4, cwd=farm).stdout)

@@ -508,6 +508,7 @@ COMPLETERS = {
         ("tacctl partition --profile pix", ["pixel3", "pixel4"]),
         ("tacctl solve --strategy ", ["best", "delegate", "first-fit"]),
         ("tacctl batch --devices GPU,D", ["GPU,DSP"]),
+        ("tacctl explain --color=n", ["--color=never"]),
         ("tacctl partition --quiet ", []),
     ],
 )

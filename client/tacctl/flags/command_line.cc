@@ -48,7 +48,7 @@ absl::StatusOr<std::vector<std::string>> expandFiles(const std::vector<std::stri
     llvm::SplitString(withoutByteOrderMark(contents), lines, "\r\n");
     for (const StringRef line : lines)
       if (!line.trim().empty())
-        expanded.push_back(line.str());
+        expanded.push_back(line.trim().str());
   }
   return expanded;
 }

@@ -75,8 +75,10 @@ absl::Status complete(std::vector<std::string> typed, const Console &console) {
   const CommandSet all("");
   const std::string word = typed.back();
   typed.pop_back();
+  if (word.starts_with("--") && StringRef(word).contains('='))
+    typed.push_back(word.substr(0, word.find('=')));
   // Only the last entry of a list is completed.
-  const std::string start = word.substr(0, word.rfind(',') + 1);
+  const std::string start = word.substr(0, word.find_last_of(",=") + 1);
   for (const std::string &candidate : candidates(all.app, typed, word))
     if ((start + candidate).starts_with(word))
       console.out << start << candidate << '\n';
