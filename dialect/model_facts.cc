@@ -65,7 +65,7 @@ size_t opsWithin(const OpView &op) {
 bool hasOpaqueShapes(const OpView &view) {
   if (view.meaning)
     return view.meaning->hasRunTimeShape;
-  if (view.type == "func.call" || isComposite(view.op))
+  if (view.type == "func.call" || view.type.starts_with("tf_executor.") || isComposite(view.op))
     return false;
   return !isStateless(view.op) && stateOperands(view.type).empty();
 }

@@ -308,6 +308,11 @@ MaybeShape ranged(const OpView &op, size_t /*result*/) {
 
 MaybeShape carried(const OpView &op, size_t result) { return op.input(result).shape; }
 
+MaybeShape merged(const OpView &op, size_t result) {
+  const auto *known = llvm::find_if(op.inputs, [](auto *input) { return !input->shape.empty(); });
+  return result == 0 && known != op.inputs.end() ? (*known)->shape : Shape();
+}
+
 MaybeShape shapeOfShape(const OpView &op, size_t /*result*/) { return Shape{op.input(0).rank()}; }
 
 Rule ruleFor(StringRef type) {
@@ -385,6 +390,9 @@ Rule ruleFor(StringRef type) {
     add(strideSliced, {"strided_slice"});
     add(ranged, {"range"});
     add(carried, {"mhlo.while", "stablehlo.while", "tf.While", "tf.WhileRegion", "while"});
+    add(likeFirst, {"tf_executor.Enter", "tf_executor.Exit", "tf_executor.LoopCond",
+                    "tf_executor.Switch", "tf_executor._SwitchN"});
+    add(merged, {"tf_executor.Merge"});
     add(shapeOfShape, {"shape"});
     return result;
   }();

@@ -56,6 +56,11 @@ absl::Status checkNesting(StringRef source, StringRef name) {
       i = std::min(source.find_first_of("\r\n", i), source.size());
     } else if (source.substr(i).starts_with("->")) {
       ++i;
+    } else if (c == '#' && source.substr(i + 1, 6).take_while(llvm::isDigit).size() == 6) {
+      // MLIR allocates a slot for each result up to the one that is named.
+      return absl::ResourceExhaustedError(
+          text("{0}:{1}: a result's number is over the limit of 99999", name,
+               source.take_front(i).count('\n') + 1));
     } else if (StringRef(")]}>").contains(c)) {
       depth = std::max(0, depth - 1);
     } else if (StringRef("([{<").contains(c) && ++depth > deepest) {

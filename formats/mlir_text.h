@@ -6,7 +6,8 @@
 
 namespace tac {
 
-/// MLIR's parser recurses once for each bracket, and has no limit of its own.
+/// MLIR's parser recurses once for each bracket, and has no limit of its own. Nor has it one on
+/// the number of a result, which is checked too.
 absl::Status checkNesting(llvm::StringRef source, llvm::StringRef name);
 
 /// The text that MLIR's printer gives, but with weights streamed: the printer itself first builds

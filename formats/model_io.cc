@@ -78,6 +78,7 @@ absl::Status writeModule(ModuleOp module, v1::ModelFormat format, bool printLoca
   if (versioned)
     module = *versioned;
   if (format == v1::MODEL_FORMAT_MLIR_BYTECODE) {
+    foreign::moveProperties(module);
     const ErrorCapture errors(module.getContext());
     return failed(writeBytecodeToFile(module, stream)) ? errors.status() : absl::OkStatus();
   }

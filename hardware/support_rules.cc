@@ -147,11 +147,16 @@ private:
     return passes;
   }
 
-  bool checkPart(const OpView &part, const SupportRules &device) const {
+  bool checkPart(const OpView &part, const SupportRules &device) {
     if (op.meaning->kind == Meaning::Kind::Body)
       return Check(part, facts, sentences,
                    sentences ? text("for {0} in its body, ", quote(part.type)) : "")
           .run(device);
+    if (!expect(!Check(part, facts, nullptr).rulesFor(device).empty(), [&] {
+          return text("it has no kernel for {0}, which {1} {2} in tfl", quote(op.type),
+                      op.meaning->parts.size() == 1 ? "is" : "needs", quote(part.type));
+        }))
+      return false;
     return Check(part, facts, sentences,
                  sentences ? text("{0}as {1}, ", context, quote(part.type)) : "")
         .run(device);

@@ -13,9 +13,11 @@ using namespace mlir;
 namespace tac::foreign {
 namespace {
 
-/// The others, such as `tf` and `quantfork`, have only the generic form.
-constexpr auto withShortForms = std::to_array<StringLiteral>(
-    {"chlo", "mhlo", "sdy", "stablehlo", "tf_device", "tf_executor", "vhlo"});
+/// `tf` has no short forms, but MLIR looks for no callee from within the one region of an op whose
+/// dialect it lacks.
+constexpr auto namespaces =
+    std::to_array<StringLiteral>({"chlo", "mhlo", "sdy", "shape", "stablehlo", "tensor", "tf",
+                                  "tf_device", "tf_executor", "vhlo"});
 
 ParseResult parseOrAdvise(OpAsmParser &parser, OperationState &state) {
   if (succeeded(parseShortForm(parser, state)))
@@ -34,7 +36,7 @@ public:
     allowUnknownTypes();
   }
 
-  static constexpr StringLiteral getDialectNamespace() { return withShortForms[Index]; }
+  static constexpr StringLiteral getDialectNamespace() { return namespaces[Index]; }
 
   Attribute parseAttribute(DialectAsmParser &parser, Type type) const override {
     return OpaqueAttr::get(StringAttr::get(getContext(), getNamespace()),
@@ -72,7 +74,7 @@ absl::Status checkBlock(Block &block) {
 void registerDialects(DialectRegistry &registry) {
   [&]<size_t... Index>(std::index_sequence<Index...>) {
     registry.insert<OpaqueDialect<Index>...>();
-  }(std::make_index_sequence<withShortForms.size()>());
+  }(std::make_index_sequence<namespaces.size()>());
 }
 
 std::string commonName(StringRef name) {
@@ -86,6 +88,24 @@ std::string commonName(StringRef name) {
 }
 
 std::string commonName(Operation *op) { return commonName(op->getName().getStringRef()); }
+
+NamedAttrList allAttributes(Operation *op) {
+  NamedAttrList attributes(op->getRawDictionaryAttrs());
+  if (auto properties = dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()))
+    for (const NamedAttribute named : properties)
+      attributes.set(named.getName(), named.getValue());
+  return attributes;
+}
+
+void moveProperties(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (op->isRegistered() || !isa_and_present<DictionaryAttr>(op->getPropertiesAsAttribute()))
+      return;
+    const DictionaryAttr attributes = allAttributes(op).getDictionary(op->getContext());
+    *op->getPropertiesStorage().as<Attribute *>() = nullptr;
+    op->setDiscardableAttrs(attributes);
+  });
+}
 
 absl::Status checkRegions(ModuleOp module) {
   absl::Status status;

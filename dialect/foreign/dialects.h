@@ -22,6 +22,13 @@ constexpr llvm::StringLiteral genericFormAdvice =
 std::string commonName(llvm::StringRef name);
 std::string commonName(mlir::Operation *op);
 
+/// The op's attributes together with its properties.
+mlir::NamedAttrList allAttributes(mlir::Operation *op);
+
+/// Makes the properties of unregistered ops plain attributes. In bytecode, a tool that knows an op
+/// expects its properties in an encoding of its own, but takes its attributes.
+void moveProperties(mlir::ModuleOp module);
+
 /// What MLIR cannot check for ops that it does not know: the regions that are placed end in a
 /// terminator, and define each value before they use it.
 absl::Status checkRegions(mlir::ModuleOp module);

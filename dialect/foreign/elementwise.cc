@@ -46,11 +46,18 @@ void addChain(Translation &t, ArrayRef<std::string> types, ArrayRef<const Tensor
 }
 
 void addElementwise(Translation &t, ArrayRef<std::string> types) {
-  addChain(t, types,
-           llvm::map_to_vector(t.op.inputs, [&](auto *input) { return narrowed(t, *input); }));
   Shape &shape = t.meaning.shape.emplace();
   for (const TensorFacts *input : t.op.inputs)
     shape = broadcastShape(shape, input->shape);
+  SmallVector<const TensorFacts *> inputs;
+  for (const TensorFacts *input : t.op.inputs) {
+    input = narrowed(t, *input);
+    // Devices broadcast more freely between equal ranks, and a constant can be stored at any.
+    if (input->constant && input->rank() > 1 && input->shape.size() < shape.size())
+      input = t.reshaped(*input, broadcastShape(Shape(shape.size(), 1), input->shape));
+    inputs.push_back(input);
+  }
+  addChain(t, types, inputs);
 }
 
 bool amountsTo(Operation *op, StringRef type) {

@@ -72,6 +72,7 @@ constexpr auto rows = std::to_array<Row>({
     {"chlo", errorFunction, "erf:gelu erfc:gelu"},
     {"chlo", direct, "top_k:topk_v2 ~constant_like:zeros_like"},
     {"sdy", direct, "=reshard: =sharding_constraint:"},
+    {"tensor", direct, "=cast:"},
 
     {"tf", tensorFlowConvolution,
      "Conv:conv_2d Conv2D:conv_2d Conv2DBackpropInput:transpose_conv Conv3D:conv_2d "

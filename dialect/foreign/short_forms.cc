@@ -30,7 +30,8 @@ namespace {
 ///   T U   the first and second of the list      *   the whole list
 ///   e     T's real part                         m   the members of the tuple T
 ///   c k   TensorFlow's control and token types  b i   a scalar of i1, and of i32
-///   n     T, `num_outs` times
+///   n     T, `num_outs` times                   E x   T's element type, and `index`
+/// If `types` is empty, they must be a function's.
 struct Form {
   StringRef dialect;
   StringRef ops;
@@ -105,6 +106,13 @@ constexpr auto forms = std::to_array<Form>({
      "region {} :"},
     {"sdy", "return", "{} % {} :", "*>"},
 
+    // What exporters compute dynamic shapes with.
+    {"shape", "broadcast num_elements shape_of", "% {} :", ""},
+    {"tensor", "cast", "% {} :", ""},
+    {"tensor", "dim", "{} % :", "Tx>x"},
+    {"tensor", "extract", "% [ % ] {} :", "Tx>E"},
+    {"tensor", "from_elements", "% {} :", "E>T"},
+
     {"tf_device", "return", "{} % {} : {}", "*>"},
     {"tf_device", "receive", "key:string src_host:string {} :"},
     {"tf_device", "remote_run", "host:string callee:any ( % ) {} :"},
@@ -147,6 +155,8 @@ public:
       std::ignore = parser.parseOptionalComma();
     }
     auto [inputs, results] = form.types.split('>');
+    if (!signature && form.types.empty())
+      return parser.emitError(parser.getNameLoc(), "needs the type of its result");
     if (!signature) {
       SmallVector<Type> types;
       if (expand(inputs, types) || expand(results, state.types))
@@ -213,7 +223,8 @@ private:
     if (listed.size() == 1 && isa<FunctionType>(listed[0]))
       signature = cast<FunctionType>(listed[0]);
     SmallVector<Type> results;
-    if (parser.parseOptionalArrowTypeList(results))
+    if (succeeded(parser.parseOptionalKeyword("to")) ? parser.parseTypeList(results)
+                                                     : parser.parseOptionalArrowTypeList(results))
       return failure();
     if (!results.empty())
       signature = parser.getBuilder().getFunctionType(listed, results);
@@ -227,8 +238,12 @@ private:
       return executorType(state.getContext(), letter == 'c' ? "control" : "token");
     if (letter == 'b' || letter == 'i')
       return RankedTensorType::get({}, builder.getIntegerType(letter == 'b' ? 1 : 32));
+    if (letter == 'x')
+      return builder.getIndexType();
     if (listed.size() != (form.types.contains('U') ? 2 : 1))
       return nullptr;
+    if (letter == 'E')
+      return getElementTypeOrSelf(listed[0]);
     if (letter != 'e')
       return listed[letter == 'U' ? 1 : 0];
     auto tensor = dyn_cast<TensorType>(listed[0]);

@@ -5,6 +5,8 @@
 
 #include "dialect/foreign/op_table.h"
 
+#include <mlir/IR/BuiltinTypes.h>
+
 namespace tac::foreign {
 
 class Translation {
@@ -30,7 +32,8 @@ public:
 
   /// TensorFlow prints a variable's value without a shape, unless it has been frozen.
   static bool isShapeless(const TensorFacts &tensor) {
-    return tensor.guessed && tensor.rank() == 0;
+    return !tensor.absent && tensor.rank() == 0 &&
+           llvm::isa<mlir::UnrankedTensorType>(tensor.value.getType());
   }
   /// The size of an axis of the result, from its type or that of a user such as a bias.
   std::optional<int64_t> declaredSize(int64_t axis, int64_t rank) const;

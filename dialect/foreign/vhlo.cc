@@ -2,6 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "dialect/context.h"
+#include "dialect/foreign/dialects.h"
 #include "dialect/op_semantics.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -49,14 +50,6 @@ Type elementTypeNamed(StringRef name, Builder builder) {
                                                              {"f64", builder.getF64Type()}}};
   const auto *found = llvm::find_if(others, [&](const auto &own) { return own.first == name; });
   return found == others.end() ? nullptr : found->second;
-}
-
-NamedAttrList allAttributes(Operation *op) {
-  NamedAttrList attributes(op->getRawDictionaryAttrs());
-  if (auto properties = dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()))
-    for (const NamedAttribute named : properties)
-      attributes.set(named.getName(), named.getValue());
-  return attributes;
 }
 
 void recreate(Operation *op, StringRef name, const NamedAttrList &attributes) {

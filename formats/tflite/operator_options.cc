@@ -2,6 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "dialect/call_graph.h"
+#include "dialect/foreign/dialects.h"
 #include "dialect/op_semantics.h"
 #include "dialect/tfl_dialect.h"
 #include "formats/tflite/flexbuffer_attrs.h"
@@ -262,10 +263,7 @@ private:
 absl::Status checkNothingIsDropped(Operation *op, const reflection::Object *table) {
   if (op->getName().getDialectNamespace() != "stablehlo")
     return absl::OkStatus();
-  NamedAttrList attributes(op->getRawDictionaryAttrs());
-  if (auto properties = dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()))
-    attributes.append(properties.getValue());
-  for (const NamedAttribute named : attributes) {
+  for (const NamedAttribute named : foreign::allAttributes(op)) {
     const StringRef name = named.getName();
     const auto holdsIt = [&](const reflection::Field *field) {
       return mappingOf(*field).attribute == name;

@@ -105,6 +105,7 @@ std::vector<std::string> assumptionsOf(const ModelFacts &facts, ArrayRef<Site> s
   Cases openInputs;
   Cases dynamic;
   Cases guessed;
+  size_t shapelessVariables = 0;
   for (func::FuncOp function : facts.calls().functions())
     for (const Value input : function.getArguments())
       if (auto type = dyn_cast<ShapedType>(foreign::builtinTypeFor(input.getType()));
@@ -119,7 +120,9 @@ std::vector<std::string> assumptionsOf(const ModelFacts &facts, ArrayRef<Site> s
           continue;
         if (tensor.dynamic)
           dynamic.add(result);
-        if (tensor.guessed)
+        if (tensor.guessed && isNamed(op, "tf.ReadVariableOp"))
+          ++shapelessVariables;
+        else if (tensor.guessed)
           guessed.add(result);
       }
   }
@@ -135,6 +138,10 @@ std::vector<std::string> assumptionsOf(const ModelFacts &facts, ArrayRef<Site> s
   if (dynamic.count > 0)
     sentences.push_back(text("{0}{1} is dynamic: its shape is known only at run time",
                              describeTensor(dynamic.first), dynamic.others("tensor")));
+  if (shapelessVariables > 0)
+    sentences.push_back(text("the shapes of {0} are not in the module, so the sizes of layers are "
+                             "guesses; freeze the function, or convert its SavedModel",
+                             counted(shapelessVariables, "variable")));
   if (guessed.count > 0)
     sentences.push_back(text("{0}{1} has a size that cannot be inferred, and is priced as {2}",
                              describeTensor(guessed.first), guessed.others("tensor"),

@@ -55,7 +55,9 @@ private:
       found.push_back(site);
       found[index].block = &block;
       for (Operation &op : bodyOps(block)) {
-        if (isOnlyGraph || facts.isConstant(&op) || facts.isMarker(&op))
+        // A placeholder is an input, which must stay where it can be fed.
+        if (isOnlyGraph || facts.isConstant(&op) || facts.isMarker(&op) ||
+            (isNamed(&op, "tf.Placeholder") && op.getNumOperands() == 0 && op.getNumRegions() == 0))
           continue;
         found[index].ops.push_back(&op);
         addBodies(payloadOf(&op), site);

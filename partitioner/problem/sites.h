@@ -17,7 +17,7 @@ struct Site {
   /// It initializes state once, or belongs to an op that may not run it as a graph.
   bool isHostOnly = false;
   bool isInLoop = false;
-  /// Without constants, markers and the terminator.
+  /// Without constants, markers, placeholders and the terminator.
   std::vector<mlir::Operation *> ops;
 };
 
