@@ -38,8 +38,10 @@ struct Operators {
         byIndex[node.id()] = &node;
   }
 
-  /// Those that a plan counts: all but the ones that compute constants.
-  std::vector<uint32_t> placed() const {
+  /// Those that a plan of `count` ops counts: all, or all but the ones that compute constants.
+  std::vector<uint32_t> placed(size_t count) const {
+    if (const auto all = llvm::make_first_range(byIndex); byIndex.size() == count)
+      return {all.begin(), all.end()};
     std::set<int32_t> constants = {-1};
     for (const Run::Tensor &tensor : subgraph->tensors())
       if (tensor.allocation() == "kTfLiteMmapRo")
@@ -81,22 +83,44 @@ bool isStored(const v1::Plan &plan) {
   });
 }
 
-/// Renumbers a graph's ops as operators, and returns those of its subgraph.
-absl::StatusOr<const Operators *> renumber(v1::Plan::Graph &graph, uint32_t position, bool isStored,
-                                           const std::map<int64_t, Operators> &subgraphs) {
-  const auto &first = graph.partitions(0).operators();
-  const uint32_t index = first.empty() ? position : first[0].subgraph();
-  const auto found = subgraphs.find(index);
-  if (found == subgraphs.end())
-    return invalid("the run has no subgraph {0}", index);
+size_t opCount(const v1::Plan::Graph &graph) {
   size_t count = 0;
   for (const v1::Plan::Partition &partition : graph.partitions())
     count += partition.ops_size();
-  std::vector<uint32_t> placed = found->second.placed();
-  if (const auto all = llvm::make_first_range(found->second.byIndex);
-      found->second.byIndex.size() == count)
-    placed.assign(all.begin(), all.end());
+  return count;
+}
 
+/// The subgraph that a plan's graph stands for. Graphs are in the order of their subgraphs, but the
+/// body of a composite may have none; so it is one after `previous`, which is null for the first.
+absl::StatusOr<const Operators *> subgraphOf(const v1::Plan::Graph &graph,
+                                             const Operators *previous,
+                                             const std::map<int64_t, Operators> &subgraphs) {
+  const auto &stored = graph.partitions(0).operators();
+  if (!stored.empty() || !previous) {
+    const uint32_t index = stored.empty() ? 0 : stored[0].subgraph();
+    if (!subgraphs.contains(index))
+      return invalid("the run has no subgraph {0}", index);
+    return &subgraphs.at(index);
+  }
+  const Operators *best = nullptr;
+  for (const auto &[index, operators] :
+       llvm::make_range(subgraphs.upper_bound(previous->subgraph->index()), subgraphs.end())) {
+    if (operators.placed(opCount(graph)).size() != opCount(graph))
+      continue;
+    if (operators.subgraph->name() == graph.name())
+      return &operators;
+    best = best ? best : &operators;
+  }
+  if (!best)
+    return invalid("the run has no subgraph with the {0} of graph {1}",
+                   counted(opCount(graph), "op"), quote(graph.name()));
+  return best;
+}
+
+/// Numbers a graph's ops as the operators of its subgraph.
+absl::Status renumber(v1::Plan::Graph &graph, const Operators &operators, bool isStored) {
+  const size_t count = opCount(graph);
+  const std::vector<uint32_t> placed = operators.placed(count);
   for (v1::Plan::Partition &partition : *graph.mutable_partitions()) {
     const auto ops = std::exchange(*partition.mutable_ops(), {});
     for (const v1::Plan::Operator &stored : partition.operators())
@@ -108,7 +132,7 @@ absl::StatusOr<const Operators *> renumber(v1::Plan::Graph &graph, uint32_t posi
       partition.add_ops(placed[op]);
     }
   }
-  return &found->second;
+  return absl::OkStatus();
 }
 
 /// Adds the run's partitions of the operators in `waiting`.
@@ -143,13 +167,15 @@ absl::StatusOr<PlanDiff> diffWithRun(const v1::Plan &plan, const Run &run,
   actual.set_host(hostOf(plan));
   actual.set_profile("(the run)");
   std::map<std::string, const Operators *> byName;
-  for (auto [position, graph] : llvm::enumerate(*planned.mutable_graphs())) {
+  const bool hasOperators = isStored(plan);
+  const Operators *operators = nullptr;
+  for (v1::Plan::Graph &graph : *planned.mutable_graphs()) {
     v1::Plan::Graph &ran = *actual.add_graphs();
     ran.set_name(graph.name());
     if (graph.partitions().empty())
       continue;
-    TAC_ASSIGN_OR_RETURN(const Operators *operators,
-                         renumber(graph, position, isStored(plan), subgraphs));
+    TAC_ASSIGN_OR_RETURN(operators, subgraphOf(graph, operators, subgraphs));
+    TAC_RETURN_IF_ERROR(renumber(graph, *operators, hasOperators));
     std::set<uint32_t> ops;
     for (const v1::Plan::Partition &partition : graph.partitions())
       ops.insert(partition.ops().begin(), partition.ops().end());
@@ -166,7 +192,7 @@ absl::StatusOr<PlanDiff> diffWithRun(const v1::Plan &plan, const Run &run,
       for (const uint32_t op : move.ops)
         if (const auto node = found->second->byIndex.find(op); node != found->second->byIndex.end())
           ++move.types[node->second->name()];
-  diff.notes.emplace_back(isStored(plan)
+  diff.notes.emplace_back(hasOperators
                               ? "the run is taken to be of the partitioned file, and ops are "
                                 "numbered as its operators"
                               : "the run is taken to be of the model before partitioning, and ops "

@@ -20,7 +20,7 @@ void writeOverlay(const v1::Explanation &explanation, llvm::raw_ostream &out) {
         add(op.source().subgraph_name(), std::to_string(op.source().index()));
       else if (!op.name().empty())
         add(graph.name(), op.name());
-      for (const v1::Explanation::Source &source : op.constant_sources())
+      for (const v1::Explanation::Source &source : op.followers())
         add(source.subgraph_name(), std::to_string(source.index()));
     }
 

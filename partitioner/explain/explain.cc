@@ -4,6 +4,7 @@
 #include "dialect/op_semantics.h"
 #include "partitioner/explain/choices.h"
 #include "partitioner/explain/fixes.h"
+#include "partitioner/explain/followers.h"
 #include "partitioner/explain/overflow.h"
 #include "partitioner/explain/sensitivity.h"
 #include "support/text.h"
@@ -84,13 +85,13 @@ void identify(const OpView &view, Operation *op, v1::Explanation::Op &message) {
                          output.shape.empty() ? "" : " ", output.element.name));
 }
 
-void addSources(const OpView &view, const Sources &sources, DenseSet<Operation *> &seenConstants,
+void addSources(const OpView &view, const Sources &sources, DenseSet<Operation *> &seenFollowers,
                 v1::Explanation::Op &message) {
   if (const auto found = sources.find(view.op); found != sources.end())
     *message.mutable_source() = found->second;
-  forEachConstantOp(view, seenConstants, [&](Operation *op) {
+  forEachFollower(view, seenFollowers, [&](Operation *op) {
     if (const auto found = sources.find(op); found != sources.end())
-      *message.add_constant_sources() = found->second;
+      *message.add_followers() = found->second;
   });
 }
 
@@ -113,7 +114,7 @@ absl::StatusOr<v1::Explanation> explain(const Placement &placement, const Source
   *result.mutable_plan() = placement.plan();
   for (const Target &target : placement.targets())
     result.add_devices(target.device.name());
-  DenseSet<Operation *> seenConstants;
+  DenseSet<Operation *> seenFollowers;
   for (const auto [graph, site] : llvm::enumerate(placement.sites())) {
     v1::Explanation::Graph &ofGraph = *result.add_graphs();
     const Producers producers = describeLayout(placement, graph, seats[graph], ofGraph);
@@ -126,7 +127,7 @@ absl::StatusOr<v1::Explanation> explain(const Placement &placement, const Source
       message.mutable_producers()->Add(producers[index].begin(), producers[index].end());
       const OpView view = placement.facts().view(op);
       identify(view, op, message);
-      addSources(view, sources, seenConstants, message);
+      addSources(view, sources, seenFollowers, message);
       choices.describe({graph, index}, seat, message);
     }
   }

@@ -3,6 +3,7 @@
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
 #include "formats/tflite/constants.h"
+#include "partitioner/explain/followers.h"
 #include "support/text.h"
 
 #include <mlir/IR/TypeUtilities.h>
@@ -97,7 +98,7 @@ public:
   void check(const OpAddress &address, int device, bool isPlaced) {
     const OpView view = placement.facts().view(placement.sites()[address.graph].ops[address.op]);
     DenseSet<Operation *> seen;
-    forEachConstantOp(view, seen, [&](Operation *op) {
+    forEachFollower(view, seen, [&](Operation *op) {
       if (!isLiteral(op) || op->getNumResults() != 1 || magnitudeOf(op) <= largestHalf)
         return;
       v1::Explanation::Overflow &overflow = found.emplace_back();
@@ -133,19 +134,6 @@ private:
 };
 
 } // namespace
-
-void forEachConstantOp(const OpView &view, DenseSet<Operation *> &seen,
-                       llvm::function_ref<void(Operation *)> visit) {
-  SmallVector<Value> pending;
-  for (const TensorFacts *input : llvm::reverse(view.inputs))
-    if (input->constant && !input->absent)
-      pending.push_back(input->value);
-  while (!pending.empty())
-    if (Operation *op = pending.pop_back_val().getDefiningOp(); op && seen.insert(op).second) {
-      visit(payloadOf(op));
-      llvm::append_range(pending, payloadOf(op)->getOperands());
-    }
-}
 
 std::vector<v1::Explanation::Overflow> findOverflows(const Placement &placement,
                                                      const Seats &seats) {

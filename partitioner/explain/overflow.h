@@ -9,9 +9,4 @@ namespace tac {
 std::vector<v1::Explanation::Overflow> findOverflows(const Placement &placement,
                                                      const Seats &seats);
 
-/// Visits each op that an op's constant operands are computed from, literals included, unless it is
-/// in `seen`, and adds it there.
-void forEachConstantOp(const OpView &view, llvm::DenseSet<mlir::Operation *> &seen,
-                       llvm::function_ref<void(mlir::Operation *)> visit);
-
 } // namespace tac

@@ -11,6 +11,7 @@ from harness import models
 from harness.builder import Model, load, schema
 from harness.explaining import blocked_chain
 from harness.programs import EXAMPLES, contents, plan_of, refusal, tacctl
+from harness.shared import each_shared
 from harness.terminal import on_terminal
 
 CLASSIFIER = EXAMPLES / "classifier.mlir"
@@ -92,12 +93,13 @@ def record_run(path, *delegated):
     for index, subgraph in enumerate(model.subgraphs):
         graph = details.subgraphs.add(subgraph_id=index, subgraph_type="TFLITE_SUBGRAPH")
         for number, tensor in enumerate(subgraph.tensors):
-            kind = (
-                "kTfLiteArenaRw" if model.buffers[tensor.buffer].data is None else "kTfLiteMmapRo"
-            )
+            buffer = model.buffers[tensor.buffer]
+            has_data = buffer.size or (buffer.data is not None and len(buffer.data))
+            kind = "kTfLiteMmapRo" if has_data else "kTfLiteArenaRw"
             graph.edges.add(id=number, allocation_type=kind)
         for number, op in enumerate(subgraph.operators):
-            name = NAMES[model.operatorCodes[op.opcodeIndex].builtinCode]
+            code = model.operatorCodes[op.opcodeIndex]
+            name = NAMES[max(code.builtinCode, code.deprecatedBuiltinCode)]
             graph.nodes.add(id=number, name=name, inputs=op.inputs, outputs=op.outputs)
     nodes = details.subgraphs[0].nodes
     for name, replaced in delegated:
@@ -117,7 +119,7 @@ def test_diff_of_a_partitioned_file_and_its_run(tmp_path):
     run = record_run(out, (gpu, [0, 1]), (cpu, [2, 3, 4]), ("Mine", [6]))
     printed = tacctl("diff", out, run, "--gate-moved=0", status=4).stdout
     assert "GPU -> CPU: 2 ops of graph 'main': 4-5 (2 TANH)" in printed and "CPU -> Mine" in printed
-    assert "GPU -> CPU: 1 op" in tacctl("diff", run, out, "--delegate", "mine=gpu").stdout
+    assert "gpu -> CPU: 1 op" in tacctl("diff", run, out, "--delegate", "mine=gpu").stdout
     assert "no predicted latency" in refusal("diff", out, run, "--gate-slowdown=1%", status=2)
     for count in (6, 8):
         other = record_run(models.chain(*["TANH"] * count).save(tmp_path / "other.tflite"))
@@ -133,6 +135,18 @@ def test_diff_of_a_plan_and_a_run_of_the_original_skips_constant_ops(tmp_path):
     tacctl("partition", path, "--pin", "type:add=GPU", "--pin", "type:abs=CPU", "--plan", plan)
     run = record_run(path, ("TfLiteGpuDelegateV2", [0, 1, 2]))
     assert "CPU -> GPU: 1 op of graph 'main': 2 (1 ABS)\n" in tacctl("diff", plan, run).stdout
+
+
+@each_shared("models/*.tflite")
+def test_diff_lines_up_a_public_model_with_a_run_on_the_host(path, tmp_path):
+    original, out, plan = tmp_path / "in.tflite", tmp_path / "out.tflite", tmp_path / "plan.json"
+    shutil.copy(path, original)
+    tacctl("partition", original, "--strategy", "first-fit", "--plan", plan)
+    tacctl("partition", original, "--strategy", "first-fit", "-o", out)
+    for planned, model in ((plan, original), (out, out)):
+        found = json.loads(tacctl("diff", planned, record_run(model), "--json").stdout)
+        assert found["moved_ops"] == found["first"]["offloaded_ops"]
+        assert found["first"]["ops"] == found["second"]["ops"] > 0 and not found["not_compared"]
 
 
 def test_one_model_on_several_profiles(server):

@@ -11,7 +11,7 @@ from harness.builder import TYPES, Model, load, quantization
 from harness.explaining import blocked_chain, choice_of, explanation_of, ops_of
 from harness.profiles import device, write_profile
 from harness.programs import EXAMPLES, plan_of, problem_of, refusal, tacctl
-from harness.shared import SHARED, each_shared, needs_shared
+from harness.shared import each_shared
 
 CLASSIFIER = EXAMPLES / "classifier.mlir"
 
@@ -277,29 +277,19 @@ def test_the_server_gives_the_same_explanation(server, tmp_path):
         assert tacctl(*command, "--server", server).stdout == tacctl(*command).stdout
 
 
-def lifted(folder, fix):
-    """The default profile, with a device that takes the fix's op types whatever their operands."""
+def check_gain(path, before_us, fix, folder):
+    """Lets the default profile's device take the fix's op types, and partitions again."""
     types = json.dumps(fix["types"])
-    path = folder / "lifted.textproto"
-    path.write_text(f"""inherits: "pixel4" devices {{ name: "{fix["device"]}" support {{
-      without: {types}
+    lifts_rank = any("has rank" in sentence for sentence in fix["refusals"])
+    profile = folder / "lifted.textproto"
+    profile.write_text(f"""inherits: "pixel4" devices {{ name: "{fix["device"]}" support {{
+      without: {types} {"max_rank: 8" if lifts_rank else ""}
       ops {{ op: {types} extra_types: ["f32", "i8", "u8", "i16", "i32", "i64", "bool"] }} }} }}""")
-    return path
-
-
-@needs_shared
-@pytest.mark.parametrize(
-    "name", ["attention_einsum_int16x8", "deeplabv3_dm05_edgetpu", "kws_dscnn_int16x8"]
-)
-def test_gains_on_public_models_come_true(name, tmp_path):
-    path = SHARED / "models" / f"{name}.tflite"
-    explanation = explanation_of(path)
-    assert explanation["fixes"]
-    for fix in explanation["fixes"]:
-        gain = explanation["plan"]["predicted_us"] - latency(
-            path, "--profile", lifted(tmp_path, fix)
-        )
-        assert gain == pytest.approx(fix["gain_us"]) and gain > 0
+    gain_us = before_us - latency(path, "--profile", profile)
+    # A profile can raise the rank only for all types at once, which changes other ops too.
+    assert (
+        gain_us > fix["gain_us"] - 0.1 if lifts_rank else gain_us == pytest.approx(fix["gain_us"])
+    )
 
 
 def real_magnitudes(path):
@@ -316,7 +306,7 @@ def real_magnitudes(path):
 
 
 @each_shared("models/*.tflite")
-def test_every_op_of_a_public_model_has_its_reason(path):
+def test_a_public_model_s_ops_have_reasons_and_its_gains_come_true(path, tmp_path):
     explanation = explanation_of(path)
     assert explanation["plan"] == plan_of(path)
     for graph, planned in zip(explanation["graphs"], explanation["plan"]["graphs"], strict=True):
@@ -329,6 +319,9 @@ def test_every_op_of_a_public_model_has_its_reason(path):
         for choice in (c for c in op["choices"] if c["device"] != op["device"]):
             assert f"{choice['device']}: " in op["reason"]
             assert choice["loss_us"] > -1e-6 if "cost_us" in choice else choice["refusals"]
+    assert explanation["fixes"] or not path.name.startswith(("movenet", "deeplab"))
+    for fix in explanation["fixes"]:
+        check_gain(path, explanation["plan"]["predicted_us"], fix, tmp_path)
     if explanation["overflows"]:
         real = list(real_magnitudes(path))
         assert all(pytest.approx(o["magnitude"]) in real for o in explanation["overflows"])

@@ -1,0 +1,30 @@
+#include "partitioner/explain/followers.h"
+
+#include "dialect/op_semantics.h"
+
+using namespace mlir;
+
+namespace tac {
+
+void forEachFollower(const OpView &view, DenseSet<Operation *> &seen,
+                     llvm::function_ref<void(Operation *)> visit) {
+  SmallVector<Value> pending;
+  for (const TensorFacts *input : llvm::reverse(view.inputs))
+    if (input->constant && !input->absent && input->value)
+      pending.push_back(input->value);
+  while (!pending.empty())
+    if (Operation *op = pending.pop_back_val().getDefiningOp(); op && seen.insert(op).second) {
+      visit(payloadOf(op));
+      llvm::append_range(pending, payloadOf(op)->getOperands());
+    }
+
+  if (!view.meaning || view.meaning->kind != Meaning::Kind::Body)
+    return;
+  for (const OpView &part : view.meaning->parts)
+    if (seen.insert(part.op).second) {
+      visit(part.op);
+      forEachFollower(part, seen, visit);
+    }
+}
+
+} // namespace tac
