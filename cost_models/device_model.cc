@@ -19,9 +19,10 @@ double padding(int64_t channels, uint32_t alignment) {
   return static_cast<double>(llvm::alignTo(channels, alignment)) / static_cast<double>(channels);
 }
 
-bool isSpecialConvolution(size_t kernel) {
-  return kernel == v1::KERNEL_CLASS_POINTWISE || kernel == v1::KERNEL_CLASS_GROUPED ||
-         kernel == v1::KERNEL_CLASS_WINOGRAD;
+/// The later parts of an equivalent are element-wise, each on the result of the one before.
+bool joinsEarlierPart(const Meaning &meaning, size_t index) {
+  return meaning.kind == Meaning::Kind::Body ? fusedOperand(meaning.parts[index]) != nullptr
+                                             : index > 0;
 }
 
 double unitsOf(const OpView &op, const Work &work, v1::OpCost::Unit unit) {
@@ -41,7 +42,8 @@ double unitsOf(const OpView &op, const Work &work, v1::OpCost::Unit unit) {
 double statedUs(const v1::OpCost &cost, const OpView &op, const Work &work) {
   if (cost.has_dynamic_us() && !hasStaticShapes(op))
     return cost.dynamic_us();
-  const bool isScaled = cost.has_int8_factor() && work.precision == v1::PRECISION_INT8;
+  const bool isScaled =
+      cost.has_int8_factor() && generalPrecisionOf(work.precision) == v1::PRECISION_INT8;
   return unitsOf(op, work, cost.unit()) * cost.us_per_unit() * (isScaled ? cost.int8_factor() : 1);
 }
 
@@ -88,11 +90,13 @@ DeviceModel::DeviceModel(const v1::Device &device)
     fuses |= cost.kernel() == v1::KERNEL_CLASS_FUSED;
   }
   for (const auto [kernel, row] : llvm::enumerate(costs)) {
-    const size_t general =
-        isSpecialConvolution(kernel) ? size_t{v1::KERNEL_CLASS_CONVOLUTION} : kernel;
+    const size_t general = generalClassOf(static_cast<v1::KernelClass>(kernel));
     for (const auto [precision, cost] : llvm::enumerate(row))
       for (const size_t key : {size_t{0}, general, kernel})
-        for (const v1::KernelCost *candidate : {stated[key][0], stated[key][precision]})
+        for (const v1::KernelCost *candidate :
+             {stated[key][0],
+              stated[key][generalPrecisionOf(static_cast<v1::Precision>(precision))],
+              stated[key][precision]})
           cost = candidate ? candidate : cost;
   }
 }
@@ -103,7 +107,7 @@ KernelUse DeviceModel::useFor(const Work &work, bool mayFuse) const {
     return (isFloat ? traffic.elements * device.float_bytes() : traffic.bytes) / million;
   };
   double outputShare = padding(work.channelsOut, device.channel_alignment());
-  if (work.kernel == v1::KERNEL_CLASS_CONVOLUTION || isSpecialConvolution(work.kernel))
+  if (generalClassOf(work.kernel) == v1::KERNEL_CLASS_CONVOLUTION)
     outputShare =
         std::max(outputShare, device.parallel_outputs() / std::max(1.0, work.written.elements));
   const double flops =
@@ -124,6 +128,15 @@ KernelUse DeviceModel::useFor(const Work &work, bool mayFuse) const {
   return use;
 }
 
+llvm::SmallVector<KernelUse, 1> DeviceModel::usesFor(const OpView &op, bool mayFuse) const {
+  if (!op.meaning)
+    return {useFor(workOf(op), mayFuse)};
+  llvm::SmallVector<KernelUse, 1> uses;
+  for (const auto [index, part] : llvm::enumerate(op.meaning->parts))
+    llvm::append_range(uses, usesFor(part, mayFuse || joinsEarlierPart(*op.meaning, index)));
+  return uses;
+}
+
 double DeviceModel::priceOf(const KernelUse &use) const {
   return dot(figuresOf(costOf(use.kernel, use.precision)), use.amounts);
 }
@@ -138,8 +151,7 @@ OpPrice DeviceModel::priceOf(const OpView &op, const Work &work) const {
     const bool isBody = op.meaning->kind == Meaning::Kind::Body;
     for (const auto [index, part] : llvm::enumerate(op.meaning->parts)) {
       const OpPrice own = priceOf(part, workOf(part));
-      // The later parts of an equivalent are element-wise, each on the result of the one before.
-      const bool joins = isBody ? fusedOperand(part) != nullptr : index > 0;
+      const bool joins = joinsEarlierPart(*op.meaning, index);
       total.aloneUs += joins ? own.fusedUs : own.aloneUs;
       total.fusedUs += joins || !isBody ? own.fusedUs : own.aloneUs;
     }

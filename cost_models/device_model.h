@@ -15,6 +15,11 @@ Terms figuresOf(const v1::Handover &handover);
 void setFigures(v1::KernelCost &cost, const Terms &figures);
 void setFigures(v1::Handover &handover, const Terms &figures);
 
+/// The precision whose price this one takes on a device that has none for it; else itself.
+inline v1::Precision generalPrecisionOf(v1::Precision precision) {
+  return precision == v1::PRECISION_UINT8 ? v1::PRECISION_INT8 : precision;
+}
+
 Terms uploadAmounts(double bytes);
 Terms downloadAmounts(double bytes);
 
@@ -48,6 +53,8 @@ public:
   double downloadUs(const TensorFacts &tensor) const;
 
   KernelUse useFor(const Work &work, bool mayFuse) const;
+  /// One for each of the op's parts, if it has any.
+  llvm::SmallVector<KernelUse, 1> usesFor(const OpView &op, bool mayFuse) const;
   const v1::KernelCost &costOf(v1::KernelClass kernel, v1::Precision precision) const {
     return *costs[kernel][precision];
   }

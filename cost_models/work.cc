@@ -96,14 +96,17 @@ const Kernel &kernelFor(StringRef type) {
     using namespace v1;
     add({KERNEL_CLASS_CONVOLUTION, filtered<-1, 0>}, {"conv_2d"});
     add({KERNEL_CLASS_CONVOLUTION, filtered<-1, -1>}, {"conv_3d"});
-    add({KERNEL_CLASS_CONVOLUTION, filtered<2, -1>}, {"conv_3d_transpose", "transpose_conv"});
-    add({KERNEL_CLASS_CONVOLUTION, filtered<0, -1>}, {"custom:Convolution2DTransposeBias"});
+    add({KERNEL_CLASS_TRANSPOSED_CONVOLUTION, filtered<2, -1>},
+        {"conv_3d_transpose", "transpose_conv"});
+    add({KERNEL_CLASS_TRANSPOSED_CONVOLUTION, filtered<0, -1>},
+        {"custom:Convolution2DTransposeBias"});
     add({KERNEL_CLASS_DEPTHWISE, filtered<-1, -1>}, {"depthwise_conv_2d"});
     add({KERNEL_CLASS_MATMUL, filtered<-1, 0>}, {"fully_connected"});
     add({KERNEL_CLASS_MATMUL, batchMatmul}, {"batch_matmul"});
-    add({KERNEL_CLASS_MATMUL, recurrent},
+    add({KERNEL_CLASS_MATMUL, recurrent}, {"svdf"});
+    add({KERNEL_CLASS_RECURRENT, recurrent},
         {"basic_lstm", "bidirectional_sequence_lstm", "bidirectional_sequence_rnn", "lstm", "rnn",
-         "svdf", "unidirectional_sequence_lstm", "unidirectional_sequence_rnn"});
+         "unidirectional_sequence_lstm", "unidirectional_sequence_rnn"});
     add({KERNEL_CLASS_POOL, pooled},
         {"average_pool_2d", "custom:MaxPoolingWithArgmax2D", "l2_pool_2d", "max_pool_2d"});
     add({KERNEL_CLASS_REDUCTION, perInput<1>},
@@ -117,18 +120,18 @@ const Kernel &kernelFor(StringRef type) {
     add({KERNEL_CLASS_REDUCTION, fourier}, {"rfft2d"});
     add({KERNEL_CLASS_REDUCTION, suppressed}, {"non_max_suppression_v4", "non_max_suppression_v5"});
     add({KERNEL_CLASS_ELEMENTWISE, perOutput<1>},
-        {"abs",         "add",        "bitwise_xor",   "cast",      "ceil",        "equal",
-         "floor",       "greater",    "greater_equal", "less",      "less_equal",  "logical_and",
-         "logical_not", "logical_or", "maximum",       "minimum",   "mul",         "neg",
-         "not_equal",   "range",      "relu",          "relu6",     "relu_0_to_1", "relu_n1_to_1",
-         "right_shift", "round",      "select",        "select_v2", "sign",        "square",
-         "sub"});
+        {"abs",        "add",           "bitwise_xor", "ceil",        "equal",        "floor",
+         "greater",    "greater_equal", "less",        "less_equal",  "logical_and",  "logical_not",
+         "logical_or", "maximum",       "minimum",     "mul",         "neg",          "not_equal",
+         "range",      "relu",          "relu6",       "relu_0_to_1", "relu_n1_to_1", "right_shift",
+         "round",      "select",        "select_v2",   "sign",        "square",       "sub"});
     add({KERNEL_CLASS_ELEMENTWISE, summed}, {"add_n"});
-    add({KERNEL_CLASS_ELEMENTWISE, perOutput<2>},
-        {"dequantize", "leaky_relu", "prelu", "quantize", "squared_difference"});
-    add({KERNEL_CLASS_ELEMENTWISE, perOutput<4>},
-        {"bucketize", "complex_abs", "div", "fake_quant", "floor_div", "floor_mod", "hard_swish",
-         "rsqrt", "sqrt"});
+    add({KERNEL_CLASS_ELEMENTWISE, perOutput<2>}, {"leaky_relu", "prelu", "squared_difference"});
+    add({KERNEL_CLASS_CONVERSION, perOutput<1>}, {"cast"});
+    add({KERNEL_CLASS_CONVERSION, perOutput<2>}, {"dequantize", "quantize"});
+    add({KERNEL_CLASS_HARD_SWISH, perOutput<4>}, {"hard_swish"});
+    add({KERNEL_CLASS_ELEMENTWISE, perOutput<4>}, {"bucketize", "complex_abs", "div", "fake_quant",
+                                                   "floor_div", "floor_mod", "rsqrt", "sqrt"});
     // A polynomial or two for each element.
     add({KERNEL_CLASS_ELEMENTWISE, perOutput<10>},
         {"atan2", "cos", "elu", "exp", "gelu", "log", "logistic", "pow", "random_standard_normal",
@@ -235,10 +238,29 @@ v1::Precision precisionFor(StringRef inferenceType) {
     return v1::PRECISION_FLOAT;
   if (inferenceType == "HYBRID")
     return v1::PRECISION_HYBRID;
+  if (inferenceType == "QUANTIZED_UINT8")
+    return v1::PRECISION_UINT8;
   return inferenceType == "QUANTIZED_INT16" ? v1::PRECISION_INT16 : v1::PRECISION_INT8;
 }
 
 } // namespace
+
+v1::KernelClass generalClassOf(v1::KernelClass kernel) {
+  switch (kernel) {
+  case v1::KERNEL_CLASS_GROUPED:
+  case v1::KERNEL_CLASS_POINTWISE:
+  case v1::KERNEL_CLASS_TRANSPOSED_CONVOLUTION:
+  case v1::KERNEL_CLASS_WINOGRAD:
+    return v1::KERNEL_CLASS_CONVOLUTION;
+  case v1::KERNEL_CLASS_RECURRENT:
+    return v1::KERNEL_CLASS_MATMUL;
+  case v1::KERNEL_CLASS_CONVERSION:
+  case v1::KERNEL_CLASS_HARD_SWISH:
+    return v1::KERNEL_CLASS_ELEMENTWISE;
+  default:
+    return kernel;
+  }
+}
 
 StringRef inferenceTypeOf(const OpView &op) {
   bool hasFloat = false;
@@ -263,7 +285,7 @@ const TensorFacts *fusedOperand(const OpView &op) {
   const bool hasParts =
       op.meaning && op.meaning->kind != Meaning::Kind::Body && !op.meaning->parts.empty();
   const OpView &first = hasParts ? op.meaning->parts.front() : op;
-  if (kernelFor(first.type).kernel != v1::KERNEL_CLASS_ELEMENTWISE)
+  if (generalClassOf(kernelFor(first.type).kernel) != v1::KERNEL_CLASS_ELEMENTWISE)
     return nullptr;
   for (const TensorFacts *input : first.inputs) {
     Operation *producer = input->constant || input->variable || input->absent

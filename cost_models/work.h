@@ -39,6 +39,9 @@ struct Work {
 /// work of its parts.
 Work workOf(const OpView &op);
 
+/// The class whose price a special one takes on a device that has none for it; else itself.
+v1::KernelClass generalClassOf(v1::KernelClass kernel);
+
 /// For an element-wise op that can run inside the kernel of a producer: the operand from there.
 /// Nothing else reads that tensor.
 const TensorFacts *fusedOperand(const OpView &op);

@@ -144,10 +144,11 @@ private:
     for (Operation *op : ops) {
       const OpView view = facts->view(op);
       const TensorFacts *fused = device == search::host ? nullptr : fusedOperand(view);
-      KernelUse use = targets[device].model.useFor(
-          workOf(view), fused && together.contains(fused->value.getDefiningOp()));
-      use.amounts = times(use.amounts, runs);
-      observation.addKernel(device, use);
+      const bool joins = fused && together.contains(fused->value.getDefiningOp());
+      for (KernelUse &use : targets[device].model.usesFor(view, joins)) {
+        use.amounts = times(use.amounts, runs);
+        observation.addKernel(device, use);
+      }
     }
   }
 
@@ -166,7 +167,7 @@ private:
             uploaded.insert(input->value).second)
           observation.addHandover(device, times(uploadAmounts(input->bytes()), runs));
       for (const TensorFacts *output : view.outputs)
-        if (llvm::any_of(output->value.getUsers(),
+        if (llvm::any_of(facts->usersOf(output->value),
                          [&](Operation *user) { return !together.contains(user); }))
           observation.addHandover(device, times(downloadAmounts(output->bytes()), runs));
     }

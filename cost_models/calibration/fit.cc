@@ -1,7 +1,7 @@
 #include "cost_models/calibration/fit.h"
 
 #include "cost_models/calibration/regression.h"
-#include "support/status.h"
+#include "support/proto_io.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -27,21 +27,35 @@ double rounded(double value) {
 
 /// How the factors of two figures of one device go together before any data is seen: a chip is
 /// faster as a whole, at one precision, at one kind of work, at one kernel, or in one figure.
-double kinship(const Entry &a, size_t termA, const Entry &b, size_t termB) {
+/// `spread` scales all but the first.
+double kinship(const Entry &a, size_t termA, const Entry &b, size_t termB, double spread) {
   const bool isHandover = std::get<1>(a) == Observation::handover;
   if (isHandover != (std::get<1>(b) == Observation::handover))
     return 0;
   const double own = (a == b ? 0.25 : 0) + (a == b && termA == termB ? 0.35 : 0);
   if (isHandover)
     return 2 * own;
-  return 1 + (std::get<2>(a) == std::get<2>(b) ? 0.25 : 0) + (termA == termB ? 2 : 0) + own;
+  const auto width = [](const Entry &entry) {
+    return generalPrecisionOf(static_cast<v1::Precision>(std::get<2>(entry)));
+  };
+  const double precision =
+      (width(a) == width(b) ? 0.175 : 0) + (std::get<2>(a) == std::get<2>(b) ? 0.075 : 0);
+  return 1 + (spread * (precision + (termA == termB ? 2 : 0) + own));
 }
+
+/// How far the ratios between the host's starting figures are believed.
+enum class Trust : std::uint8_t {
+  Little,
+  /// They hardly move, and a model that they miss by far is taken to have a kernel of its own.
+  Much
+};
 
 /// The figures of a profile as one vector, and the observations as equations on it.
 class Fit {
 public:
-  Fit(const v1::Profile &start, llvm::ArrayRef<Observation> observations)
-      : start(start), observations(observations) {
+  Fit(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
+      Trust trust = Trust::Little)
+      : start(start), observations(observations), trust(trust) {
     for (const Observation &observation : observations) {
       Equation &equation = equations.emplace_back(
           Equation{.measured = observation.measuredUs, .noise = observation.noise});
@@ -68,7 +82,8 @@ public:
         used.push_back(&equations[index]);
         ++counts[observation.device];
       }
-    return fitFigures(used, startFigures, [&](size_t a, size_t b) {
+    const double hostSpread = trust == Trust::Much ? 0.03 : 1;
+    const auto covariance = [&](size_t a, size_t b) {
       const Entry &entryA = entries[a / termCount];
       const Entry &entryB = entries[b / termCount];
       // With this many observations a device has half of its freedom, and with none it is fixed.
@@ -77,8 +92,12 @@ public:
       const double freedom = std::max(1e-4, count / (count + halfFree));
       return std::get<0>(entryA) != std::get<0>(entryB)
                  ? 0
-                 : freedom * freedom * kinship(entryA, a % termCount, entryB, b % termCount);
-    });
+                 : freedom * freedom *
+                       kinship(entryA, a % termCount, entryB, b % termCount,
+                               std::get<0>(entryA) == 0 ? hostSpread : 1);
+    };
+    return fitFigures(used, startFigures, covariance,
+                      trust == Trust::Much ? Outliers::Fade : Outliers::Pull);
   }
 
   std::vector<Calibration::Prediction> crossValidate() const {
@@ -120,6 +139,13 @@ public:
       for (auto [observation, equation] : llvm::zip(observations, equations))
         equation.noise *= observation.device == device ? factor : 1;
     }
+  }
+
+  /// Without `errors`.
+  Calibration run(const v1::Provenance &provenance) {
+    if (trust == Trust::Little)
+      widenNoise();
+    return {profileWith(figuresFrom([](size_t) { return true; }), provenance), crossValidate()};
   }
 
   v1::Profile profileWith(llvm::ArrayRef<double> figures, const v1::Provenance &measured) const {
@@ -176,6 +202,7 @@ private:
 
   const v1::Profile &start;
   llvm::ArrayRef<Observation> observations;
+  Trust trust;
   /// Those that were measured.
   std::vector<int> devices;
   std::vector<Entry> entries;
@@ -183,6 +210,48 @@ private:
   std::vector<double> startFigures;
   std::vector<Equation> equations;
 };
+
+/// The sum of the misses on the host's left-out observations, in which no outlier counts for much.
+double hostMiss(const Calibration &calibration, llvm::ArrayRef<Observation> observations) {
+  double total = 0;
+  for (const auto [observation, prediction] : llvm::zip(observations, calibration.predictions))
+    if (observation.device == 0)
+      total += std::min(
+          0.5, std::abs(std::log(prediction.leftOutUs.value_or(0) / observation.measuredUs)));
+  return total;
+}
+
+/// A few measurements cannot tell one kernel's speed from another's, and those ratios depend more
+/// on the runtime than on the chip. So the host is also fitted as XNNPACK's kernels, made faster or
+/// slower together, and that fit is kept if it predicts left-out models clearly better.
+void tryXnnpackHost(v1::Profile start, llvm::ArrayRef<Observation> observations,
+                    const v1::Provenance &provenance, Calibration &result) {
+  // Fewer cannot judge between two fits, and more find the ratios by themselves.
+  constexpr int fewest = 8;
+  constexpr int most = 100;
+  constexpr double clearlyBetter = 0.9;
+  if (const auto count = std::ranges::count(observations, 0, &Observation::device);
+      count < fewest || count > most)
+    return;
+  using namespace std::string_view_literals;
+  constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_view>>({
+#include <cost_models/xnnpack_host.inc>
+  });
+  v1::Profile xnnpack;
+  if (const absl::Status status = parseTextProto(embedded[0].second, embedded[0].first, xnnpack);
+      !status.ok())
+    llvm::reportFatalInternalError(messageOf(status));
+  *start.mutable_devices(0)->mutable_kernels() = xnnpack.devices(0).kernels();
+
+  Calibration other = Fit(start, observations, Trust::Much).run(provenance);
+  if (!(hostMiss(other, observations) < clearlyBetter * hostMiss(result, observations)))
+    return;
+  for (auto [prediction, first] : llvm::zip(other.predictions, result.predictions))
+    prediction.beforeUs = first.beforeUs;
+  for (v1::KernelCost &cost : *other.profile.mutable_devices(0)->mutable_kernels())
+    *cost.mutable_provenance()->mutable_source() += ", starting from XNNPACK's kernels";
+  result = std::move(other);
+}
 
 void summarize(std::vector<double> errors, v1::Accuracy &accuracy) {
   accuracy.set_count(errors.size());
@@ -211,10 +280,8 @@ void Observation::addHandover(int onDevice, const Terms &more) {
 
 Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
                       const v1::Provenance &provenance) {
-  Fit fit(start, observations);
-  fit.widenNoise();
-  Calibration result{fit.profileWith(fit.figuresFrom([](size_t) { return true; }), provenance),
-                     fit.crossValidate()};
+  Calibration result = Fit(start, observations).run(provenance);
+  tryXnnpackHost(start, observations, provenance, result);
 
   std::map<std::pair<int, std::string>, std::array<std::vector<double>, 2>> errors;
   for (const auto [observation, prediction] : llvm::zip(observations, result.predictions)) {

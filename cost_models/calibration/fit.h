@@ -49,6 +49,7 @@ struct Calibration {
 
 /// Fits the measured devices of `start`. The fewer observations a device has, the less it moves.
 /// A figure that hardly shows in them is scaled like its neighbours, and marked as an estimate.
+/// A host that behaves more like XNNPACK's kernels than like its start is fitted from those.
 Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
                       const v1::Provenance &provenance);
 

@@ -18,6 +18,22 @@ double residualOf(const Equation &equation, double predicted) {
   return std::log((predicted + tiny) / equation.measured) / equation.noise;
 }
 
+/// Of Student's t.
+constexpr double degrees = 2;
+
+double lossOf(double residual, Outliers outliers) {
+  const double size = std::abs(residual);
+  if (outliers == Outliers::Fade)
+    return (degrees + 1) * std::log1p(size * size / degrees);
+  return size <= outlier ? size * size : outlier * ((2 * size) - outlier);
+}
+
+/// The slope of `lossOf`, as a share of that of a square.
+double weightOf(double residual, Outliers outliers) {
+  return outliers == Outliers::Fade ? (degrees + 1) / (degrees + (residual * residual))
+                                    : outlier / std::max(outlier, std::abs(residual));
+}
+
 /// Gauss-Newton on the logarithms of the factors.
 class Solver {
 public:
@@ -29,8 +45,17 @@ public:
     precision = prior.llt().solve(MatrixXd::Identity(count, count));
   }
 
-  std::vector<double> run() const {
+  std::vector<double> run(Outliers wanted) {
     VectorXd logs = VectorXd::Zero(count);
+    // From far away every equation is an outlier, so the convex loss goes first.
+    descend(logs);
+    if (std::exchange(outliers, wanted) != wanted)
+      descend(logs);
+    return figuresAt(logs);
+  }
+
+private:
+  void descend(VectorXd &logs) const {
     double current = loss(logs);
     for (int iteration = 0; iteration < 200; ++iteration) {
       VectorXd step = stepFrom(logs);
@@ -43,10 +68,8 @@ public:
       logs += step;
       current = next;
     }
-    return figuresAt(logs);
   }
 
-private:
   std::vector<double> figuresAt(const VectorXd &logs) const {
     std::vector<double> figures = start;
     for (Index index = 0; index < count; ++index)
@@ -57,10 +80,8 @@ private:
   double loss(const VectorXd &logs) const {
     const std::vector<double> figures = figuresAt(logs);
     double total = logs.dot(precision * logs);
-    for (const Equation *equation : equations) {
-      const double size = std::abs(residualOf(*equation, equation->predict(figures)));
-      total += size <= outlier ? size * size : outlier * ((2 * size) - outlier);
-    }
+    for (const Equation *equation : equations)
+      total += lossOf(residualOf(*equation, equation->predict(figures)), outliers);
     return total;
   }
 
@@ -71,7 +92,7 @@ private:
     for (const Equation *equation : equations) {
       const double predicted = equation->predict(figures);
       const double residual = residualOf(*equation, predicted);
-      const double weight = outlier / std::max(outlier, std::abs(residual));
+      const double weight = weightOf(residual, outliers);
       const double scale = 1 / ((predicted + tiny) * equation->noise);
       for (const auto &[a, amountA] : equation->terms) {
         const double slope = weight * amountA * figures[a] * scale;
@@ -88,6 +109,7 @@ private:
   llvm::ArrayRef<double> start;
   Index count;
   MatrixXd precision;
+  Outliers outliers = Outliers::Pull;
 };
 
 } // namespace
@@ -100,8 +122,9 @@ double Equation::predict(llvm::ArrayRef<double> figures) const {
 }
 
 std::vector<double> fitFigures(llvm::ArrayRef<const Equation *> equations,
-                               llvm::ArrayRef<double> start, Covariance covariance) {
-  return Solver(equations, start, covariance).run();
+                               llvm::ArrayRef<double> start, Covariance covariance,
+                               Outliers outliers) {
+  return Solver(equations, start, covariance).run(outliers);
 }
 
 } // namespace tac

@@ -20,10 +20,17 @@ struct Equation {
 /// The covariance of the logarithms of the factors by which two figures change.
 using Covariance = llvm::function_ref<double(size_t, size_t)>;
 
+enum class Outliers : std::uint8_t {
+  /// As hard as moderate misses, and no harder.
+  Pull,
+  /// The further out, the less they count.
+  Fade
+};
+
 /// The most probable figures, given that they are `start` times log-normal factors. They stay
-/// positive, one that no equation holds follows those that it varies with, and an outlier pulls no
-/// harder than a moderate miss.
+/// positive, and one that no equation holds follows those that it varies with.
 std::vector<double> fitFigures(llvm::ArrayRef<const Equation *> equations,
-                               llvm::ArrayRef<double> start, Covariance covariance);
+                               llvm::ArrayRef<double> start, Covariance covariance,
+                               Outliers outliers = Outliers::Pull);
 
 } // namespace tac

@@ -1,12 +1,13 @@
 """tacctl calibrate, on measurements made up from a known chip."""
 
+import itertools
 import json
 import re
 
 import pytest
 
 from harness.models import chain, mobilenet_v1
-from harness.programs import plan_of, refusal, tacctl
+from harness.programs import ROOT, plan_of, refusal, tacctl
 
 SHAPES = [(width, size) for width in (0.25, 0.5, 0.75, 1) for size in (96, 160, 224)]
 
@@ -143,3 +144,35 @@ def test_reads_the_reports_of_benchmark_model(report, tmp_path):
     assert "--model" in refusal("calibrate", path)
     other = chain("TANH").save(tmp_path / "other.tflite")
     assert "is it the model that was timed?" in refusal("calibrate", path, "--model", other)
+
+
+def test_a_host_that_runs_like_xnnpack_is_fitted_from_its_kernels(tmp_path):
+    xnnpack = ROOT / "cost_models" / "calibration" / "xnnpack_host.textproto"
+
+    def host_us(model, profile):
+        return plan_of(model, "--profile", profile, "--devices", "CPU")["predicted_us"]
+
+    def fit(truth, count):
+        shapes = itertools.product((16, 96), (0.25, 0.5, 1), (False, True))
+        paths = [
+            mobilenet_v1(width, size, quantized).save(tmp_path / f"{index}.tflite")
+            for index, (size, width, quantized) in enumerate(itertools.islice(shapes, count))
+        ]
+        rows = "".join(f"{path},CPU,{2 * host_us(path, truth)}\n" for path in paths)
+        (tmp_path / "times.csv").write_text("model,device,latency_us\n" + rows)
+        tacctl("calibrate", tmp_path / "times.csv", "-o", tmp_path / "chip.textproto")
+        return "XNNPACK" in (tmp_path / "chip.textproto").read_text()
+
+    assert not fit("pixel4", 12) and not fit(xnnpack, 4)
+    assert fit(xnnpack, 12)
+    # No measured model has this kernel.
+    unseen = chain("HARD_SWISH", "TANH").save(tmp_path / "unseen.tflite")
+    assert host_us(unseen, tmp_path / "chip.textproto") == pytest.approx(
+        2 * host_us(unseen, xnnpack), rel=0.1
+    )
+
+
+def test_prices_by_op_type_are_not_fitted(tmp_path):
+    model = chain("TANH").save(tmp_path / "m.tflite")
+    (tmp_path / "times.csv").write_text(f"model,device,latency_us\n{model},CPU,5\n")
+    assert "op_costs" in refusal("calibrate", tmp_path / "times.csv", "--profile", "classic")

@@ -1,0 +1,283 @@
+"""Times generated layers in LiteRT on this machine, and fits the host that `calibrate` may start
+from. Run it through scripts/fit-host. No layer comes from a public model.
+"""
+
+import csv
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from closed_loop import measure
+from harness.builder import Model, quantization, table, weights
+from harness.programs import ROOT, tacctl
+
+SIZES_PER_KIND = 10
+# Copies of a small layer share one call of the interpreter, whose own time then hardly counts.
+MOST_COPIES = 32
+ELEMENTS_PER_CALL = 400_000
+NARROW = ("INT8", "UINT8", "INT16")
+
+
+class Layers:
+    """Each public method adds one layer that reads `self.x`, and returns its result."""
+
+    def __init__(self, seed: int, precision: str) -> None:
+        self.rng, self.precision = np.random.default_rng(seed), precision
+        self.dtype = precision if precision in NARROW else "FLOAT32"
+        self.g = Model().main
+        self.side = self.pick(1, 2, 7, 14, 14, 28, 28, 56, 56, 112)
+        self.channels = self.pick(
+            *(c for c in (8, 16, 24, 32, 64, 128, 256, 512) if c * self.side <= 4000)
+        )
+        self.units = self.channels * self.pick(1, 2, 4) // self.pick(1, 2)
+        self.window, self.stride = self.pick(3, 3, 5), self.pick(1, 1, 2)
+        self.shape = [1, self.side, self.side, self.channels]
+        self.x = self.g.input(self.shape, self.dtype, **self.scale())
+        self.choice = int(self.rng.integers(1000))
+
+    def pick(self, *values: int) -> int:
+        return int(self.rng.choice(values))
+
+    def one_of(self, *names: str) -> str:
+        return names[self.choice % len(names)]
+
+    def scale(self, size: float = 0.05, dtype: str = "") -> dict[str, Any]:
+        dtype = dtype or self.dtype
+        return (
+            {"quantization": quantization(size, 128 * (dtype == "UINT8"))}
+            if dtype in NARROW
+            else {}
+        )
+
+    def result(self, *shape: int) -> int:
+        return int(self.g.tensor(shape or self.shape, self.dtype, **self.scale()))
+
+    def filter(self, shape: list[int], axis: int) -> list[int]:
+        channels = shape[axis]
+        if self.precision == "FLOAT32":
+            kernel = self.g.constant(self.rng.standard_normal(shape, np.float32))
+        elif self.precision == "UINT8":
+            kernel = self.g.constant(self.rng.integers(0, 255, shape, np.uint8), **self.scale(0.01))
+        else:
+            scales = quantization([0.01] * channels)
+            scales.quantizedDimension = axis
+            kernel = self.g.constant(
+                self.rng.integers(-127, 127, shape, np.int8), quantization=scales
+            )
+        if self.dtype == "FLOAT32":
+            return [kernel, self.g.constant(np.zeros(channels, np.float32))]
+        bias = np.zeros(channels, np.int64 if self.dtype == "INT16" else np.int32)
+        scales = quantization([0.0005] * (1 if self.dtype == "UINT8" else channels))
+        return [kernel, self.g.constant(bias, quantization=scales)]
+
+    def convolution(self) -> Any:
+        return self.g.conv(self.x, *self.filter([self.units, 3, 3, self.channels], 0), self.stride)
+
+    def stem(self) -> Any:
+        image = self.g.input([1, 2 * self.side, 2 * self.side, 3], self.dtype, **self.scale())
+        return self.g.conv(image, *self.filter([self.channels, 3, 3, 3], 0), 2)
+
+    def pointwise(self) -> Any:
+        return self.g.conv(self.x, *self.filter([self.units, 1, 1, self.channels], 0))
+
+    def depthwise(self) -> Any:
+        kernel = self.filter([1, self.window, self.window, self.channels], 3)
+        return self.g.conv(self.x, *kernel, self.stride, depthwise=True)
+
+    def dense(self) -> Any:
+        operands = [self.x, *self.filter([self.units, self.channels], 0)]
+        result = self.result(self.side**2, self.units)
+        return self.g.op("FULLY_CONNECTED", operands, result, table("FullyConnectedOptions"))
+
+    def vector_product(self) -> Any:
+        vector = self.g.input([1, 2 * self.channels], self.dtype, **self.scale())
+        operands = [vector, *self.filter([self.units, 2 * self.channels], 0)]
+        return self.g.op(
+            "FULLY_CONNECTED", operands, self.result(1, self.units), table("FullyConnectedOptions")
+        )
+
+    def attention(self) -> Any:
+        result = self.result(1, self.side, self.side, self.side)
+        return self.g.op(
+            "BATCH_MATMUL", [self.x, self.x], result, table("BatchMatMulOptions", adjY=True)
+        )
+
+    def pool(self) -> Any:
+        window = table(
+            "Pool2DOptions", strideW=2, strideH=2, filterWidth=self.window, filterHeight=self.window
+        )
+        side = -(-self.side // 2)
+        name = self.one_of("AVERAGE_POOL_2D", "MAX_POOL_2D")
+        return self.g.op(name, [self.x], self.result(1, side, side, self.channels), window)
+
+    def mean(self) -> Any:
+        options = table("ReducerOptions", keepDims=True)
+        return self.g.op(
+            "MEAN", [self.x, self.g.ints([1, 2])], self.result(1, 1, 1, self.channels), options
+        )
+
+    def softmax(self) -> Any:
+        return self.g.op(
+            "SOFTMAX", [self.x], self.probabilities(), table("SoftmaxOptions", beta=1.0)
+        )
+
+    def probabilities(self) -> int:
+        steps, zero = {"INT8": (256, -128), "INT16": (32768, 0)}.get(self.dtype, (256, 0))
+        scale = {"quantization": quantization(1 / steps, zero)} if self.dtype in NARROW else {}
+        return int(self.g.tensor(self.shape, self.dtype, **scale))
+
+    def arithmetic(self) -> Any:
+        other = self.g.input(self.shape, self.dtype, **self.scale())
+        return self.g.binary(self.one_of("ADD", "MUL"), self.x, other)
+
+    def curve(self) -> Any:
+        name = "LOGISTIC" if self.dtype == "INT16" else self.one_of("HARD_SWISH", "LOGISTIC")
+        return self.g.op(name, [self.x], self.probabilities() if name == "LOGISTIC" else None)
+
+    def conversion(self) -> Any:
+        if self.dtype != "FLOAT32":
+            return self.g.op("DEQUANTIZE", [self.x], self.g.tensor(self.shape))
+        return self.g.op(
+            "QUANTIZE", [self.x], self.g.tensor(self.shape, "INT8", **self.scale(dtype="INT8"))
+        )
+
+    def upsampling(self) -> Any:
+        shape = [1, 2 * self.side, 2 * self.side, self.channels // 2]
+        kernel, bias = self.filter([shape[3], self.window - 1, self.window - 1, self.channels], 0)
+        options = table("TransposeConvOptions", strideH=2, strideW=2)
+        return self.g.op(
+            "TRANSPOSE_CONV",
+            [self.g.ints(shape), kernel, self.x, bias],
+            self.result(*shape),
+            options,
+            3,
+        )
+
+    def lstm(self) -> Any:
+        g, cells, steps = self.g, min(self.units, 256), self.side
+        gates = [g.constant(weights(self.rng, cells, n)) for n in [self.channels] * 4 + [cells] * 4]
+        biases = [g.constant(np.zeros(cells, np.float32)) for _ in range(4)]
+        state = [g.tensor([1, cells], isVariable=True) for _ in range(2)]
+        operands = [g.input([1, steps, self.channels]), *gates, -1, -1, -1, *biases, -1, -1, *state]
+        options = table("UnidirectionalSequenceLSTMOptions", fusedActivationFunction=4)
+        return g.op("UNIDIRECTIONAL_SEQUENCE_LSTM", operands, self.result(1, steps, cells), options)
+
+    def transpose(self) -> Any:
+        order = [[0, 3, 1, 2], [0, 2, 1, 3], [0, 1, 3, 2]][self.choice % 3]
+        return self.g.op(
+            "TRANSPOSE",
+            [self.x, self.g.ints(order)],
+            self.result(*(self.shape[axis] for axis in order)),
+        )
+
+    def resize(self) -> Any:
+        side = 2 * self.side
+        operands = [self.x, self.g.ints([side, side])]
+        return self.g.op(
+            "RESIZE_BILINEAR",
+            operands,
+            self.result(1, side, side, self.channels),
+            table("ResizeBilinearOptions"),
+        )
+
+    def copy(self) -> Any:
+        g, side, channels = self.g, self.side, self.channels
+        name = self.one_of("CONCATENATION", "PAD", "SLICE")
+        if name == "CONCATENATION":
+            options = table("ConcatenationOptions", axis=3)
+            return g.op(name, [self.x, self.x], self.result(1, side, side, 2 * channels), options)
+        if name == "PAD":
+            paddings = g.ints([[0, 0], [1, 1], [1, 1], [0, 0]])
+            return g.op(name, [self.x, paddings], self.result(1, side + 2, side + 2, channels))
+        half = [1, side, side, channels // 2]
+        return g.op(name, [self.x, g.ints([0] * 4), g.ints(half)], self.result(*half))
+
+    def reshape(self) -> Any:
+        return self.g.reshape(self.x, [self.side**2, self.channels])
+
+
+PRODUCTS = (
+    Layers.convolution,
+    Layers.stem,
+    Layers.pointwise,
+    Layers.depthwise,
+    Layers.dense,
+    Layers.vector_product,
+)
+OTHERS = (
+    Layers.attention,
+    Layers.pool,
+    Layers.mean,
+    Layers.softmax,
+    Layers.conversion,
+    Layers.upsampling,
+    Layers.transpose,
+    Layers.arithmetic,
+    Layers.curve,
+    Layers.resize,
+    Layers.copy,
+    Layers.reshape,
+)
+
+
+def models(folder: Path) -> Iterator[tuple[Path, str]]:
+    """Each model, with its family."""
+    kinds: list[tuple[Callable[[Layers], Any], str]] = [
+        *((kind, precision) for kind in PRODUCTS + OTHERS for precision in ("FLOAT32", *NARROW)),
+        (Layers.lstm, "FLOAT32"),
+        (Layers.dense, "HYBRID"),
+        (Layers.vector_product, "HYBRID"),
+        (Layers.pointwise, "HYBRID"),
+    ]
+    for number, (kind, precision) in enumerate(kinds):
+        for size in range(SIZES_PER_KIND):
+            layers = Layers(number * SIZES_PER_KIND + size, precision)
+            copies = np.clip(
+                ELEMENTS_PER_CALL // max(np.prod(layers.shape), layers.units * layers.channels),
+                1,
+                MOST_COPIES,
+            )
+            layers.g.returns(*(kind(layers) for _ in range(copies)))
+            yield (
+                layers.g.model.save(folder / f"{kind.__name__}_{precision.lower()}_{size}.tflite"),
+                str(size),
+            )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        families = dict(models(scratch))
+        idle = Model()
+        idle.main.returns(idle.main.input([1]))
+        empty = idle.save(scratch / "empty.tflite")
+        times = measure([empty, *families], seconds=0.004)
+        call_us = times.pop(empty)
+        with open(scratch / "times.csv", "w", newline="") as file:
+            rows = [
+                (path, "CPU", max(us - call_us, 0.1), families[path]) for path, us in times.items()
+            ]
+            csv.writer(file).writerows([("model", "device", "latency_us", "family"), *rows])
+        start = scratch / "start.textproto"
+        start.write_text(
+            """inherits: "pixel4"
+            devices { name: "GPU" remove: true }
+            devices { name: "DSP" remove: true }"""
+        )
+        out = ROOT / "cost_models" / "calibration" / "xnnpack_host.textproto"
+        about = [
+            "--description",
+            "LiteRT's default kernels on one x86 core",
+            "--source",
+            "Fitted to generated layers",
+        ]
+        print(
+            tacctl("calibrate", scratch / "times.csv", "--profile", start, "-o", out, *about).stdout
+        )
+
+
+if __name__ == "__main__":
+    main()
