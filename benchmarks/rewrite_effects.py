@@ -1,12 +1,14 @@
 """What rewrites are predicted to gain, and how far the inexact ones move a model's outputs."""
 
+import json
 import subprocess
 from pathlib import Path
 
 import numpy as np
+from ai_edge_litert.interpreter import Interpreter
 
 from harness.programs import BIN, offloaded, plan_of, tacctl
-from harness.running import Reference, WholeModel
+from harness.running import Reference, interpreter_for, run_primary
 
 PROFILES = ("pixel4", "pixel3", "galaxy_s10", "galaxy_s24")
 
@@ -33,20 +35,26 @@ def gain_rows(models: list[Path]) -> list[list[str]]:
     return rows
 
 
+def drift(reference: Reference, interpreter: Interpreter) -> str:
+    """The mean and the most, in steps. That of a float output is 1/255 of its range."""
+    steps: list[float] = []
+    for _, inputs, outputs, _ in reference.calls:
+        for want, got in zip(
+            outputs.values(), run_primary(interpreter, inputs.values()), strict=True
+        ):
+            step = np.ptp(want) / 255 if got.dtype.kind == "f" else 1
+            steps += list((np.abs(want.astype(np.float64) - got) / (step or 1)).flat)
+    return f"{np.mean(steps):.2f} / {np.ceil(max(steps)):.0f}"
+
+
 def drift_rows(models: list[Path], scratch: Path) -> list[list[str]]:
-    """A step of a float output is 1/255 of its range."""
     rows, written = [], scratch / "written.tflite"
     for path in models:
         command: list[str | Path] = [BIN / "tac-translate", path, "-device-specs=GPU,CPU"]
         subprocess.run([*command, "-o", written], check=True, capture_output=True)
-        count = tacctl("show", written, "--json").stdout.count('"inexact": true')
-        if not count or not (calls := Reference(path).calls):
-            continue
-        model, steps = WholeModel(written), []
-        for key, inputs, outputs, _ in calls:
-            for name, got in model.run(key, inputs)[0].items():
-                want = outputs[name].astype(np.float64)
-                step = np.ptp(want) / 255 if got.dtype.kind == "f" else 1
-                steps += list((np.abs(want - got) / (step or 1)).flat)
-        rows.append([path.stem, str(count), f"{np.mean(steps):.2f}", f"{np.ceil(max(steps)):.0f}"])
+        plan = json.loads(tacctl("show", written, "--json").stdout)
+        count = sum(rewrite["inexact"] for rewrite in plan["rewrites"])
+        if count and (reference := Reference(path)).calls:
+            others = interpreter_for(written), Interpreter(str(path), num_threads=1)
+            rows.append([path.stem, str(count), *(drift(reference, other) for other in others)])
     return rows

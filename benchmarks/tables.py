@@ -235,7 +235,7 @@ def large_model(setting: Setting) -> None:
 
 
 def calibration(setting: Setting) -> None:
-    header = ["half timed", "models predicted", "median before", "median after", "90th percentile"]
+    header = ["half timed", "median before", "median after", "90th percentile"]
     print_table(header, closed_loop.rows(setting.models(), setting.scratch))
 
 
@@ -247,7 +247,7 @@ def gpu_support(setting: Setting) -> None:
 def rewrites(setting: Setting) -> None:
     header = ["Profile", "Model", "Ops rewritten", "Offloaded partitions", "Predicted", "Gain"]
     print_table(header, rewrite_effects.gain_rows(setting.models()))
-    header = ["Model", "Ops in float", "Mean steps", "Most steps"]
+    header = ["Model", "Ops in float", "Mean / most steps", "Unchanged, on XNNPACK"]
     print_table(header, rewrite_effects.drift_rows(setting.models(), setting.scratch))
 
 

@@ -103,17 +103,22 @@ bool isPlain(Value value) {
   double elements = 1;
   for (const int64_t size : type.getShape())
     elements *= ShapedType::isDynamic(size) ? 1 : static_cast<double>(size);
-  const DictionaryAttr info = tensorInfo(value);
-  auto quantization = entry<DictionaryAttr>(info, "quantization");
   const Type element = type.getElementType();
   const bool hasOneScale =
       !isa<quant::QuantizedType>(element) || isa<quant::UniformQuantizedType>(element);
   // No quantized type has 64 bits, so such a bias has its scales in the info. No kernel reads them.
   const bool isWideBias = element.isInteger(64) && literalData(value);
-  return elements > 0 && elements <= mostElements &&
-         (isWideBias || !entry(quantization, "scale")) && !entry(quantization, "details") &&
-         !entry(info, "is_variable") &&
+  return elements > 0 && elements <= mostElements && (isWideBias || !hasHiddenScales(value)) &&
+         !entry(tensorInfo(value), "is_variable") &&
          (hasOneScale || (isa<quant::UniformQuantizedPerAxisType>(element) && literalData(value)));
+}
+
+bool hasHighRank(Operation *op) {
+  const auto isHigh = [](Type type) {
+    auto ranked = dyn_cast<RankedTensorType>(type);
+    return ranked && ranked.getRank() > commonRank;
+  };
+  return llvm::any_of(op->getOperandTypes(), isHigh) || llvm::any_of(op->getResultTypes(), isHigh);
 }
 
 /// `used` holds the rewrites that made `op`, none of which applies twice.
@@ -145,7 +150,7 @@ SmallVector<v1::Rewrite> candidatesFor(Operation *op, const v1::Device &device) 
   SmallVector<v1::Rewrite> candidates;
   if (const Patterns *own = patternsFor(op))
     for (const int rewrite : device.rewrites())
-      if (own->contains(rewrite))
+      if (own->contains(rewrite) && (rewrite != v1::REWRITE_REDUCE_RANK || hasHighRank(op)))
         candidates.push_back(static_cast<v1::Rewrite>(rewrite));
   return candidates;
 }

@@ -11,7 +11,7 @@ std::string rewriteName(v1::Rewrite rewrite);
 /// Integer results stay exact, and float results to rounding.
 bool isExact(v1::Rewrite rewrite);
 
-/// The rewrites of a device that are meant for the op's type, in the profile's order.
+/// The rewrites of a device that may apply to the op, in the profile's order.
 llvm::SmallVector<v1::Rewrite> candidatesFor(mlir::Operation *op, const v1::Device &device);
 
 /// The op is in no control node, and its types say all about its tensors, none of which is empty.

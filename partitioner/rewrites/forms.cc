@@ -1,5 +1,6 @@
 #include "partitioner/rewrites/forms.h"
 
+#include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/rewrites/catalogue.h"
 #include "partitioner/rewrites/patterns.h"
@@ -25,7 +26,7 @@ public:
     IRMapping copies;
     for (const auto [operand, input] : llvm::zip(view.op->getOperands(), view.inputs)) {
       if (input->constant) {
-        copyConstant(input->value, builder, copies);
+        copyConstant(operand, builder, copies);
       } else if (!copies.contains(operand)) {
         copies.map(operand, body.addArgument(operand.getType(), location));
         shapes[copies.lookup(operand)] = input->shape;
@@ -65,19 +66,21 @@ std::vector<uintptr_t> likenessOf(const OpView &op, const Target &target) {
   add(&target);
   add(op.op->getName().getAsOpaquePointer());
   add(op.op->getPropertiesAsAttribute().getAsOpaquePointer());
-  // A marker may hand a tensor on with a vaguer type than its own.
-  for (const Type type : op.op->getOperandTypes())
-    add(type.getAsOpaquePointer());
-  for (const TensorFacts *tensor : op.tensors()) {
-    add(tensor->value.getType().getAsOpaquePointer());
-    llvm::append_range(key, tensor->shape);
-    key.push_back(tensor->value.use_empty() ? 0 : 1);
-    add(tensor->constant ? tensor->value.getDefiningOp()->getName().getAsOpaquePointer() : nullptr);
-    // A rewrite depends on the values of bounds and axes, and not on those of weights.
-    add(tensor->constant && literalIntegers(tensor->value)
-            ? literalData(tensor->value).getAsOpaquePointer()
-            : nullptr);
-    key.push_back(tensor->constant && literalData(tensor->value) ? 1 : 0);
+  for (const auto [operand, input] : llvm::zip(op.op->getOperands(), op.inputs)) {
+    add(operand.getType().getAsOpaquePointer());
+    llvm::append_range(key, input->shape);
+    key.push_back(llvm::find(op.op->getOperands(), operand) - op.op->operand_begin());
+    for (Operation *source = input->constant ? operand.getDefiningOp() : nullptr; source;
+         source = source->getNumOperands() > 0 ? source->getOperand(0).getDefiningOp() : nullptr) {
+      add(source->getName().getAsOpaquePointer());
+      add(source->getResult(0).getType().getAsOpaquePointer());
+      add(literalData(source->getResult(0)).getAsOpaquePointer());
+      add(entry(tensorInfo(source->getResult(0)), "quantization").getAsOpaquePointer());
+    }
+  }
+  for (const TensorFacts *output : op.outputs) {
+    add(output->value.getType().getAsOpaquePointer());
+    key.push_back(output->value.use_empty() ? 0 : 1);
   }
   return key;
 }
@@ -122,11 +125,12 @@ FormFinder::FormFinder(const ModelFacts &facts, ArrayRef<Target> targets)
 
 const Form *FormFinder::find(const OpView &op, int device) {
   const Target &target = targets[device];
-  const auto isFixed = [](const TensorFacts *tensor) {
-    return !tensor->variable && (!tensor->constant || isStoredConstant(tensor->value));
+  const auto isFixed = [&](Value operand) {
+    const TensorFacts &tensor = facts.tensor(operand);
+    return !tensor.variable && (!tensor.constant || isStoredConstant(operand));
   };
   if (candidatesFor(op.op, target.device).empty() || !isRewritable(op.op) ||
-      !llvm::all_of(op.inputs, isFixed) || !hasReliableShapes(op))
+      !llvm::all_of(op.op->getOperands(), isFixed) || !hasReliableShapes(op))
     return nullptr;
   const Form *form = cheapest(op, target);
   if (!form || (form->hasViews && !hasOnlyInnerHighRanks(op, facts)))

@@ -36,6 +36,11 @@ ElementsAttr literalData(Value value) {
   return isWhole && isa<DenseIntOrFPElementsAttr, DenseResourceElementsAttr>(data) ? data : nullptr;
 }
 
+bool hasHiddenScales(Value value) {
+  auto quantization = entry<DictionaryAttr>(tensorInfo(value), "quantization");
+  return entry(quantization, "scale") || entry(quantization, "details");
+}
+
 bool isStoredConstant(Value value) {
   Operation *op = value.getDefiningOp();
   for (const StringRef unpacking : {"tfl.dequantize", "tfl.densify"})

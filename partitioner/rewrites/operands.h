@@ -22,6 +22,9 @@ bool isFloat32(mlir::Value value);
 /// The data of a literal that is neither sparse nor a variable. Null for any other value.
 mlir::ElementsAttr literalData(mlir::Value value);
 
+/// The tensor has scales that only its info holds, so a copy of its type would lose them.
+bool hasHiddenScales(mlir::Value value);
+
 /// A literal, or one behind a densify and a dequantize: the constants that delegates see as such.
 bool isStoredConstant(mlir::Value value);
 

@@ -117,7 +117,7 @@ Value Replacement::reshapeLiteral(Value value, ArrayRef<int64_t> shape) {
   auto perAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(getElementTypeOrSelf(value));
   const bool keepsScales = !perAxis || (perAxis.getQuantizedDimension() == 0 && !shape.empty() &&
                                         shape.front() == shapeOf(value).front());
-  if (!data || !keepsScales || ShapedType::isDynamicShape(shape) ||
+  if (!data || !keepsScales || hasHiddenScales(value) || ShapedType::isDynamicShape(shape) ||
       ShapedType::getNumElements(shape) != data.getNumElements()) {
     hasFailed = true;
     return value;

@@ -320,6 +320,16 @@ def test_a_reshaped_weight_is_still_stored_once(rng, tmp_path):
     assert_close(Reference(path), out, 0)
 
 
+def test_ops_that_differ_only_in_a_repeated_operand_get_forms_of_their_own(rng, tmp_path):
+    one = OneOp(rng, "INT8")
+    x, y, g = one.input([8]), one.input([8]), one.g
+    g.returns(g.binary("ADD", x, x), g.binary("ADD", x, y))
+    path, out = g.model.save(tmp_path / "a.tflite"), tmp_path / "b.tflite"
+    plan_of(path, "--profile", chip(tmp_path, FLOATS_ONLY, "quantized_to_float"), "-o", out)
+    assert len(load(out).subgraphs[0].operators) == 3 + 4
+    assert_close(Reference(path), out, 1)
+
+
 def test_rewrites_reach_loop_bodies(tmp_path):
     g = Model().main
     g.returns(
