@@ -8,7 +8,7 @@ import pytest
 from harness import models
 from harness.builder import Model, load, table, weights
 from harness.profiles import device, write_profile
-from harness.programs import offloaded, plan_of, problem_of, refusal, tacctl
+from harness.programs import EXAMPLES, offloaded, plan_of, problem_of, refusal, tacctl
 from harness.running import Reference, SteppedModel, WholeModel, check_forms, write_forms
 
 GPU_OPS = ["tanh", "add", "conv_2d", "fully_connected", "reshape", "dequantize"]
@@ -260,3 +260,11 @@ def test_a_long_chain_with_many_cuts_is_proven_and_written(g, tmp_path):
     profile = write_profile(tmp_path / "chip", device("GPU", GPU_OPS, launch_us=10, transfer_us=1))
     plan = plan_of(path, "--profile", profile, "-o", out)
     assert plan["optimal"] and len(offloaded(plan)) == 601
+
+
+def test_a_composites_result_keeps_the_name_that_its_op_has_in_mlir(tmp_path):
+    whole, wrapped = tmp_path / "whole.tflite", tmp_path / "wrapped.tflite"
+    tacctl("convert", EXAMPLES / "classifier.mlir", "-o", whole)
+    tacctl("partition", EXAMPLES / "classifier.mlir", "--composites", wrapped)
+    Reference(whole).check(WholeModel(wrapped))
+    assert b"stem/quantize" in [tensor.name for tensor in load(wrapped).subgraphs[0].tensors]
