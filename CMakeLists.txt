@@ -43,3 +43,6 @@ add_subdirectory(benchmarks)
 
 enable_testing()
 add_subdirectory(tests)
+add_subdirectory(docs)
+
+include(cmake/Package.cmake)
