@@ -85,7 +85,7 @@ const TensorFacts *Translation::reshaped(const TensorFacts &tensor, Shape shape)
   return &copy;
 }
 
-const TensorFacts *Translation::constant(Shape values, std::optional<Shape> shape) {
+const TensorFacts *Translation::constant(Shape values, const std::optional<Shape> &shape) {
   return &meaning.tensors.emplace_front(
       TensorFacts{.value = op.output().value,
                   .shape = shape.value_or(Shape{std::ssize(values)}),

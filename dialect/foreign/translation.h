@@ -25,7 +25,7 @@ public:
 
   const TensorFacts *reshaped(const TensorFacts &tensor, Shape shape);
   /// An i32 constant; a vector unless `shape` is given.
-  const TensorFacts *constant(Shape values, std::optional<Shape> shape = std::nullopt);
+  const TensorFacts *constant(Shape values, const std::optional<Shape> &shape = std::nullopt);
   /// An operand that decides the result's shape: as an i32 constant, as a converter would leave it,
   /// if its values follow from constants and shapes alone.
   const TensorFacts *settled(const TensorFacts &operand);

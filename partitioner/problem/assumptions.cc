@@ -71,6 +71,17 @@ struct Cases {
   size_t count = 0;
 };
 
+Cases openInputsOf(const ModelFacts &facts, const InputShapes &given) {
+  Cases openInputs;
+  for (func::FuncOp function : facts.calls().functions())
+    for (const Value input : function.getArguments())
+      if (auto type = dyn_cast<ShapedType>(foreign::builtinTypeFor(input.getType()));
+          facts.calls().isEntry(function) && type && !type.hasStaticShape() &&
+          !given.contains(input) && facts.tensor(input).element.kind != ElementType::Kind::Handle)
+        openInputs.add(input);
+  return openInputs;
+}
+
 } // namespace
 
 absl::StatusOr<InputShapes>
@@ -102,16 +113,10 @@ resolveInputShapes(ModuleOp module,
 
 std::vector<std::string> assumptionsOf(const ModelFacts &facts, ArrayRef<Site> sites,
                                        const InputShapes &given, uint32_t tripCount) {
-  Cases openInputs;
+  const Cases openInputs = openInputsOf(facts, given);
   Cases dynamic;
   Cases guessed;
   size_t shapelessVariables = 0;
-  for (func::FuncOp function : facts.calls().functions())
-    for (const Value input : function.getArguments())
-      if (auto type = dyn_cast<ShapedType>(foreign::builtinTypeFor(input.getType()));
-          facts.calls().isEntry(function) && type && !type.hasStaticShape() &&
-          !given.contains(input) && facts.tensor(input).element.kind != ElementType::Kind::Handle)
-        openInputs.add(input);
   for (const Site &site : sites) {
     for (Operation *op : site.ops)
       for (const Value result : op->getResults()) {
