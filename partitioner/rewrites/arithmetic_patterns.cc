@@ -179,6 +179,10 @@ Results quantizedToFloat(Operation *op, Replacement &make) {
   const Value result = op->getResult(0);
   if (op->getNumResults() != 1 || !isNarrow(result))
     return {};
+  // At 16 bits these kernels interpolate in a table, and are themselves many steps off.
+  if (ElementType::of(op->getOperand(0).getType()).bits == 16 &&
+      llvm::is_contained({"hard_swish", "logistic", "softmax", "tanh"}, opType(op)))
+    return {};
   const bool isTransposed = isNamed(op, "tfl.transpose_conv");
   const bool hasFilter = isTransposed || isNamed(op, "tfl.conv_2d") ||
                          isNamed(op, "tfl.depthwise_conv_2d") || isNamed(op, "tfl.fully_connected");

@@ -58,7 +58,7 @@ const Patterns *patternsFor(Operation *op) {
     add(REWRITE_MEAN_TO_AVERAGE_POOL, floatMeanToAveragePool, {"mean"});
     add(REWRITE_QUANTIZED_MEAN_TO_AVERAGE_POOL, quantizedMeanToAveragePool, {"mean"});
     add(REWRITE_REQUANTIZE_AFTER_MEAN, requantizeAfterMean, {"mean"});
-    // Only ops whose integer kernels stay within a step or two of the real result, for any input.
+    // Only ops whose integer kernels stay within a step of the real result.
     add(REWRITE_QUANTIZED_TO_FLOAT, quantizedToFloat,
         {"abs",
          "add",

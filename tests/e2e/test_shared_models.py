@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from harness.builder import load, save
 from harness.fields import assert_same_fields
 from harness.programs import BIN, offloaded, plan_of, problem_of, tacctl
 from harness.running import Reference, WholeModel, check_forms, steps_by_op, write_forms
@@ -111,17 +112,26 @@ def test_search_meets_the_best_known_latencies():
 def test_rewrites_keep_the_outputs_on_every_profile(path, tmp_path):
     original, written = tmp_path / "original.tflite", tmp_path / "written.tflite"
     tacctl("convert", path, "-o", original)
-    commands = {"tac-translate": [BIN / "tac-translate", original, "-device-specs=GPU,CPU"]}
+    commands = {"tac-translate": [BIN / "tac-translate", "-device-specs=GPU,CPU"]}
     for name, *_ in map(str.split, tacctl("profiles").stdout.splitlines()):
-        commands[name] = [BIN / "tacctl", "partition", original, "--profile", name]
-    for name, command in commands.items():
-        subprocess.run([*command, "-o", written], check=True, capture_output=True)
+        commands[name] = [BIN / "tacctl", "partition", "--profile", name]
+
+    def inexact_ops(command, model):
+        subprocess.run([*command, model, "-o", written], check=True, capture_output=True)
         rewrites = json.loads(tacctl("show", written, "--json").stdout)["rewrites"]
-        if not any(rewrite["inexact"] for rewrite in rewrites):
+        return {rewrite["name"] for rewrite in rewrites if rewrite["inexact"]}
+
+    for name, command in commands.items():
+        if not inexact_ops(command, original):
             assert shared_tool("same_outputs").main(original, written) in (0, 3)
             continue
         assert name in ("tac-translate", "classic")
+        model = load(original)
+        for index, tensor in enumerate(model.subgraphs[0].tensors):
+            tensor.name = f"t{index}"
+        numbered = save(model, tmp_path / "numbered.tflite")
+        names = inexact_ops(command, numbered)
         if calls := Reference(written).calls:
-            assert steps_by_op(original, calls[0][3], {r["name"] for r in rewrites}, tmp_path) <= 1
+            assert steps_by_op(numbered, calls[0][3], names, tmp_path) <= 1
         else:
             assert not Reference(original).calls

@@ -175,7 +175,7 @@ def steps_by_op(original, tensors, names, folder):
     """
     model = load(original)
     graph, feeds = model.subgraphs[0], []
-    named = [(tensor.name or b"").decode() for tensor in graph.tensors]
+    named = [tensor.name.decode() for tensor in graph.tensors]
     graph.inputs, model.signatureDefs, model.metadata = [], None, None
     graph.operators = [
         op for op in graph.operators if len(op.outputs) and named[op.outputs[0]] in names
