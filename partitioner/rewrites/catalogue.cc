@@ -156,7 +156,10 @@ SmallVector<v1::Rewrite> candidatesFor(Operation *op, const v1::Device &device) 
 }
 
 bool isRewritable(Operation *op) {
+  // A form has an op or two for each tensor, and would not pay beyond this.
+  constexpr unsigned mostTensors = 512;
   return op->getNumOperands() > 0 && op->getNumResults() > 0 &&
+         op->getNumOperands() + op->getNumResults() <= mostTensors &&
          payloadOf(op->getParentOp()) != op &&
          !entry(op->getAttrOfType<DictionaryAttr>(attr::operatorInfo), "has_unknown_fields") &&
          llvm::all_of(op->getOperands(), isPlain) && llvm::all_of(op->getResults(), isPlain);

@@ -112,6 +112,9 @@ def test_a_run_time_shape_stays_on_the_host_and_is_named(g, rng, place, tmp_path
     assert place(g.model) == [("GPU", [0])]
     path, flags = tmp_path / "model.tflite", ["--profile", tmp_path / "chip"]
     assert "'flexible' is dynamic" in tacctl("partition", path, *flags).stdout
+    assert (
+        "tensor 'flexible' is dynamic" in tacctl("explain", path, *flags, "--op", "flexible").stdout
+    )
     assert "tensor 'flexible' is dynamic" in refusal(
         "partition", path, *flags, "--pin", "flexible=GPU"
     )
@@ -176,6 +179,15 @@ def test_a_single_batch_device_does_not_mix_batch_sizes(g, rng, place):
     g.returns(g.op("TANH", [g.reshape(conv(g, rng, g.input([1, 7, 7, 4])), [49, 16])]))
     assert place(g.model) == [("GPU", [0, 1, 2])]
     assert place(g.model, rules="single_batch: true") == [("GPU", [0]), ("GPU", [2])]
+
+
+def test_equal_branches_give_the_same_bytes_on_every_run(g, place, tmp_path):
+    x = g.input([1, 8])
+    g.returns(*(g.op("TANH", [g.op("ABS", [g.op("TANH", [x])])]) for _ in range(2)))
+    flags = ["--max-partitions", "GPU=1"]
+    assert len(place(g.model, *flags)) == 1
+    command = ["partition", tmp_path / "model.tflite", "--profile", tmp_path / "chip", *flags]
+    assert len({tacctl(*command, "-o", "-").stdout for _ in range(10)}) == 1
 
 
 def test_memory_for_one_of_two_layers(g, rng, place):

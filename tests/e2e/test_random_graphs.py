@@ -31,7 +31,10 @@ OP_TYPES = [
     "var_handle",
     "assign_variable",
     "shape",
+    "transpose",
 ]
+# Those that keep every bit.
+REWRITES = ["PACK_TO_CONCATENATION", "UNPACK_TO_SLICES", "SPLIT_TO_SLICES", "SUB_TO_ADD"]
 
 
 class RandomGraph:
@@ -46,7 +49,7 @@ class RandomGraph:
 
     def grow(self, count):
         steps = [self.unary, self.unary, self.binary, self.binary, self.conv, self.shared_conv]
-        steps += [self.concat_and_split, self.quantized]
+        steps += [self.concat_and_split, self.quantized, self.in_rank_5]
         if self.depth < 2:
             steps += [self.loop, self.branch]
         if self.depth == 0:
@@ -78,6 +81,29 @@ class RandomGraph:
         halves = [g.tensor(SHAPE), g.tensor(SHAPE)]
         g.op(
             "SPLIT", [g.ints(0), g.op("TANH", [joined])], halves, table("SplitOptions", numSplits=2)
+        )
+        self.pool.append(halves[0])
+        return halves[1]
+
+    def in_rank_5(self):
+        g, axis = self.g, int(self.rng.integers(-5, 5))
+        shape = list(np.stack([np.empty(SHAPE)] * 2, axis).shape)
+        x = g.op(
+            "PACK",
+            [self.pick(), self.pick()],
+            g.tensor(shape),
+            table("PackOptions", valuesCount=2, axis=axis),
+        )
+        y = g.binary("SUB", g.op("TANH", [x]), x)
+        order = list(range(5))
+        a, b = self.rng.choice([i for i in order if shape[i] == 4], 2, replace=False)
+        order[a], order[b] = order[b], order[a]
+        halves = [g.tensor(SHAPE), g.tensor(SHAPE)]
+        g.op(
+            "UNPACK",
+            [g.op("TRANSPOSE", [y, g.ints(order)])],
+            halves,
+            table("UnpackOptions", num=2, axis=axis),
         )
         self.pool.append(halves[0])
         return halves[1]
@@ -129,15 +155,20 @@ def random_model(rng):
 
 
 def random_profile(rng, path):
+    def rewrites():
+        chosen = [name for name in [*REWRITES, "REDUCE_RANK"] if rng.random() < 0.8]
+        return "".join(f" rewrites: REWRITE_{name}" for name in chosen)
+
     accelerators = [
         device(
             name,
-            ops=[op for op in OP_TYPES if rng.random() < 0.7],
+            ops=[op for op in OP_TYPES if rng.random() < 0.7 or op in ("reshape", "slice")],
             fixed_us=rng.uniform(1, 80),
             launch_us=rng.uniform(0, 100),
             transfer_us=rng.uniform(0, 30),
-            extra="npu_plugin: true" if name == "DSP" else "",
-            rules=f"single_batch: {rng.integers(2)} dynamic_tensors: {rng.integers(2)}",
+            extra=("npu_plugin: true" if name == "DSP" else "") + rewrites(),
+            rules=f"single_batch: {rng.integers(2)} dynamic_tensors: {rng.integers(2)} "
+            f"max_rank: {rng.choice([4, 4, 5])}",
         )
         for name in ("GPU", "DSP")
     ]
@@ -165,13 +196,14 @@ def test_random_graph_keeps_its_outputs(seed, tmp_path):
     assert_same_fields(model, inlined)
 
 
-def test_random_profiles_make_many_cuts(tmp_path):
-    cuts = 0
+def test_random_profiles_make_many_cuts_and_rewrites(tmp_path):
+    cuts = rewrites = 0
     for seed in range(10):
         rng = np.random.default_rng(seed)
         model = random_model(rng).save(tmp_path / "model.tflite")
-        cuts += len(offloaded(plan_of(model, "--profile", random_profile(rng, tmp_path / "chip"))))
-    assert cuts >= 20
+        plan = plan_of(model, "--profile", random_profile(rng, tmp_path / "chip"))
+        cuts, rewrites = cuts + len(offloaded(plan)), rewrites + len(plan["rewrites"])
+    assert cuts >= 20 and rewrites >= 10
 
 
 @pytest.fixture
