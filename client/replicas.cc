@@ -41,6 +41,8 @@ std::shared_ptr<grpc::Channel> connect(const std::string &address, const ClientO
   grpc::ChannelArguments arguments;
   // A proxy that the environment names for downloads is no way to a build farm's own server.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // Otherwise a new client would inherit the back-off of an old one.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetLoadBalancingPolicyName("round_robin");
   // gRPC fails calls at once between its attempts to connect, so these must keep up with ours.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);

@@ -48,3 +48,11 @@ tac_import_archives(deps::csv csv)
 tac_import_archives(deps::grpc grpc++ grpc gpr upb address_sorting cares)
 target_link_libraries(deps::grpc INTERFACE deps::abseil deps::protobuf deps::re2 OpenSSL::SSL ZLIB::ZLIB)
 tac_import_archives(deps::grpc_reflection grpc++_reflection)
+tac_import_archives(deps::hiredis hiredis)
+tac_import_archives(deps::seccomp seccomp)
+
+# Debian has only the shared libraries. Only the server links them.
+find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
+find_library(PROMETHEUS_PULL prometheus-cpp-pull REQUIRED)
+add_library(deps::prometheus INTERFACE IMPORTED)
+target_link_libraries(deps::prometheus INTERFACE ${PROMETHEUS_PULL} ${PROMETHEUS_CORE})

@@ -1,108 +1,154 @@
 #include "server/service.h"
 
 #include "hardware/profile.h"
-#include "partitioner/job.h"
-#include "server/upload.h"
-#include "support/proto_io.h"
-#include "support/text.h"
+#include "server/cache_key.h"
+#include "server/submission.h"
 
 namespace tac {
 namespace {
 
 using Stream = PartitionerService::PartitionStream;
 
-constexpr size_t chunkSize = size_t{1} << 20;
+constexpr uint64_t largestSmallAnswer = uint64_t{16} << 20;
 
-grpc::Status toGrpc(const absl::Status &status) {
-  // The message travels percent-encoded in a header, and headers may total 8 KiB.
-  constexpr size_t longest = 2000;
-  return {static_cast<grpc::StatusCode>(status.code()),
-          printable(messageOf(status).take_front(longest))};
-}
-
-/// Sends what is written to it as one field of the responses, in chunks.
-class ChunkStream final : public llvm::raw_ostream {
-public:
-  using Field = std::string *(v1::PartitionResponse::*)();
-
-  ChunkStream(Stream &stream, Field field) : stream(stream), field(field) {
-    SetBufferSize(chunkSize);
-  }
-
-  absl::Status finish() {
-    flush();
-    return isOpen ? absl::OkStatus() : absl::CancelledError("the client has gone");
-  }
-
-private:
-  void write_impl(const char *data, size_t size) override {
-    position += size;
-    for (size_t done = 0; done < size && isOpen; done += chunkSize) {
-      (response.*field)()->assign(data + done, std::min(chunkSize, size - done));
-      isOpen = stream.Write(response);
-    }
-  }
-  uint64_t current_pos() const override { return position; }
-
-  Stream &stream;
-  Field field;
-  v1::PartitionResponse response;
-  uint64_t position = 0;
-  bool isOpen = true;
-};
-
-absl::StatusOr<v1::Job> receive(Stream &stream, Upload &upload) {
+absl::Status partition(Call &call, Stream &stream) {
   v1::PartitionRequest request;
-  if (!stream.Read(&request) || !request.has_job())
-    return invalid("the first message must hold the job");
-  v1::Job job = std::move(*request.mutable_job());
-  while (stream.Read(&request)) {
-    if (!request.has_model_chunk())
-      return invalid("each message after the first must hold a chunk of the model");
-    TAC_RETURN_IF_ERROR(upload.append(request.model_chunk()));
+  if (!call.read(stream, request) || !(request.has_job() || request.has_submission()))
+    return invalid("the first message must hold the job or a submission");
+  const bool isBareJob = request.has_job();
+  v1::Submission submission;
+  if (isBareJob) {
+    submission.mutable_job()->Swap(request.mutable_job());
+  } else {
+    submission.Swap(request.mutable_submission());
+    TAC_RETURN_IF_ERROR(checkFieldsAreKnown(submission));
   }
-  return job;
+
+  const auto receiveModel = [&](Upload &upload) {
+    v1::PartitionResponse wanted;
+    wanted.mutable_model_wanted();
+    if (!isBareJob)
+      TAC_RETURN_IF_ERROR(call.write(stream, wanted));
+    while (call.read(stream, request)) {
+      if (!request.has_model_chunk())
+        return invalid("each message after the first must hold a chunk of the model");
+      TAC_RETURN_IF_ERROR(upload.append(request.model_chunk()));
+    }
+    return absl::OkStatus();
+  };
+  const auto send = [&](const v1::ResultHeader &header, const Result &result) {
+    v1::PartitionResponse first;
+    *first.mutable_result() = header;
+    if (!isBareJob)
+      TAC_RETURN_IF_ERROR(call.write(stream, first));
+    return result.read([&](const v1::PartitionResponse &message, bool /*isLast*/) {
+      return call.write(stream, message);
+    });
+  };
+  return serveSubmission(call, submission, receiveModel, send);
 }
 
-absl::Status partition(grpc::ServerContext &context, Stream &stream) {
-  Upload upload;
-  TAC_ASSIGN_OR_RETURN(const v1::Job job, receive(stream, upload));
-  TAC_ASSIGN_OR_RETURN(const llvm::StringRef model, upload.bytes());
-  if (context.IsCancelled())
-    return absl::CancelledError("the client has gone");
+absl::Status collect(const Result &result, v1::PartitionSmallResponse::Result &whole) {
+  std::string summary;
+  std::string *contents = &summary;
+  TAC_RETURN_IF_ERROR(result.read([&](const v1::PartitionResponse &message, bool /*isLast*/) {
+    if (message.has_artifact()) {
+      v1::PartitionSmallResponse::File &file = *whole.add_files();
+      *file.mutable_artifact() = message.artifact();
+      contents = file.mutable_contents();
+    }
+    *contents += message.chunk();
+    summary += message.summary_chunk();
+    return absl::OkStatus();
+  }));
+  if (!whole.mutable_summary()->ParseFromString(summary))
+    return absl::InternalError("the job's summary cannot be read");
+  return absl::OkStatus();
+}
 
-  ChunkStream contents(stream, &v1::PartitionResponse::mutable_chunk);
-  const auto send = [&](const v1::Artifact &artifact, ContentWriter writer) {
-    v1::PartitionResponse header;
-    *header.mutable_artifact() = artifact;
-    stream.Write(header);
-    absl::Status status = writer(contents);
-    status.Update(contents.finish());
-    return status;
+absl::Status partitionSmall(Call &call, PartitionerService::SmallStream &stream) {
+  v1::PartitionSmallRequest request;
+  if (!call.read(stream, request))
+    return invalid("the request cannot be read");
+  v1::Submission submission;
+  submission.mutable_job()->Swap(request.mutable_job());
+  submission.mutable_profiles()->Swap(request.mutable_profiles());
+  submission.set_server_version(request.server_version());
+  const bool isLookUp = request.has_model_digest() && request.model().empty();
+  if (request.has_model_digest())
+    *submission.mutable_model_digest() = request.model_digest();
+  TAC_RETURN_IF_ERROR(checkFieldsAreKnown(submission));
+
+  const auto giveModel = [&](Upload &upload) {
+    return isLookUp ? absl::NotFoundError("the result is not cached; send the model")
+                    : upload.append(request.model());
   };
-  TAC_ASSIGN_OR_RETURN(const v1::JobSummary summary,
-                       runJob(job, model, send, [&] { return context.IsCancelled(); }));
-  ChunkStream summaryStream(stream, &v1::PartitionResponse::mutable_summary_chunk);
-  summaryStream << toBytes(summary);
-  return summaryStream.finish();
+  v1::PartitionSmallResponse response;
+  uint64_t size = 0;
+  const auto keep = [&](const v1::ResultHeader &header, const Result &result) {
+    size += result.size();
+    if (size > largestSmallAnswer)
+      return absl::ResourceExhaustedError(
+          "the answer is over PartitionSmall's limit of 16 MiB; use Partition");
+    v1::PartitionSmallResponse::Result &whole = *response.add_results();
+    whole.set_cached(header.cached());
+    return collect(result, whole);
+  };
+  TAC_RETURN_IF_ERROR(
+      serveSubmission(call, submission, giveModel, keep, isLookUp ? Fetch::OnMiss : Fetch::AtOnce));
+  return call.write(stream, response);
 }
 
 } // namespace
 
+PartitionerService::PartitionerService() : PartitionerService(ServiceOptions()) {}
+
+PartitionerService::PartitionerService(ServiceOptions options)
+    : shared(std::make_unique<ServiceState>(std::move(options))) {}
+
+PartitionerService::~PartitionerService() = default;
+
 grpc::Status PartitionerService::Partition(grpc::ServerContext *context, PartitionStream *stream) {
-  return toGrpc(partition(*context, *stream));
+  return Call::handle(*shared, *context, "Partition",
+                      [&](Call &call) { return partition(call, *stream); });
 }
 
-grpc::Status PartitionerService::ListProfiles(grpc::ServerContext * /*context*/,
+grpc::Status PartitionerService::StreamedPartitionSmall(grpc::ServerContext *context,
+                                                        SmallStream *stream) {
+  return Call::handle(*shared, *context, "PartitionSmall",
+                      [&](Call &call) { return partitionSmall(call, *stream); });
+}
+
+grpc::Status PartitionerService::ListProfiles(grpc::ServerContext *context,
                                               const v1::ListProfilesRequest * /*request*/,
                                               v1::ListProfilesResponse *response) {
-  for (const llvm::StringRef name : builtinProfileNames()) {
-    const absl::StatusOr<const v1::Profile *> profile = builtinProfile(name);
-    if (!profile.ok())
-      return toGrpc(profile.status());
-    *response->add_profiles() = **profile;
-  }
-  return grpc::Status::OK;
+  return Call::handle(*shared, *context, "ListProfiles", [&](Call & /*call*/) {
+    for (const llvm::StringRef name : builtinProfileNames()) {
+      TAC_ASSIGN_OR_RETURN(const v1::Profile *profile, builtinProfile(name));
+      *response->add_profiles() = *profile;
+    }
+    return absl::OkStatus();
+  });
+}
+
+grpc::Status PartitionerService::GetServerInfo(grpc::ServerContext *context,
+                                               const v1::GetServerInfoRequest * /*request*/,
+                                               v1::GetServerInfoResponse *response) {
+  return Call::handle(*shared, *context, "GetServerInfo", [&](Call & /*call*/) {
+    const ServiceLimits &own = shared->options.limits;
+    response->set_version(serverVersion());
+    v1::GetServerInfoResponse::Limits &limits = *response->mutable_limits();
+    limits.set_model_bytes(own.modelBytes);
+    limits.set_ops(own.job.ops);
+    limits.set_nesting(own.job.nesting);
+    limits.set_tensor_bytes(own.job.tensorBytes);
+    limits.set_effort(own.effort);
+    limits.set_profiles(own.profiles);
+    limits.set_result_bytes(own.resultBytes);
+    limits.set_job_memory_bytes(own.jobMemoryBytes);
+    limits.set_job_seconds(own.jobTime.count());
+    return absl::OkStatus();
+  });
 }
 
 } // namespace tac

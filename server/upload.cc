@@ -1,51 +1,42 @@
 #include "server/upload.h"
 
-#include <llvm/Support/FileSystem.h>
-
-#include <unistd.h>
-
 namespace tac {
 namespace {
 
-absl::Status cannotStore(std::error_code error) {
-  return absl::UnavailableError("the server cannot store the model: " + error.message());
-}
+/// A .tflite file has its identifier in the second half of these bytes.
+constexpr size_t headSize = 8;
 
 } // namespace
 
-Upload::~Upload() {
-  if (descriptor >= 0)
-    close(descriptor);
+absl::Status Upload::checkSize(uint64_t bytes) const {
+  if (bytes <= limit)
+    return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      text("the model is over the server's limit of {0} bytes", limit));
 }
 
 absl::Status Upload::append(llvm::StringRef chunk) {
-  size += chunk.size();
-  if (size > mostBytes)
-    return absl::ResourceExhaustedError("the model is over the server's limit of 16 GiB");
-  if (descriptor < 0) {
-    llvm::SmallString<128> path;
-    if (const std::error_code error =
-            llvm::sys::fs::createTemporaryFile("tac", "", descriptor, path))
-      return cannotStore(error);
-    unlink(path.c_str());
+  TAC_RETURN_IF_ERROR(checkSize(received + chunk.size()));
+  if (storage.descriptor() < 0) {
+    TAC_ASSIGN_OR_RETURN(storage, ScratchFile::create());
   }
-  llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/false, /*unbuffered=*/true);
-  stream << chunk;
-  const std::error_code error = stream.error();
-  stream.clear_error();
-  return error ? cannotStore(error) : absl::OkStatus();
+  received += chunk.size();
+  head += chunk.take_front(headSize - head.size());
+  digester.add(chunk);
+  return storage.append(chunk);
 }
 
 absl::StatusOr<llvm::StringRef> Upload::bytes() {
-  if (size == 0)
-    return llvm::StringRef();
-  auto buffer = llvm::MemoryBuffer::getOpenFile(descriptor, "upload", size,
-                                                /*RequiresNullTerminator=*/false,
-                                                /*IsVolatile=*/false, llvm::Align(4096));
-  if (!buffer)
-    return cannotStore(buffer.getError());
-  mapping = std::move(*buffer);
-  return mapping->getBuffer();
+  TAC_ASSIGN_OR_RETURN(mapping, Mapping::of(storage));
+  return mapping.bytes();
 }
+
+const v1::Digest &Upload::digest() {
+  if (!finalDigest)
+    finalDigest = digester.finish();
+  return *finalDigest;
+}
+
+bool Upload::isTflite() const { return head.size() == headSize && head.ends_with("TFL3"); }
 
 } // namespace tac

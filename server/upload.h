@@ -1,8 +1,9 @@
 #pragma once
 
-#include "support/status.h"
+#include "client/protocol.h"
+#include "server/scratch_file.h"
 
-#include <llvm/Support/MemoryBuffer.h>
+#include <optional>
 
 namespace tac {
 
@@ -11,20 +12,32 @@ class Upload {
 public:
   static constexpr uint64_t mostBytes = uint64_t{16} << 30;
 
-  Upload() = default;
-  Upload(const Upload &) = delete;
-  Upload &operator=(const Upload &) = delete;
-  ~Upload();
+  explicit Upload(uint64_t limit = mostBytes) : limit(limit) {}
+
+  /// RESOURCE_EXHAUSTED if a model of this size would be refused.
+  absl::Status checkSize(uint64_t bytes) const;
 
   absl::Status append(llvm::StringRef chunk);
 
   /// All that was appended. Valid as long as this is.
   absl::StatusOr<llvm::StringRef> bytes();
 
+  /// Append nothing after this.
+  const v1::Digest &digest();
+
+  uint64_t size() const { return received; }
+  bool isTflite() const;
+  /// Open once `append` has been called.
+  const ScratchFile &file() const { return storage; }
+
 private:
-  int descriptor = -1;
-  uint64_t size = 0;
-  std::unique_ptr<llvm::MemoryBuffer> mapping;
+  uint64_t limit;
+  uint64_t received = 0;
+  ScratchFile storage;
+  Digester digester;
+  std::optional<v1::Digest> finalDigest;
+  std::string head;
+  Mapping mapping;
 };
 
 } // namespace tac

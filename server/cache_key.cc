@@ -1,0 +1,45 @@
+#include "server/cache_key.h"
+
+#include "client/protocol.h"
+#include "support/files.h"
+#include "support/proto_io.h"
+
+namespace tac {
+namespace {
+
+/// MLIR text keeps its file's name in locations. A .tflite model's name shows in none of these
+/// kinds, so sandboxes with different paths can share their results.
+bool dependsOnName(const v1::Job &job, bool isTflite) {
+  return !isTflite || llvm::any_of(job.artifacts(), [](int kind) {
+    return kind < v1::ARTIFACT_KIND_MODEL || kind > v1::ARTIFACT_KIND_COMPOSITES;
+  });
+}
+
+} // namespace
+
+const std::string &serverVersion() {
+  static const std::string version = [] {
+    const std::unique_ptr<llvm::MemoryBuffer> program = mapFile("/proc/self/exe").value();
+    return TAC_VERSION "+" + Digester().add(program->getBuffer()).finish().hash().substr(0, 12);
+  }();
+  return version;
+}
+
+std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool isTflite) {
+  v1::Submission all;
+  all.set_server_version(serverVersion());
+  *all.mutable_model_digest() = model;
+  v1::Job &canonical = *all.mutable_job() = job;
+  auto &kinds = *canonical.mutable_artifacts();
+  llvm::sort(kinds);
+  kinds.erase(llvm::unique(kinds), kinds.end());
+  // Options that are left out are the same as empty ones.
+  canonical.mutable_options()->mutable_constraints();
+  const bool isNamed = dependsOnName(job, isTflite);
+  if (!isNamed)
+    canonical.clear_model_name();
+  // Marked, or MLIR text that was sent with no name would be found under any name.
+  return Digester().add(isNamed ? "named" : "plain").add(toBytes(all)).finish().hash();
+}
+
+} // namespace tac

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "server/embedded_cache.h"
+#include "server/redis_cache.h"
+#include "server/upload.h"
+#include "server/worker_pool.h"
+
+namespace tac {
+
+/// Gets each result from the cheapest place: a cache, an equal job in flight, or a worker.
+/// Failures are not cached.
+class Dispatcher {
+public:
+  using IsCancelled = std::function<bool()>;
+
+  struct Outcome {
+    /// Null if `find` found none.
+    SharedResult result;
+    bool isCached = true;
+  };
+
+  Dispatcher(const ServiceOptions &options, Metrics &metrics);
+
+  /// Needs no model. Waits for an equal job that is queued or running, but never for an upload,
+  /// which its client could stall.
+  absl::StatusOr<Outcome> find(const v1::Job &job, const v1::Digest &model,
+                               const IsCancelled &isCancelled);
+
+  /// The job goes on as long as any call waits for it.
+  absl::StatusOr<Outcome> compute(const v1::Job &job, Upload &model,
+                                  const IsCancelled &isCancelled);
+
+  WorkerPool &pool() { return workers; }
+
+private:
+  struct Flight {
+    std::string modelName;
+    int followers = 0;
+    std::optional<absl::StatusOr<SharedResult>> result;
+    std::condition_variable landed;
+  };
+
+  /// Null if there is no such flight, or if it failed in a way that says nothing of this job.
+  absl::StatusOr<SharedResult> follow(const std::string &key, const v1::Job &job,
+                                      const IsCancelled &isCancelled);
+  absl::StatusOr<Outcome> lead(const std::string &key, Flight &flight, const v1::Job &job,
+                               const ScratchFile &model, const IsCancelled &isCancelled);
+
+  Metrics &metrics;
+  WorkerPool workers;
+  EmbeddedCache embedded;
+  std::optional<RedisCache> redis;
+  std::mutex mutex;
+  std::unordered_map<std::string, std::shared_ptr<Flight>> flights;
+};
+
+} // namespace tac

@@ -1,0 +1,166 @@
+#include "server/listener.h"
+
+#include "server/cache_key.h"
+#include "server/call.h"
+#include "server/log.h"
+#include "server/service.h"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/grpcpp.h>
+#include <prometheus/exposer.h>
+
+#include <csignal>
+#include <sys/resource.h>
+
+namespace tac {
+namespace {
+
+using grpc::experimental::InterceptionHookPoints;
+
+/// Reflection needs no token, and each of its streams holds a thread. So there may be few of them,
+/// and only for as long as a client may stall.
+class ReflectionGuard final : public grpc::experimental::ServerInterceptorFactoryInterface {
+public:
+  explicit ReflectionGuard(Watchdog &watchdog) : watchdog(watchdog) {}
+
+  grpc::experimental::Interceptor *
+  CreateServerInterceptor(grpc::experimental::ServerRpcInfo *rpc) override {
+    if (!rpc->method() || !llvm::StringRef(rpc->method()).starts_with("/grpc.reflection."))
+      return nullptr;
+    return new Stream(*this, *rpc->server_context());
+  }
+
+private:
+  struct Stream final : grpc::experimental::Interceptor {
+    Stream(ReflectionGuard &guard, grpc::ServerContextBase &context)
+        : guard(guard), context(context) {}
+
+    void Intercept(grpc::experimental::InterceptorBatchMethods *batch) override {
+      if (batch->QueryInterceptionHookPoint(InterceptionHookPoints::POST_RECV_INITIAL_METADATA)) {
+        watch.emplace(guard.watchdog, [this] { context.TryCancel(); }).startWaiting();
+        if (++guard.streams > mostStreams)
+          context.TryCancel();
+      }
+      if (batch->QueryInterceptionHookPoint(InterceptionHookPoints::PRE_SEND_STATUS)) {
+        watch.reset();
+        --guard.streams;
+      }
+      batch->Proceed();
+    }
+
+    ReflectionGuard &guard;
+    grpc::ServerContextBase &context;
+    std::optional<Watchdog::Watch> watch;
+  };
+
+  static constexpr int mostStreams = 128;
+  Watchdog &watchdog;
+  std::atomic<int> streams = 0;
+};
+
+std::shared_ptr<grpc::ServerCredentials> credentialsFor(const ServerTls &tls) {
+  if (tls.certificate.empty())
+    return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options(
+      tls.clientAuthorities.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                                    : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.pem_root_certs = tls.clientAuthorities;
+  options.pem_key_cert_pairs.push_back({tls.key, tls.certificate});
+  return grpc::SslServerCredentials(options);
+}
+
+void configure(grpc::ServerBuilder &builder, PartitionerService &service) {
+  // Otherwise a second server on the same port would silently share it.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // Each side pings, to find a machine that has vanished.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 300'000);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 1024);
+  builder.RegisterService(&service);
+  std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> guards;
+  guards.push_back(std::make_unique<ReflectionGuard>(service.state().watchdog));
+  builder.experimental().SetInterceptorCreators(std::move(guards));
+}
+
+/// Blocked before any thread starts, so that only `sigwait` sees them.
+sigset_t blockStopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+void allowManyOpenFiles() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+std::string withPort(const std::string &address, int port) {
+  return text("{0}:{1}", address.substr(0, address.rfind(':')), port);
+}
+
+absl::StatusOr<std::unique_ptr<prometheus::Exposer>> exposeMetrics(const std::string &address,
+                                                                   const Metrics &metrics) try {
+  if (address.empty())
+    return nullptr;
+  auto exposer = std::make_unique<prometheus::Exposer>(address);
+  exposer->RegisterCollectable(metrics.registry);
+  return exposer;
+} catch (const std::runtime_error &) {
+  return absl::UnavailableError("cannot serve metrics on " + address);
+}
+
+} // namespace
+
+absl::Status listenAndServe(const ServerFlags &flags, ServerSettings settings) {
+  const sigset_t stopSignals = blockStopSignals();
+  // Redis or the log's reader may go away, and a write may pass a limit on file size.
+  std::ignore = signal(SIGPIPE, SIG_IGN);
+  std::ignore = signal(SIGXFSZ, SIG_IGN);
+  allowManyOpenFiles();
+  startLogging();
+
+  PartitionerService service(std::move(settings.service));
+  TAC_RETURN_IF_ERROR(service.state().dispatcher.pool().warmUp());
+  TAC_ASSIGN_OR_RETURN(const auto exposer,
+                       exposeMetrics(flags.metricsAddress, service.state().metrics));
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::ServerBuilder builder;
+  configure(builder, service);
+  int port = 0;
+  builder.AddListeningPort(flags.address, credentialsFor(settings.tls), &port);
+  const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
+  if (!server || port == 0)
+    return absl::UnavailableError(
+        text("cannot listen on {0}{1}", flags.address,
+             settings.tls.key.empty() ? "" : ", or the key does not fit the certificate"));
+  server->GetHealthCheckService()->SetServingStatus(v1::PartitionerService::service_full_name(),
+                                                    true);
+  const std::string address = withPort(flags.address, port);
+  logEvent("info", "started", {{"address", forLog(address)}, {"version", serverVersion()}});
+  llvm::outs() << "listening on " << address << '\n';
+  if (exposer)
+    llvm::outs() << "metrics on " << withPort(flags.metricsAddress, exposer->GetListeningPorts()[0])
+                 << '\n';
+  llvm::outs().flush();
+  llvm::outs().clear_error();
+
+  int received = 0;
+  sigwait(&stopSignals, &received);
+  logEvent("info", "draining", {{"calls", service.state().calls.load()}});
+  server->GetHealthCheckService()->Shutdown();
+  server->Shutdown(std::chrono::system_clock::now() +
+                   std::chrono::duration_cast<std::chrono::milliseconds>(flags.drainTime));
+  logEvent("info", "stopped");
+  return absl::OkStatus();
+}
+
+} // namespace tac

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "support/status.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace tac {
+
+/// Closes a file descriptor at the end of its life.
+class Descriptor {
+public:
+  explicit Descriptor(int number = -1) : number(number) {}
+  Descriptor(Descriptor &&other) noexcept : number(std::exchange(other.number, -1)) {}
+  Descriptor &operator=(Descriptor other) noexcept {
+    std::swap(number, other.number);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return number; }
+
+private:
+  int number;
+};
+
+/// A file in TMPDIR that has no name, so not even a kill leaves it behind. Errors are UNAVAILABLE:
+/// another replica may have room.
+class ScratchFile {
+public:
+  static absl::StatusOr<ScratchFile> create();
+  explicit ScratchFile(Descriptor file = Descriptor()) : file(std::move(file)) {}
+
+  absl::Status append(llvm::StringRef bytes) const;
+  /// Fills all of `bytes`. Many threads may read at once.
+  absl::Status read(uint64_t offset, llvm::MutableArrayRef<char> bytes) const;
+  uint64_t size() const;
+  int descriptor() const { return file.get(); }
+
+private:
+  Descriptor file;
+};
+
+/// The bytes of a file, without a copy.
+class Mapping {
+public:
+  static absl::StatusOr<Mapping> of(const ScratchFile &file);
+  llvm::StringRef bytes() const { return {start.get(), start.get_deleter().size}; }
+
+private:
+  struct Unmap {
+    void operator()(char *start) const;
+    size_t size;
+  };
+  std::unique_ptr<char, Unmap> start;
+};
+
+} // namespace tac
