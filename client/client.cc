@@ -56,6 +56,7 @@ private:
   void open() {
     read = 0;
     context = &attempts.begin();
+    context->set_initial_metadata_corked(true);
     stream = attempts.stub().Partition(context);
     v1::PartitionRequest first;
     if (sendsBareJob) {
@@ -76,11 +77,14 @@ private:
     v1::PartitionRequest message;
     for (size_t done = 0; done < request.model.size(); done += chunkSize) {
       message.mutable_model_chunk()->assign(request.model.substr(done, chunkSize));
-      if (!stream->Write(message))
+      const bool isLast = done + chunkSize >= request.model.size();
+      if (!stream->Write(message,
+                         isLast ? grpc::WriteOptions().set_last_message() : grpc::WriteOptions()))
         return;
       reply.uploadedBytes += message.model_chunk().size();
     }
-    stream->WritesDone();
+    if (request.model.empty())
+      stream->WritesDone();
   }
 
   bool isSameResult(const v1::ResultHeader &header) {

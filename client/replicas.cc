@@ -6,10 +6,11 @@
 #include <absl/strings/cord.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
+#include <grpcpp/channel.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 
-#include <condition_variable>
+#include <thread>
 
 namespace tac {
 namespace {
@@ -99,7 +100,8 @@ Replicas::Replicas(ClientOptions given) : options(std::move(given)) {
   status = check(options);
   if (status.ok())
     for (const std::string &address : options.addresses)
-      stubs.push_back(v1::PartitionerService::NewStub(connect(address, options)));
+      stubs.push_back(
+          v1::PartitionerService::NewStub(channels.emplace_back(connect(address, options))));
 }
 
 Attempts::Attempts(const Replicas &replicas, size_t affinity, std::string id, std::stop_token stop)
@@ -166,9 +168,12 @@ bool Attempts::wait() {
   const auto until = Clock::now() + (full * absl::Uniform(random, 50, 101) / 100);
   if (until >= deadline)
     return false;
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_until(lock, stop, until, [] { return false; });
+  for (size_t turn = 0; Clock::now() < until && !stop.stop_requested(); ++turn) {
+    const auto slice = std::min(until, Clock::now() + std::chrono::milliseconds(20));
+    // gRPC makes progress on a connection only while some thread waits for it.
+    replicas.channels[turn % replicas.channels.size()]->WaitForConnected(slice);
+    std::this_thread::sleep_until(slice);
+  }
   return !stop.stop_requested();
 }
 

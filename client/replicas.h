@@ -15,7 +15,8 @@ public:
   ClientOptions options;
   /// Not OK if the options are bad.
   absl::Status status;
-  /// One for each address.
+  /// One of each for each address.
+  std::vector<std::shared_ptr<grpc::Channel>> channels;
   std::vector<std::unique_ptr<v1::PartitionerService::Stub>> stubs;
 };
 

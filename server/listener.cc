@@ -5,11 +5,14 @@
 #include "server/log.h"
 #include "server/service.h"
 
+#include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <prometheus/exposer.h>
 
 #include <csignal>
+#include <future>
+#include <malloc.h>
 #include <sys/resource.h>
 
 namespace tac {
@@ -76,16 +79,20 @@ void configure(grpc::ServerBuilder &builder, PartitionerService &service) {
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
-  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 300'000);
+  // Clients find new replicas only when they reconnect, and a connection's read buffer never
+  // shrinks. Calls in progress may take as long as they need.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 1024);
+  // With the default of two, most calls would start a thread.
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 8);
   builder.RegisterService(&service);
   std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> guards;
   guards.push_back(std::make_unique<ReflectionGuard>(service.state().watchdog));
   builder.experimental().SetInterceptorCreators(std::move(guards));
 }
 
-/// Blocked before any thread starts, so that only `sigwait` sees them.
+/// Blocked before any thread starts, so that only `sigtimedwait` sees them.
 sigset_t blockStopSignals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -102,17 +109,44 @@ void allowManyOpenFiles() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
+/// Chunks come and go all the time. By default each would be fresh pages from the kernel, and each
+/// of many arenas would keep a peak of its own.
+void tuneAllocator() {
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+}
+
+void drain(grpc::Server &server, const ServiceState &state, Seconds time) {
+  logEvent("info", "draining", {{"calls", state.calls.load()}});
+  server.GetHealthCheckService()->Shutdown();
+  const std::future<void> shutdown = std::async(std::launch::async, [&] {
+    server.Shutdown(std::chrono::system_clock::now() +
+                    std::chrono::duration_cast<std::chrono::milliseconds>(time));
+  });
+  // gRPC also waits for each client to confirm, which an idle one does not. So end once there has
+  // been no call for a second, in which the last answers leave.
+  for (int quietTicks = 0;
+       shutdown.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout;) {
+    quietTicks = state.calls == 0 ? quietTicks + 1 : 0;
+    if (quietTicks == 20)
+      grpc_server_cancel_all_calls(server.c_server());
+  }
+  logEvent("info", "stopped");
+}
+
 std::string withPort(const std::string &address, int port) {
   return text("{0}:{1}", address.substr(0, address.rfind(':')), port);
 }
 
-absl::StatusOr<std::unique_ptr<prometheus::Exposer>> exposeMetrics(const std::string &address,
-                                                                   const Metrics &metrics) try {
+/// Returns the address that it got.
+absl::StatusOr<std::string> exposeMetrics(const std::string &address, const Metrics &metrics) try {
   if (address.empty())
-    return nullptr;
-  auto exposer = std::make_unique<prometheus::Exposer>(address);
-  exposer->RegisterCollectable(metrics.registry);
-  return exposer;
+    return "";
+  // It lives as long as the program, since stopping it takes two seconds.
+  static prometheus::Exposer &exposer = *new prometheus::Exposer(address);
+  exposer.RegisterCollectable(metrics.registry);
+  return withPort(address, exposer.GetListeningPorts().at(0));
 } catch (const std::runtime_error &) {
   return absl::UnavailableError("cannot serve metrics on " + address);
 }
@@ -125,11 +159,12 @@ absl::Status listenAndServe(const ServerFlags &flags, ServerSettings settings) {
   std::ignore = signal(SIGPIPE, SIG_IGN);
   std::ignore = signal(SIGXFSZ, SIG_IGN);
   allowManyOpenFiles();
+  tuneAllocator();
   startLogging();
 
   PartitionerService service(std::move(settings.service));
   TAC_RETURN_IF_ERROR(service.state().dispatcher.pool().warmUp());
-  TAC_ASSIGN_OR_RETURN(const auto exposer,
+  TAC_ASSIGN_OR_RETURN(const std::string metricsAddress,
                        exposeMetrics(flags.metricsAddress, service.state().metrics));
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
@@ -147,19 +182,16 @@ absl::Status listenAndServe(const ServerFlags &flags, ServerSettings settings) {
   const std::string address = withPort(flags.address, port);
   logEvent("info", "started", {{"address", forLog(address)}, {"version", serverVersion()}});
   llvm::outs() << "listening on " << address << '\n';
-  if (exposer)
-    llvm::outs() << "metrics on " << withPort(flags.metricsAddress, exposer->GetListeningPorts()[0])
-                 << '\n';
+  if (!metricsAddress.empty())
+    llvm::outs() << "metrics on " << metricsAddress << '\n';
   llvm::outs().flush();
   llvm::outs().clear_error();
 
-  int received = 0;
-  sigwait(&stopSignals, &received);
-  logEvent("info", "draining", {{"calls", service.state().calls.load()}});
-  server->GetHealthCheckService()->Shutdown();
-  server->Shutdown(std::chrono::system_clock::now() +
-                   std::chrono::duration_cast<std::chrono::milliseconds>(flags.drainTime));
-  logEvent("info", "stopped");
+  // Small things that stay, such as cache entries, would pin the heap at the size of its last peak.
+  constexpr timespec period{.tv_sec = 1};
+  while (sigtimedwait(&stopSignals, nullptr, &period) < 0)
+    malloc_trim(0);
+  drain(*server, service.state(), flags.drainTime);
   return absl::OkStatus();
 }
 

@@ -141,13 +141,16 @@ bool Result::isIntact() const {
 absl::Status Result::read(Reader reader) const {
   v1::PartitionResponse message;
   return readRecords(*this, [&](RecordKind kind, std::string &record, bool isLast) {
-    if (kind == RecordKind::Chunk)
-      message.mutable_chunk()->swap(record);
-    else if (kind == RecordKind::Summary)
-      message.mutable_summary_chunk()->swap(record);
-    else if (kind != RecordKind::Artifact || !message.mutable_artifact()->ParseFromString(record))
-      return damaged();
-    return reader(message, isLast);
+    if (kind == RecordKind::Artifact)
+      return message.mutable_artifact()->ParseFromString(record) ? reader(message, isLast)
+                                                                 : damaged();
+    // The message only borrows the buffer.
+    std::string &field =
+        kind == RecordKind::Chunk ? *message.mutable_chunk() : *message.mutable_summary_chunk();
+    field.swap(record);
+    const absl::Status status = reader(message, isLast);
+    field.swap(record);
+    return status;
   });
 }
 

@@ -22,8 +22,8 @@ absl::Status writeResult(const v1::Job &job, const ScratchFile &model, const Job
 /// Many threads may read one at once. Nothing in the file is trusted.
 class Result {
 public:
-  /// Gets each message, and whether it is the last. It may take the message's bytes.
-  using Reader = llvm::function_ref<absl::Status(v1::PartitionResponse &, bool)>;
+  /// Gets each message, and whether it is the last.
+  using Reader = llvm::function_ref<absl::Status(const v1::PartitionResponse &, bool)>;
 
   static absl::StatusOr<std::shared_ptr<const Result>> open(ScratchFile file);
 

@@ -3,7 +3,9 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -23,8 +25,13 @@ Descriptor::~Descriptor() {
 }
 
 absl::StatusOr<ScratchFile> ScratchFile::create() {
-  int number = -1;
   llvm::SmallString<128> path;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, path);
+  int number = open(path.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+  if (number >= 0)
+    return ScratchFile(Descriptor(number));
+  // Network file systems have no unnamed files.
+  path.clear();
   if (const std::error_code error = llvm::sys::fs::createTemporaryFile("tac", "", number, path))
     return cannot("make", error.value());
   unlink(path.c_str());

@@ -11,6 +11,30 @@ using Stream = PartitionerService::PartitionStream;
 
 constexpr uint64_t largestSmallAnswer = uint64_t{16} << 20;
 
+/// Lets small messages share a packet.
+class Sender {
+public:
+  Sender(Call &call, Stream &stream) : call(call), stream(stream) {}
+
+  absl::Status send(const v1::PartitionResponse &message, bool mustLeaveNow) {
+    constexpr size_t frameHeader = 5;
+    held += frameHeader + message.ByteSizeLong();
+    if (!mustLeaveNow && held < mostHeld)
+      return call.write(stream, message, grpc::WriteOptions().set_buffer_hint());
+    held = 0;
+    return call.write(stream, message);
+  }
+
+private:
+  /// A write that is held back does not return if it overfills gRPC's buffer of 64 KiB, or if it is
+  /// the call's first.
+  static constexpr size_t mostHeld = 32 << 10;
+
+  Call &call;
+  Stream &stream;
+  size_t held = mostHeld;
+};
+
 absl::Status partition(Call &call, Stream &stream) {
   v1::PartitionRequest request;
   if (!call.read(stream, request) || !(request.has_job() || request.has_submission()))
@@ -24,11 +48,12 @@ absl::Status partition(Call &call, Stream &stream) {
     TAC_RETURN_IF_ERROR(checkFieldsAreKnown(submission));
   }
 
+  Sender sender(call, stream);
   const auto receiveModel = [&](Upload &upload) {
     v1::PartitionResponse wanted;
     wanted.mutable_model_wanted();
     if (!isBareJob)
-      TAC_RETURN_IF_ERROR(call.write(stream, wanted));
+      TAC_RETURN_IF_ERROR(sender.send(wanted, /*mustLeaveNow=*/true));
     while (call.read(stream, request)) {
       if (!request.has_model_chunk())
         return invalid("each message after the first must hold a chunk of the model");
@@ -40,9 +65,9 @@ absl::Status partition(Call &call, Stream &stream) {
     v1::PartitionResponse first;
     *first.mutable_result() = header;
     if (!isBareJob)
-      TAC_RETURN_IF_ERROR(call.write(stream, first));
-    return result.read([&](const v1::PartitionResponse &message, bool /*isLast*/) {
-      return call.write(stream, message);
+      TAC_RETURN_IF_ERROR(sender.send(first, /*mustLeaveNow=*/false));
+    return result.read([&](const v1::PartitionResponse &message, bool isLast) {
+      return sender.send(message, isLast);
     });
   };
   return serveSubmission(call, submission, receiveModel, send);

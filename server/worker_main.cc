@@ -30,6 +30,15 @@ bool sendVerdict(const absl::Status &status, bool isSpent) {
 absl::Status confine(const ServiceLimits &limits) {
   std::set_new_handler([] { _exit(exitOutOfMemory); });
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { _exit(exitOutOfMemory); });
+  // Parts of LLVM use the null that a failed malloc gives. Any other fault comes again, and kills.
+  struct sigaction onFault{};
+  onFault.sa_flags = SA_RESETHAND;
+  onFault.sa_handler = [](int) {
+    if (errno == ENOMEM)
+      _exit(exitOutOfMemory);
+  };
+  if (!isSanitized)
+    sigaction(SIGSEGV, &onFault, nullptr);
   // A signal to the whole process group or service is for the server, which lets jobs finish.
   std::ignore = signal(SIGINT, SIG_IGN);
   std::ignore = signal(SIGTERM, SIG_IGN);
@@ -60,6 +69,7 @@ int serveAsWorker() {
       return EXIT_FAILURE;
     // The server keeps the time. This is for a worker whose server was killed.
     alarm(static_cast<unsigned>(limits.jobTime.count()) + 5);
+    errno = 0;
     const absl::Status status = writeResult(job, model, limits.job, output);
     alarm(0);
     if (!sendVerdict(status, peakKibibytes() > spentAt))

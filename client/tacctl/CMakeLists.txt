@@ -1,5 +1,3 @@
-add_subdirectory(../report ../report)
-
 add_library(tac_commands
   batch.cc commands.cc compare.cc diff.cc exit_status.cc flag_values.cc gates.cc job_files.cc
   job_options.cc profile_commands.cc results_table.cc runner.cc summary.cc)
