@@ -38,3 +38,9 @@ install_python_packages() {
   "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$1" >&2
   cp "$1" "$installed"
 }
+
+# build_folder: where the preset named by TAC_PRESET builds.
+build_folder() {
+  local folder=$root/build-${TAC_PRESET:-release}
+  echo "${folder%-release}"
+}

@@ -1,12 +1,15 @@
 // The small parsers. Each one sees every input.
 
+#include "support/text.h"
+#include "client/report/device_run.h"
 #include "client/tacctl/flag_values.h"
 #include "cost_models/calibration/benchmark_report.h"
 #include "cost_models/calibration/measurement_table.h"
 #include "hardware/profile.h"
 #include "partitioner/search/messages.h"
+#include "server/errors.h"
+#include "server/settings.h"
 #include "support/proto_io.h"
-#include "support/text.h"
 
 #include <google/protobuf/stubs/logging.h>
 
@@ -15,9 +18,22 @@ namespace {
 
 void parseFlagValues(llvm::StringRef flag) {
   std::ignore = cli::parseOpRule(flag);
+  std::ignore = cli::parseSelector(flag);
   std::ignore = cli::parseInputShape(flag);
+  std::ignore = cli::parseDurationUs(flag);
+  std::ignore = cli::parseShare(flag);
+  std::ignore = parseRedisUrl(flag);
   for (const cli::Limit limit : {cli::Limit::MaxPartitions, cli::Limit::MinOps, cli::Limit::Memory})
     std::ignore = cli::parseLimit(flag, limit);
+}
+
+/// A stored plan, and a record of a run, are binary messages.
+void compareWithRun(llvm::StringRef input) {
+  const auto [first, second] = input.split("\n--\n");
+  v1::Plan plan;
+  litert::RuntimeDetails run;
+  if (plan.ParseFromString(first.str()) && run.ParseFromString(second.str()))
+    std::ignore = report::diffWithRun(plan, run, {}, /*isRunFirst=*/false);
 }
 
 void parseAll(llvm::StringRef input) {
@@ -31,6 +47,9 @@ void parseAll(llvm::StringRef input) {
   if (v1::Problem problem; parseJson(input, "problem", problem).ok())
     std::ignore = search::fromMessage(problem);
   parseFlagValues(input);
+  compareWithRun(input);
+  std::ignore = parseTokens(input, "tokens");
+  std::ignore = toGrpc(absl::InvalidArgumentError(input.str()));
 }
 
 } // namespace
