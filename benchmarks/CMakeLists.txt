@@ -1,2 +1,5 @@
 add_executable(tac-benchmarks stages.cc)
 target_link_libraries(tac-benchmarks PRIVATE tac_partitioner benchmark::benchmark)
+
+add_executable(tac-service-benchmark service.cc)
+target_link_libraries(tac-service-benchmark PRIVATE tac_client tac_partitioner tac_test_servers)

@@ -1,11 +1,9 @@
-import subprocess
-
 import numpy as np
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness.programs import BIN  # noqa: E402
+from harness.service import Server  # noqa: E402
 
 
 @pytest.fixture
@@ -14,12 +12,18 @@ def rng():
 
 
 @pytest.fixture(scope="session")
-def server():
-    """The address of a real tac-server on loopback."""
-    command = [BIN / "tac-server", "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        line = process.stdout.readline()
-        assert line.startswith("listening on 127.0.0.1:")
-        yield line.split()[-1]
-        process.terminate()
-        assert process.wait(timeout=60) == 0
+def running_server():
+    """A real tac-server on loopback, which many tests share."""
+    with Server() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def server(running_server):
+    """Its address."""
+    return running_server.address
+
+
+@pytest.fixture
+def api(running_server):
+    return running_server.api

@@ -1,24 +1,22 @@
 """A real tac-server on loopback, through tacctl and through stubs that know only its reflection."""
 
+import base64
+import json
+import shutil
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
-from google.protobuf import descriptor_pool, message_factory
 from grpc_health.v1 import health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
-    ProtoReflectionDescriptorDatabase,
-)
 
 from harness import models
 from harness.builder import Model, weights
 from harness.profiles import device, write_profile
-from harness.programs import BIN, ENVIRONMENT, EXAMPLES, contents, refusal, tacctl
+from harness.programs import BIN, ENVIRONMENT, EXAMPLES, ROOT, contents, refusal, tacctl
+from harness.service import CLASSIFIER, JOB, SERVICE, Server, digest_of, failure, wait_until
 from harness.shared import each_shared
-
-SERVICE = "tac.v1.PartitionerService"
-CLASSIFIER = EXAMPLES / "classifier.mlir"
 
 
 def everything_from(model, folder, *flags, output="out.tflite"):
@@ -71,7 +69,7 @@ def test_the_environment_can_name_the_server(server):
         tacctl("profiles", env=ENVIRONMENT | {"TAC_SERVER": server}).stdout
         == tacctl("profiles").stdout
     )
-    refusal("profiles", status=3, env=ENVIRONMENT | {"TAC_SERVER": "127.0.0.1:1"})
+    refusal("profiles", "--retries", "0", status=3, env=ENVIRONMENT | {"TAC_SERVER": "127.0.0.1:1"})
 
 
 @pytest.mark.parametrize(
@@ -84,37 +82,16 @@ def test_errors_read_the_same(flags, server):
     )
 
 
-@pytest.fixture
-def channel(server):
-    with grpc.insecure_channel(server, options=[("grpc.enable_http_proxy", 0)]) as opened:
-        yield opened
-
-
-@pytest.fixture
-def partition(channel):
-    """Calls the RPC with messages given as dictionaries."""
-    pool = descriptor_pool.DescriptorPool(ProtoReflectionDescriptorDatabase(channel))
-    method = pool.FindServiceByName(SERVICE).FindMethodByName("Partition")
-    request, response = map(
-        message_factory.GetMessageClass, (method.input_type, method.output_type)
-    )
-    call = channel.stream_stream(
-        f"/{SERVICE}/Partition", request.SerializeToString, response.FromString
-    )
-    return lambda *messages: list(
-        call(iter([request(**fields) for fields in messages]), timeout=60)
-    )
-
-
-def test_health(channel):
+def test_health(api):
     for name in ("", SERVICE):
-        answer = health_pb2_grpc.HealthStub(channel).Check(
+        answer = health_pb2_grpc.HealthStub(api.channel).Check(
             health_pb2.HealthCheckRequest(service=name)
         )
         assert answer.status == health_pb2.HealthCheckResponse.SERVING
 
 
-def test_bad_requests_are_invalid_and_the_server_goes_on(partition, tmp_path):
+def test_bad_requests_are_invalid_and_the_server_goes_on(api, tmp_path):
+    partition = api.partition
     model = {"model_chunk": models.chain("TANH").save(tmp_path / "model.tflite").read_bytes()}
     job = {"job": {"artifacts": ["ARTIFACT_KIND_MODEL"]}}
     profile = write_profile(tmp_path / "chip.textproto")
@@ -146,3 +123,133 @@ def test_a_taken_port_or_bad_address_is_an_error(server):
             [BIN / "tac-server", "--listen", address], capture_output=True, timeout=60
         )
         assert (result.returncode, result.stdout) == (status, b"")
+
+
+def test_a_bare_job_gets_only_the_messages_of_the_first_release(api):
+    responses = api.partition({"job": JOB}, {"model_chunk": CLASSIFIER.read_bytes()})
+    assert [r.WhichOneof("part") for r in responses] == ["artifact", "chunk", "summary_chunk"]
+
+
+def test_the_unary_rpc_takes_several_profiles_and_constraints(api):
+    job = {
+        "model_name": str(CLASSIFIER),
+        "artifacts": ["ARTIFACT_KIND_MODEL"],
+        "options": {"constraints": {"forbid": [{"device": "GPU", "name": "stem"}]}},
+    }
+    profiles = [{"name": "pixel3"}, {"profile": {"inherits": "galaxy_s24"}}]
+    results = api.start(job=job, profiles=profiles).result().results
+    for result, profile in zip(results, ["pixel3", "galaxy_s24"], strict=True):
+        flags = ["-o", "-", "--profile", profile, "--forbid", "stem=GPU"]
+        assert result.files[0].contents.decode() == tacctl("partition", CLASSIFIER, *flags).stdout
+        assert result.summary.plan.predicted_us > 0
+
+
+@pytest.mark.skipif(not shutil.which("grpcurl"), reason="grpcurl is not installed")
+def test_grpcurl_can_partition_and_shows_diagnostics(server):
+    def grpcurl(model):
+        request = json.dumps({"job": JOB, "model": base64.b64encode(model).decode()})
+        command = ["grpcurl", "-plaintext", "-d", "@", server, f"{SERVICE}/PartitionSmall"]
+        return subprocess.run(command, input=request, capture_output=True, text=True, timeout=60)
+
+    answer = json.loads(grpcurl(CLASSIFIER.read_bytes()).stdout)
+    assert b"tac.device" in base64.b64decode(answer["results"][0]["files"][0]["contents"])
+    assert '"line": 3' in grpcurl(b"\n\nnonsense").stderr
+
+
+def test_errors_carry_their_place(api):
+    def diagnostic(*arguments, **fields):
+        return api.diagnostic(failure(api.small, *arguments, **fields))
+
+    found = diagnostic(b"func.func @f() {\n  return %x : i1\n}", {"model_name": "a:1.mlir"})
+    assert (found.file, found.line, found.column) == ("a:1.mlir", 2, 10)
+    assert found.message.startswith("use of undeclared")
+    found = diagnostic(b"\0\0\0\0TFL3", {"model_name": "m.tflite"})
+    assert (found.file, found.line) == ("m.tflite", 0)
+    found = diagnostic(profiles=[{"name": "pixel4"}, {"profile": {"devices": [{"name": "-"}]}}])
+    assert (found.file, found.field, found.profile_index) == ("", "profile.devices[0]", 1)
+
+
+@pytest.mark.parametrize("letter", ["a", "%", "\x01", "語"])
+def test_a_long_error_fits_in_the_trailers(letter, running_server):
+    api = running_server.connect(("grpc.absolute_max_metadata_size", 8192))
+    for job in {"model_name": letter * 9000}, {"model_name": letter * 300}:
+        error = failure(api.small, f'"{"語" * 900}"() : () -> () )'.encode(), job)
+        assert error.code() == grpc.StatusCode.INVALID_ARGUMENT
+        assert api.diagnostic(error).message
+
+
+def test_a_field_that_the_server_does_not_know_is_refused(api):
+    newer = api.message("Job").FromString(b"\xf8\x7f\x01")
+    error = failure(api.partition, {"submission": {"job": newer}})
+    assert error.code() == grpc.StatusCode.UNIMPLEMENTED
+
+
+def test_another_version_is_refused_before_the_upload(api, server):
+    call, _ = api.open({"submission": {"job": JOB, "server_version": "0.0.1"}})
+    assert failure(next, call).code() == grpc.StatusCode.FAILED_PRECONDITION
+    flags = ["--server", server, "--server-version", "0.0.1", "--retries", "0"]
+    assert "not 0.0.1" in refusal("partition", CLASSIFIER, *flags, status=3)
+
+
+def test_calls_are_logged_and_counted():
+    model, name = CLASSIFIER.read_bytes(), 'a"\n{b}'
+    with Server() as server:
+        call = server.api.start(job={"model_name": name}, metadata=[("x-request-id", "build-7")])
+        assert dict(call.trailing_metadata())["x-request-id"] == "build-7"
+        made_up = dict(failure(server.api.small, b"?").trailing_metadata())["x-request-id"]
+        lines = {line.get("request_id"): line for line in server.log()}
+        expected = {"code": "OK", "digest": digest_of(model)["hash"], "model": 'a"\\x0A{b}'}
+        assert lines["build-7"].items() >= expected.items()
+        assert lines[made_up]["code"] == "INVALID_ARGUMENT"
+        assert server.metric('requests_total{code="OK",method="PartitionSmall"}') == 1
+        assert server.metric("request_duration_seconds_count") == 2
+        assert server.metric("uploaded_bytes_total") == len(model) + 1
+
+
+def test_a_log_that_nobody_reads_stops_no_call():
+    with Server(stderr=subprocess.PIPE) as server:
+        for _ in range(600):
+            server.api.small(job=JOB | {"model_name": "x" * 200})
+
+
+def test_sigterm_lets_calls_finish_and_takes_no_more():
+    with Server() as server:
+        with server.frozen_worker():
+            call = server.api.start()
+            server.await_metric("jobs_running", 1)
+            server.process.terminate()
+            wait_until(lambda: "draining" in server.log_text())
+            flags = ["--server", server.address, "--retries", "0"]
+            wait_until(lambda: tacctl("profiles", *flags, status=None).returncode == 3)
+        assert b"tac.device" in call.result().results[0].files[0].contents
+
+
+def test_draining_has_an_end():
+    with Server("--drain-time", "0.2") as server, server.frozen_worker():
+        call = server.api.start()
+        server.await_metric("jobs_running", 1)
+        server.process.terminate()
+        assert server.process.wait(timeout=30) == 0
+        assert failure(call.result).code() == grpc.StatusCode.UNAVAILABLE
+
+
+def test_the_python_example(server, tmp_path):
+    protos = (ROOT / "proto").glob("tac/v1/*.proto")
+    generate = [
+        "-m",
+        "grpc_tools.protoc",
+        f"-I{ROOT}/proto",
+        "--python_out=.",
+        "--grpc_python_out=.",
+    ]
+    subprocess.run([sys.executable, *generate, *protos], cwd=tmp_path, check=True)
+    model = models.chain("TANH", "ABS", shape=(1, 77)).save(tmp_path / "model.tflite")
+    tacctl("partition", model, "-o", tmp_path / "local.tflite")
+    for is_repeat in False, True:
+        printed = subprocess.check_output(
+            [sys.executable, EXAMPLES / "partition_remotely.py", server, model, "remote.tflite"],
+            cwd=tmp_path,
+            env=ENVIRONMENT | {"PYTHONPATH": "."},
+        )
+        assert (b"(cached)" in printed) == is_repeat
+        assert (tmp_path / "remote.tflite").read_bytes() == (tmp_path / "local.tflite").read_bytes()
