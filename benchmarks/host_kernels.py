@@ -236,7 +236,8 @@ def models(folder: Path) -> Iterator[tuple[Path, str]]:
         for size in range(SIZES_PER_KIND):
             layers = Layers(number * SIZES_PER_KIND + size, precision)
             copies = np.clip(
-                ELEMENTS_PER_CALL // max(np.prod(layers.shape), layers.units * layers.channels),
+                ELEMENTS_PER_CALL
+                // max(int(np.prod(layers.shape)), layers.units * layers.channels),
                 1,
                 MOST_COPIES,
             )

@@ -67,7 +67,7 @@ void Placement::addNeeds(const PlacementNeeds &needs, std::vector<Restriction> &
   const auto isFiltered = [](Operation *op) {
     return payloadOf(op)->getDiscardableAttr(attr::skipped) != nullptr;
   };
-  const auto keepingOnHost = [this](auto selects) {
+  const auto keepingOnHost = [this](const auto &selects) {
     return [this, selects](search::Problem &problem) {
       for (auto [site, graph] : llvm::zip(allSites, problem.graphs))
         for (auto [op, own] : llvm::zip(site.ops, graph.ops))

@@ -156,8 +156,8 @@ absl::Status pickAlternatives(ModuleOp module, ArrayRef<Target> targets) {
     for (func::FuncOp &function : own)
       if (function && function.getFunctionType() != call.getCalleeType())
         function = nullptr;
-    return llvm::any_of(own, [](func::FuncOp function) { return bool(function); }) ? own
-                                                                                   : Choices();
+    return llvm::any_of(own, [](func::FuncOp function) { return function != nullptr; }) ? own
+                                                                                        : Choices();
   };
   const ModelFacts facts(module);
   std::vector<Site> sites = findSites(facts, defaultTripCount);

@@ -36,9 +36,8 @@ absl::Status writeRuntimeMetadata(const Workpiece &work, llvm::raw_ostream &stre
             builder, position.index, static_cast<uint8_t>(partition.device), &costs));
       }
 
-  std::vector<std::string> names;
-  for (const search::Device &device : written.problem.devices)
-    names.push_back(device.name);
+  const auto devices = llvm::map_range(written.problem.devices, std::mem_fn(&search::Device::name));
+  const std::vector<std::string> names(devices.begin(), devices.end());
   std::vector<flatbuffers::Offset<rtmeta::SubgraphMetadata>> tables;
   tables.reserve(subgraphs.size());
   for (const auto &ops : subgraphs)

@@ -53,6 +53,7 @@ public:
     }
     TAC_ASSIGN_OR_RETURN(const auto devices, selectDevices(chip, names));
     std::vector<Target> targets;
+    targets.reserve(devices.size());
     for (const v1::Device *device : devices)
       targets.emplace_back(*device);
     return applyOn(module, targets);

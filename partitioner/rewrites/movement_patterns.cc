@@ -63,7 +63,7 @@ Results packToConcatenation(Operation *op, Replacement &make) {
   const Value result = op->getResult(0);
   const std::optional<int64_t> axis = normalAxis(integer(op, "axis"), rankOf(result));
   if (!axis || !isStatic(result) || !areCopyable(op->getOperands(), result) ||
-      shapeOf(result)[*axis] != op->getNumOperands())
+      std::cmp_not_equal(shapeOf(result)[*axis], op->getNumOperands()))
     return {};
   Shape part(shapeOf(result));
   part.erase(part.begin() + *axis);
@@ -87,7 +87,7 @@ Results unpackToSlices(Operation *op, Replacement &make) {
   const Value input = op->getOperand(0);
   const std::optional<int64_t> axis = normalAxis(integer(op, "axis"), rankOf(input));
   if (!axis || rankOf(input) > highestSliceRank || !areCopyable(op->getResults(), input) ||
-      shapeOf(input)[*axis] != op->getNumResults())
+      std::cmp_not_equal(shapeOf(input)[*axis], op->getNumResults()))
     return {};
   Shape shape(shapeOf(input));
   shape.erase(shape.begin() + *axis);
