@@ -6,6 +6,7 @@
 #include "dialect/op_semantics.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/IR/DialectImplementation.h>
 
 using namespace mlir;
@@ -49,7 +50,7 @@ public:
 
   llvm::unique_function<void(Operation *, OpAsmPrinter &)>
   getOperationPrinter(Operation *op) const override {
-    return executorPrinterOf(op);
+    return hasShortConstantForm(op) ? printConstant : executorPrinterOf(op);
   }
 };
 
@@ -110,7 +111,10 @@ void moveProperties(ModuleOp module) {
 absl::Status checkRegions(ModuleOp module) {
   absl::Status status;
   module.walk([&](Block *block) {
-    if (!block->getParentOp()->isRegistered() && isControlFlow(block->getParentOp()))
+    Operation *parent = block->getParentOp();
+    // MLIR takes any op that it does not know for a terminator.
+    if (isa<func::FuncOp>(parent) ? !block->empty() && !block->back().isRegistered()
+                                  : !parent->isRegistered() && isControlFlow(parent))
       status.Update(checkBlock(*block));
   });
   return status;

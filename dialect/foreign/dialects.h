@@ -1,7 +1,7 @@
 #pragma once
 
 // StableHLO's and TensorFlow's dialects, with no class for any op, type or attribute. Short forms
-// are read into generic ops, which are printed as such but for TensorFlow's graphs and islands.
+// are read into generic ops, which are printed as such but for constants and TensorFlow's graphs.
 
 #include "support/status.h"
 

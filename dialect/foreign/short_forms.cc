@@ -4,6 +4,7 @@
 #include "dialect/foreign/attribute_forms.h"
 #include "dialect/foreign/dialects.h"
 #include "dialect/foreign/region_forms.h"
+#include "dialect/op_semantics.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/TypeUtilities.h>
@@ -291,6 +292,19 @@ ParseResult parseConstant(OpAsmParser &parser, OperationState &state) {
 }
 
 } // namespace
+
+bool hasShortConstantForm(Operation *op) {
+  if (!isNamed(op, "stablehlo.constant") && !isNamed(op, "mhlo.constant"))
+    return false;
+  auto value = op->getAttrOfType<ElementsAttr>("value");
+  return value && isLiteral(op) && op->getNumSuccessors() == 0 &&
+         value.getType() == op->getResult(0).getType();
+}
+
+void printConstant(Operation *op, OpAsmPrinter &printer) {
+  printer.printOptionalAttrDict(allAttributes(op), {"value"});
+  printer << ' ' << op->getAttr("value");
+}
 
 ParseResult parseShortForm(OpAsmParser &parser, OperationState &state) {
   const std::string name = commonName(state.name.getStringRef());

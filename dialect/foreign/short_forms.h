@@ -8,4 +8,8 @@ namespace tac::foreign {
 /// of forms lacks, because its types would be a guess.
 mlir::ParseResult parseShortForm(mlir::OpAsmParser &parser, mlir::OperationState &state);
 
+/// A constant of StableHLO or MHLO whose value has the type of its result.
+bool hasShortConstantForm(mlir::Operation *op);
+void printConstant(mlir::Operation *op, mlir::OpAsmPrinter &printer);
+
 } // namespace tac::foreign

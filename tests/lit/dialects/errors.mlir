@@ -4,6 +4,7 @@
 // RUN: not tacctl partition %t/new_syntax.mlir 2>&1 | FileCheck %s --check-prefix=SYNTAX
 // RUN: not tacctl partition %t/cycle.mlir 2>&1 | FileCheck %s --check-prefix=CYCLE
 // RUN: not tacctl partition %t/no_terminator.mlir 2>&1 | FileCheck %s --check-prefix=END
+// RUN: not tacctl partition %t/no_return.mlir 2>&1 | FileCheck %s --check-prefix=RETURN
 // RUN: not tacctl partition %t/far_result.mlir 2>&1 | FileCheck %s --check-prefix=RESULT
 // RUN: not tacctl partition %t/not_tflite.mlir -o %t/out.tflite 2>&1 | FileCheck %s --check-prefix=TFLITE
 // RUN: not tacctl convert %t/not_tflite.mlir -o %t/out.tflite 2>&1 | FileCheck %s --check-prefix=TFLITE
@@ -15,6 +16,7 @@
 // SYNTAX: new_syntax.mlir:3:{{[0-9]+}}: expected ':', so at {{.*}}:3:10: custom op 'stablehlo.tanh' cannot be read; {{.*}}--mlir-print-op-generic
 // CYCLE: cycle.mlir:3:10: 'tf.Tanh' uses a value before it is defined
 // END: no_terminator.mlir:2:8: 'stablehlo.if' has a region that ends in no terminator
+// RETURN: no_return.mlir:1:1: 'func.func' has a region that ends in no terminator
 // RESULT: far_result.mlir:2: a result's number is over the limit
 // TFLITE: not_tflite.mlir:3:8: 'stablehlo.sine': a .tflite file cannot hold this op
 
@@ -46,6 +48,10 @@ func.func @main(%p: tensor<i1>) {
     %1 = stablehlo.not %p : tensor<i1>
   }, {}) : (tensor<i1>) -> tensor<i1>
   return
+}
+//--- no_return.mlir
+func.func @main(%x: tensor<4xf32>) {
+  %0 = "tf.Identity"(%x) : (tensor<4xf32>) -> tensor<4xf32>
 }
 //--- far_result.mlir
 func.func @main(%x: tensor<4xf32>) {

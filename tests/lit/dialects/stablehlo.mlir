@@ -119,6 +119,15 @@ func.func @shapes(%x: tensor<?xf32>) -> tensor<?x4xf32> {
 
 // -----
 
+// CHECK-LABEL: func @quantized_constant
+// CHECK-NEXT: "stablehlo.constant"() <{value = dense<1> : tensor<2xi8>}> : () -> tensor<2x!quant
+func.func @quantized_constant() {
+  %0 = stablehlo.constant() <{value = dense<1> : tensor<2xi8>}> : () -> tensor<2x!quant.uniform<i8:f32, 0.5>>
+  return
+}
+
+// -----
+
 // A recursive call stays a call.
 // CHECK-LABEL: func @recursion
 // CHECK: func private @again

@@ -9,9 +9,9 @@
 
 // CHECK-LABEL: @signatures
 func.func @signatures(%m: !m, %s: !s, %p: tensor<i1>, %t: !stablehlo.token) {
-  // CHECK: "stablehlo.constant"() {note, value = dense<1> : tensor<i32>} : () -> tensor<i32>
+  // CHECK: stablehlo.constant {note} dense<1> : tensor<i32>
   %0 = stablehlo.constant {note} dense<1> : !i
-  // CHECK: "stablehlo.constant"() <{value = dense<1> : tensor<2xi8>}> : () -> tensor<2xi8>
+  // CHECK: stablehlo.constant dense<1> : tensor<2xi8>
   %1 = stablehlo.constant() <{value = dense<1> : tensor<2xi8>}> : () -> tensor<2xi8>
   // CHECK: "stablehlo.clamp"(%arg1, %arg0, %arg1) : (tensor<f32>, tensor<4x4xf32>, tensor<f32>)
   %2 = stablehlo.clamp %s, %m, %s : (!s, !m, !s) -> !m
