@@ -4,7 +4,7 @@
 #include "server/options.h"
 #include "server/result.h"
 
-struct redisContext;
+struct redisContext; // NOLINT(readability-identifier-naming)
 
 namespace tac {
 

@@ -29,7 +29,7 @@ absl::Status checkExposure(const ServerFlags &flags) {
 absl::StatusOr<std::string> readPem(const std::string &path) {
   if (path.empty())
     return "";
-  TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(path));
+  TAC_ASSIGN_OR_RETURN(std::string contents, readTextFile(path));
   if (!llvm::StringRef(contents).contains("-----BEGIN "))
     return invalid("{0} is not in PEM form", quote(path));
   return contents;

@@ -6,6 +6,7 @@
 #include <llvm/Support/ErrorHandling.h>
 
 #include <csignal>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -49,6 +50,7 @@ absl::Status confine(const ServiceLimits &limits) {
 } // namespace
 
 int serveAsWorker() {
+  prctl(PR_SET_NAME, "tac-worker");
   ServiceLimits limits;
   if (!receive(STDIN_FILENO, bytesOf(limits)))
     return EXIT_FAILURE;
