@@ -87,6 +87,14 @@ absl::StatusOr<std::string> readTextFile(const std::string &path) {
   return contents;
 }
 
+absl::Status checkNotAnInput(const std::string &output, llvm::ArrayRef<std::string> inputs) {
+  for (const std::string &input : inputs)
+    if (output != "-" && llvm::sys::fs::equivalent(output, input == "-" ? "/dev/stdin" : input) &&
+        llvm::sys::fs::is_regular_file(output))
+      return invalid("{0} is an input, and would be overwritten", quote(output));
+  return absl::OkStatus();
+}
+
 StagedFiles::~StagedFiles() {
   for (const File &file : files) {
     if (file.descriptor >= 0)

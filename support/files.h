@@ -2,6 +2,7 @@
 
 #include "support/status.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
@@ -16,6 +17,9 @@ absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> mapFile(const std::string &p
 
 /// Reads a plain or gzipped file of at most 1 GiB; "-" is standard input.
 absl::StatusOr<std::string> readTextFile(const std::string &path);
+
+/// Fails if writing `output` would replace one of `inputs`. "-" is standard output and input.
+absl::Status checkNotAnInput(const std::string &output, llvm::ArrayRef<std::string> inputs);
 
 /// Produces the contents of one file.
 using ContentWriter = llvm::function_ref<absl::Status(llvm::raw_ostream &)>;

@@ -6,7 +6,6 @@
 #include "support/text.h"
 
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/FileSystem.h>
 
 #include <filesystem>
 
@@ -46,10 +45,10 @@ struct Flags {
 absl::Status checkUsage(const Flags &flags) {
   if (flags.metadata && (flags.output == "-" || flags.metadataPath() == flags.output))
     return invalid("-export-runtime-metadata needs -o, with a name that does not end in .rtmeta");
-  if (llvm::sys::fs::is_regular_file(flags.output) &&
-      llvm::sys::fs::equivalent(flags.input, flags.output))
-    return invalid("{0} is the input, and would be overwritten", quote(flags.output));
-  return absl::OkStatus();
+  const std::vector<std::string> inputs = {flags.input, flags.profile, flags.filter};
+  if (flags.metadata)
+    TAC_RETURN_IF_ERROR(checkNotAnInput(flags.metadataPath(), inputs));
+  return checkNotAnInput(flags.output, inputs);
 }
 
 absl::StatusOr<v1::Job> jobFor(const Flags &flags) {

@@ -5,8 +5,6 @@
 #include "support/proto_io.h"
 #include "support/text.h"
 
-#include <llvm/Support/FileSystem.h>
-
 #include <filesystem>
 #include <set>
 
@@ -87,10 +85,7 @@ private:
   using View = void (*)(const v1::Explanation &, llvm::raw_ostream &);
 
   absl::Status claim(const std::string &path) {
-    for (const std::string &input : inputs)
-      if (path != "-" && llvm::sys::fs::equivalent(path, input == "-" ? "/dev/stdin" : input) &&
-          llvm::sys::fs::is_regular_file(path))
-        return {badUsage, text("{0} is an input, and would be overwritten", quote(path))};
+    TAC_RETURN_IF_ERROR(asUsage(checkNotAnInput(path, inputs)));
     std::error_code ignored;
     const std::string normal = std::filesystem::absolute(path, ignored).lexically_normal();
     if (!claimed.insert(path == "-" ? path : normal).second && normal != "/dev/null")

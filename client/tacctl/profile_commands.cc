@@ -6,7 +6,6 @@
 #include "support/files.h"
 #include "support/text.h"
 
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 
@@ -77,10 +76,7 @@ absl::StatusOr<std::vector<MeasurementFile>> filesOf(const CalibrateFlags &flags
     };
     files.push_back({path, pick(flags.models), pick(flags.devices)});
     for (const std::string &output : {flags.profile.output, flags.predictions})
-      if (llvm::sys::fs::equivalent(output, path) ||
-          llvm::sys::fs::equivalent(output, files.back().model))
-        return absl::Status(badUsage,
-                            text("{0} is an input, and would be overwritten", quote(output)));
+      TAC_RETURN_IF_ERROR(asUsage(checkNotAnInput(output, {path, files.back().model})));
   }
   return files;
 }
