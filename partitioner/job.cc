@@ -45,12 +45,7 @@ public:
         info(module->getAttrOfType<DictionaryAttr>(attr::model)) {}
 
   absl::StatusOr<v1::JobSummary> run(const std::function<bool()> &isCancelled) {
-    if (job.convert_only())
-      TAC_RETURN_IF_ERROR(emit(v1::ARTIFACT_KIND_MODEL, [&](llvm::raw_ostream &stream) {
-        return writeModule(module, job.format(), job.print_locations(), stream);
-      }));
-    else
-      TAC_RETURN_IF_ERROR(partition(isCancelled));
+    TAC_RETURN_IF_ERROR(job.convert_only() ? convert() : partition(isCancelled));
     if (auto unknown = entry<StringAttr>(info, "unknown_field"))
       summary.add_warnings(text("{0} is newer than this tool's schema: it was not read, and the "
                                 "model cannot be written as .tflite",
@@ -69,6 +64,16 @@ private:
     artifact.set_kind(kind);
     artifact.set_file_name(fileName.str());
     return wants(kind) ? sink(artifact, writer) : absl::OkStatus();
+  }
+
+  absl::Status convert() {
+    // The file has no place for partitions, and must not gain the alternatives that were not
+    // picked.
+    if (job.format() == v1::MODEL_FORMAT_TFLITE)
+      TAC_RETURN_IF_ERROR(unpartition(module));
+    return emit(v1::ARTIFACT_KIND_MODEL, [&](llvm::raw_ostream &stream) {
+      return writeModule(module, job.format(), job.print_locations(), stream);
+    });
   }
 
   absl::Status forgetEarlierPlan() {

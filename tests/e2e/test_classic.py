@@ -81,8 +81,9 @@ def test_alternatives_stay_when_subgraphs_are_not_inlined(chain, tmp_path):
     assert re.findall(r"call @(\w+)", text) == ["func_0_GPU_FLOAT"]
 
     (tmp_path / "all.mlir").write_text(text)
-    tacctl("partition", tmp_path / "all.mlir", "-o", tmp_path / "again.tflite")
-    assert len(load(tmp_path / "again.tflite").subgraphs) == 1
+    for command in ("partition", "convert"):
+        tacctl(command, tmp_path / "all.mlir", "-o", tmp_path / "again.tflite")
+        assert len(load(tmp_path / "again.tflite").subgraphs) == 1
 
 
 def test_errors_exit_non_zero_and_write_nothing(chain, tmp_path):

@@ -135,3 +135,27 @@ def test_rewrites_keep_the_outputs_on_every_profile(path, tmp_path):
             assert steps_by_op(numbered, calls[0][3], names, tmp_path) <= 1
         else:
             assert not Reference(original).calls
+
+
+@each_shared("models/*.tflite")
+def test_tacs_own_pipeline_keeps_the_outputs_of_a_float_model(path, tmp_path):
+    module, placed, written = (tmp_path / name for name in ("a.mlirbc", "b.mlirbc", "c.tflite"))
+    passes = [
+        "-tfl-target-annotation=device-specs=GPU",
+        "-tfl-raise-target-subgraphs",
+        "-tfl-fold-constants-to-subgraph",
+        "-tfl-get-alternative-subgraph=device-specs=GPU",
+        "-tfl-compute-cost",
+        "-tfl-pick-subgraphs",
+    ]
+    tacctl("convert", path, "-o", module)
+    subprocess.run([BIN / "tac-opt", module, *passes, "-emit-bytecode", "-o", placed], check=True)
+    tacctl("convert", placed, "-o", written)
+    # A quantized one may have taken a float alternative, but must still run.
+    if any(
+        "QUANTIZED" in p["inference_type"]
+        for p in plan_of(path, "--devices", "CPU")["graphs"][0]["partitions"]
+    ):
+        assert bool(Reference(written).calls) == bool(Reference(path).calls)
+    else:
+        assert shared_tool("same_outputs").main(path, written) in (0, 3)
