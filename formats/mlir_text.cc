@@ -1,5 +1,7 @@
 #include "formats/mlir_text.h"
 
+#include "formats/preprinted_types.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>
 #include <mlir/IR/AsmState.h>
@@ -73,7 +75,8 @@ absl::Status checkNesting(StringRef source, StringRef name) {
 }
 
 void printModule(ModuleOp module, OpPrintingFlags flags, llvm::raw_ostream &stream) {
-  AsmState state(module, flags.elideLargeResourceString(0));
+  const PreprintedTypes preprinted(module);
+  AsmState state(module, flags.assumeVerified().elideLargeResourceString(0));
   module->print(stream, state);
   bool hasResources = false;
   auto *builtin = module.getContext()->getLoadedDialect<BuiltinDialect>();

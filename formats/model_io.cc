@@ -83,7 +83,7 @@ absl::Status writeModule(ModuleOp module, v1::ModelFormat format, bool printLoca
     return failed(writeBytecodeToFile(module, stream)) ? errors.status() : absl::OkStatus();
   }
   OpPrintingFlags flags;
-  flags.assumeVerified().enableDebugInfo(printLocations);
+  flags.enableDebugInfo(printLocations);
   flags.printGenericOpForm(format == v1::MODEL_FORMAT_MLIR_GENERIC);
   printModule(module, flags, stream);
   return absl::OkStatus();
