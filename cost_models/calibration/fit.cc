@@ -211,14 +211,21 @@ private:
   std::vector<Equation> equations;
 };
 
-/// The sum of the misses on the host's left-out observations, in which no outlier counts for much.
+/// The typical miss on the host's left-out observations. It is a geometric mean, so that the models
+/// that any fit misses by far do not drown the rest.
 double hostMiss(const Calibration &calibration, llvm::ArrayRef<Observation> observations) {
-  double total = 0;
-  for (const auto [observation, prediction] : llvm::zip(observations, calibration.predictions))
-    if (observation.device == 0)
-      total += std::min(
-          0.5, std::abs(std::log(prediction.leftOutUs.value_or(0) / observation.measuredUs)));
-  return total;
+  constexpr double timingNoise = 0.05;
+  constexpr double worstMiss = 5;
+  double logSum = 0;
+  int count = 0;
+  for (const auto [observation, prediction] : llvm::zip(observations, calibration.predictions)) {
+    if (observation.device != 0)
+      continue;
+    const double miss = std::log(prediction.leftOutUs.value_or(0) / observation.measuredUs);
+    logSum += std::log(timingNoise + std::min(worstMiss, std::abs(miss)));
+    ++count;
+  }
+  return std::exp(logSum / count);
 }
 
 /// A few measurements cannot tell one kernel's speed from another's, and those ratios depend more
@@ -229,7 +236,7 @@ void tryXnnpackHost(v1::Profile start, llvm::ArrayRef<Observation> observations,
   // Fewer cannot judge between two fits, and more find the ratios by themselves.
   constexpr int fewest = 8;
   constexpr int most = 100;
-  constexpr double clearlyBetter = 0.9;
+  constexpr double clearlyBetter = 0.95;
   if (const auto count = std::ranges::count(observations, 0, &Observation::device);
       count < fewest || count > most)
     return;
