@@ -125,8 +125,12 @@ absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name) {
     TAC_RETURN_IF_ERROR(lazy.profile.status());
     return &*lazy.profile;
   }
+  return unknownProfile(name, builtinProfileNames());
+}
+
+absl::Status unknownProfile(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> builtinNames) {
   return invalid("unknown profile {0}; the built-in profiles are {1}{2}", quote(name),
-                 llvm::join(builtinProfileNames(), ", "), didYouMean(name, builtinProfileNames()));
+                 llvm::join(builtinNames, ", "), didYouMean(name, builtinNames));
 }
 
 absl::StatusOr<v1::Profile> readProfile(const std::string &path) { return readFile(path, {}); }

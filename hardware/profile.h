@@ -16,6 +16,9 @@ std::vector<llvm::StringRef> builtinProfileNames();
 /// The name ignores case and spaces. The profile lives as long as the program.
 absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name);
 
+/// The error for a name that is none of `builtinNames`, which may be a server's.
+absl::Status unknownProfile(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> builtinNames);
+
 /// Reads and checks a profile, and merges in what it inherits. Errors give the file and the line.
 absl::StatusOr<v1::Profile> readProfile(const std::string &path);
 

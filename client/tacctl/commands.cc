@@ -33,8 +33,7 @@ absl::StatusOr<v1::Profile> profileNamed(const std::string &nameOrPath, const Ru
       return profile;
     names.emplace_back(profile.name());
   }
-  return invalid("unknown profile {0}; the built-in profiles are {1}{2}", quote(nameOrPath),
-                 llvm::join(names, ", "), didYouMean(nameOrPath, names));
+  return unknownProfile(nameOrPath, names);
 }
 
 } // namespace
