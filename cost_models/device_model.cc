@@ -158,7 +158,7 @@ OpPrice DeviceModel::priceOf(const OpView &op, const Work &work) const {
     return total;
   }
   const double us = computeUs(work);
-  return {us, fuses ? std::min(us, priceOf(useFor(work, true))) : us};
+  return {us, fuses ? fusedUs(work) : us};
 }
 
 double DeviceModel::computeUs(const Work &work) const { return priceOf(useFor(work, false)); }

@@ -12,11 +12,6 @@ func::FuncOp functionTaking(BlockArgument argument) {
   return block->isEntryBlock() ? dyn_cast<func::FuncOp>(block->getParentOp()) : nullptr;
 }
 
-StringRef nameIn(Location location) {
-  auto name = location->findInstanceOf<NameLoc>();
-  return name ? name.getName().getValue() : "";
-}
-
 } // namespace
 
 std::optional<int64_t> integerOf(Attribute attribute) {
@@ -65,6 +60,11 @@ void setTensorInfo(OpResult result, DictionaryAttr info) {
   infos.resize(result.getOwner()->getNumResults(), UnitAttr::get(op->getContext()));
   infos[result.getResultNumber()] = info;
   op->setDiscardableAttr(attr::resultInfos, ArrayAttr::get(op->getContext(), infos));
+}
+
+StringRef nameIn(Location location) {
+  auto name = location->findInstanceOf<NameLoc>();
+  return name ? name.getName().getValue() : "";
 }
 
 StringRef tensorName(Value value) {

@@ -66,6 +66,9 @@ mlir::DictionaryAttr tensorInfo(mlir::Value value);
 
 void setTensorInfo(mlir::OpResult result, mlir::DictionaryAttr info);
 
+/// Empty if the location holds no name.
+llvm::StringRef nameIn(mlir::Location location);
+
 /// From the tensor's info, else `tf.entry_function`, else the op's location. May be empty.
 llvm::StringRef tensorName(mlir::Value value);
 

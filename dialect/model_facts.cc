@@ -98,7 +98,7 @@ void ModelFacts::findVariables(func::FuncOp function) {
     // Every op with state operands has at least five.
     if (op->getNumOperands() >= 5)
       for (const unsigned index : stateOperands(opType(op)))
-        if (index < op->getNumOperands() && !isa<NoneType>(op->getOperand(index).getType()))
+        if (index < op->getNumOperands() && !isAbsent(op->getOperand(index)))
           markMutated(op->getOperand(index));
   });
 }
@@ -108,7 +108,7 @@ TensorFacts &ModelFacts::declare(Value value) {
   tensors[value] = &tensor;
   tensor.value = value;
   tensor.element = ElementType::of(foreign::builtinTypeFor(value.getType()));
-  tensor.absent = isa<NoneType>(value.getType());
+  tensor.absent = isAbsent(value);
   tensor.constant = tensor.absent && !isa<BlockArgument>(value);
 
   const DictionaryAttr info = tensorInfo(value);

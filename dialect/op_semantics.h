@@ -30,6 +30,9 @@ llvm::iterator_range<mlir::Block::iterator> bodyOps(mlir::Block &block);
 /// keep their order, as those with effects do.
 constexpr llvm::StringLiteral orderedMark = "tac.ordered";
 
+/// An optional operand that is left out.
+inline bool isAbsent(mlir::Value value) { return llvm::isa<mlir::NoneType>(value.getType()); }
+
 /// Carries order between ops, and no data.
 bool isToken(mlir::Type type);
 

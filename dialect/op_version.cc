@@ -61,9 +61,7 @@ int versionFromAttributes(Operation *op, StringRef type) {
   const auto exceeds = [&](StringRef name, int64_t plain) {
     return integerOf(op->getAttr(name)).value_or(plain) > plain;
   };
-  const auto hasOperand = [&](unsigned index) {
-    return !isa<NoneType>(op->getOperand(index).getType());
-  };
+  const auto hasOperand = [&](unsigned index) { return !isAbsent(op->getOperand(index)); };
   const auto differs = [&](StringRef name, StringRef plain) {
     return op->hasAttr(name) && stringOf(op->getAttr(name)) != plain;
   };

@@ -15,10 +15,15 @@ const TensorFacts &elementOrAbsent(ArrayRef<const TensorFacts *> tensors, size_t
 
 } // namespace
 
+std::optional<int64_t> normalAxis(int64_t axis, int64_t rank) {
+  if (axis < -rank || axis >= rank)
+    return std::nullopt;
+  return axis < 0 ? axis + rank : axis;
+}
+
 int64_t TensorFacts::dimension(int64_t axis) const {
-  if (axis < 0)
-    axis += rank();
-  return axis >= 0 && axis < rank() ? shape[axis] : 1;
+  const std::optional<int64_t> index = normalAxis(axis, rank());
+  return index ? shape[*index] : 1;
 }
 
 double TensorFacts::elements() const {

@@ -12,6 +12,9 @@ namespace tac {
 
 using Shape = llvm::SmallVector<int64_t, 4>;
 
+/// `axis` counted from the front; nothing if it is out of range.
+std::optional<int64_t> normalAxis(int64_t axis, int64_t rank);
+
 /// What rules and prices need to know of one tensor.
 struct TensorFacts {
   int64_t rank() const { return static_cast<int64_t>(shape.size()); }

@@ -13,21 +13,9 @@ namespace {
 using MaybeShape = std::optional<Shape>;
 using Rule = MaybeShape (*)(const OpView &, size_t result);
 
-constexpr int64_t longestList = 64;
-
-/// Keeps sizes in 32 bits, so that a sum or product of two cannot overflow.
-int64_t bounded(int64_t value) { return std::clamp<int64_t>(value, INT32_MIN, INT32_MAX); }
-
-int64_t count(const TensorFacts &tensor) { return static_cast<int64_t>(tensor.elements()); }
-
-std::optional<size_t> axisIn(int64_t axis, int64_t rank) {
-  axis += axis < 0 ? rank : 0;
-  return axis >= 0 && axis < rank ? std::optional<size_t>(axis) : std::nullopt;
-}
-
-std::optional<size_t> axisFrom(const TensorFacts &operand, int64_t rank) {
+std::optional<int64_t> axisFrom(const TensorFacts &operand, int64_t rank) {
   const Shape values = valuesOf(operand);
-  return values.size() == 1 ? axisIn(values[0], rank) : std::nullopt;
+  return values.size() == 1 ? normalAxis(values[0], rank) : std::nullopt;
 }
 
 MaybeShape broadcastAll(const OpView &op, size_t /*result*/) {
@@ -64,7 +52,7 @@ MaybeShape fullyConnected(const OpView &op, size_t /*result*/) {
   const TensorFacts &weights = op.input(1);
   Shape shape = op.input(0).shape;
   if (op.integer("keep_num_dims", 0) == 0 || shape.empty())
-    shape = {count(op.input(0)) / std::max<int64_t>(1, weights.dimension(-1)), 0};
+    shape = {elementCount(op.input(0)) / std::max<int64_t>(1, weights.dimension(-1)), 0};
   shape.back() = weights.dimension(0);
   return shape;
 }
@@ -99,9 +87,9 @@ MaybeShape reshaped(const OpView &op, size_t /*result*/) {
   if (auto type = dyn_cast<RankedTensorType>(op.output().value.getType()); type && shape.empty())
     shape.assign(type.getShape().begin(), type.getShape().end());
   const auto isOpen = [](int64_t size) { return size < 0; };
-  if (llvm::count_if(shape, isOpen) > 1 || (shape.empty() && count(op.input(0)) != 1))
+  if (llvm::count_if(shape, isOpen) > 1 || (shape.empty() && elementCount(op.input(0)) != 1))
     return std::nullopt;
-  int64_t rest = count(op.input(0));
+  int64_t rest = elementCount(op.input(0));
   for (const int64_t size : shape)
     rest /= std::max<int64_t>(1, size);
   std::ranges::replace_if(shape, isOpen, std::max<int64_t>(1, rest));
@@ -126,8 +114,8 @@ MaybeShape squeezed(const OpView &op, size_t /*result*/) {
 MaybeShape withNewAxis(const OpView &op, size_t /*result*/) {
   Shape shape = op.input(0).shape;
   const int64_t rank = op.input(0).rank() + 1;
-  const auto axis =
-      op.type == "expand_dims" ? axisFrom(op.input(1), rank) : axisIn(op.integer("axis", 0), rank);
+  const auto axis = op.type == "expand_dims" ? axisFrom(op.input(1), rank)
+                                             : normalAxis(op.integer("axis", 0), rank);
   Shape size = {op.type == "pack" ? static_cast<int64_t>(op.inputs.size()) : 1};
   if (op.type == "one_hot")
     size = valuesOf(op.input(1));
@@ -139,16 +127,16 @@ MaybeShape withNewAxis(const OpView &op, size_t /*result*/) {
 
 MaybeShape unpacked(const OpView &op, size_t /*result*/) {
   Shape shape = op.input(0).shape;
-  if (const auto axis = axisIn(op.integer("axis", 0), op.input(0).rank()))
+  if (const auto axis = normalAxis(op.integer("axis", 0), op.input(0).rank()))
     shape.erase(shape.begin() + *axis);
   return shape;
 }
 
 MaybeShape concatenated(const OpView &op, size_t /*result*/) {
   Shape shape = op.input(0).shape;
-  if (const auto axis = axisIn(op.integer("axis", 0), op.input(0).rank()))
+  if (const auto axis = normalAxis(op.integer("axis", 0), op.input(0).rank()))
     for (const TensorFacts *input : llvm::drop_begin(op.inputs))
-      shape[*axis] = bounded(shape[*axis]) + bounded(input->dimension(static_cast<int64_t>(*axis)));
+      shape[*axis] = bounded(shape[*axis]) + bounded(input->dimension(*axis));
   return shape;
 }
 
@@ -227,7 +215,7 @@ MaybeShape gathered(const OpView &op, size_t /*result*/) {
     llvm::append_range(shape, table.drop_front(indices.back()));
     return shape;
   }
-  const auto axis = axisIn(op.integer("axis", 0), static_cast<int64_t>(table.size()));
+  const auto axis = normalAxis(op.integer("axis", 0), static_cast<int64_t>(table.size()));
   const auto shared = static_cast<size_t>(op.integer("batch_dims", 0));
   if (!axis || shared > indices.size())
     return std::nullopt;
@@ -246,44 +234,6 @@ MaybeShape sliced(const OpView &op, size_t /*result*/) {
     if (size < 0)
       size = bounded(op.input(0).shape[axis]) - (axis < start.size() ? start[axis] : 0);
   return shape;
-}
-
-struct Span {
-  int64_t first;
-  int64_t stride;
-  int64_t length;
-  bool dropsAxis;
-};
-
-/// What a strided slice takes along each axis of its input.
-std::optional<SmallVector<Span, 4>> spansOf(const OpView &op) {
-  const Shape starts = valuesOf(op.input(1));
-  const Shape stops = valuesOf(op.input(2));
-  const Shape strides = valuesOf(op.input(3));
-  if (starts.empty() || starts.size() != stops.size() || starts.size() != strides.size() ||
-      llvm::is_contained(strides, 0) || op.integer("ellipsis_mask", 0) != 0 ||
-      op.integer("new_axis_mask", 0) != 0 || op.integer("offset", 0) != 0)
-    return std::nullopt;
-  SmallVector<Span, 4> spans;
-  for (size_t axis = 0; axis < op.input(0).shape.size(); ++axis) {
-    const int64_t size = bounded(op.input(0).shape[axis]);
-    if (axis >= starts.size()) {
-      spans.push_back({0, 1, size, false});
-      continue;
-    }
-    const auto masked = [&](StringRef mask) { return (op.integer(mask, 0) >> axis & 1) != 0; };
-    const int64_t stride = strides[axis];
-    const int64_t low = stride > 0 ? 0 : -1;
-    const auto index = [&](int64_t i) { return std::clamp(i < 0 ? i + size : i, low, size + low); };
-    const auto [start, stop] = stride > 0 ? std::pair(low, size) : std::pair(size - 1, low);
-    const int64_t first = masked("begin_mask") ? start : index(starts[axis]);
-    const int64_t end = masked("end_mask") ? stop : index(stops[axis]);
-    const bool drops = masked("shrink_axis_mask");
-    spans.push_back({first, stride,
-                     drops ? 1 : std::max<int64_t>(0, llvm::divideCeilSigned(end - first, stride)),
-                     drops});
-  }
-  return spans;
 }
 
 MaybeShape strideSliced(const OpView &op, size_t /*result*/) {
@@ -389,7 +339,7 @@ Rule ruleFor(StringRef type) {
     add(sliced, {"slice"});
     add(strideSliced, {"strided_slice"});
     add(ranged, {"range"});
-    add(carried, {"mhlo.while", "stablehlo.while", "tf.While", "tf.WhileRegion", "while"});
+
     add(likeFirst, {"tf_executor.Enter", "tf_executor.Exit", "tf_executor.LoopCond",
                     "tf_executor.Switch", "tf_executor._SwitchN"});
     add(merged, {"tf_executor.Merge"});
@@ -400,7 +350,7 @@ Rule ruleFor(StringRef type) {
 }
 
 MaybeShape byRule(const OpView &op, size_t result) {
-  const Rule rule = ruleFor(op.type);
+  const Rule rule = isLoop(op.op) ? carried : ruleFor(op.type);
   return rule ? rule(op, result) : std::nullopt;
 }
 
@@ -431,100 +381,11 @@ MaybeShape followOpenDimensions(const OpView &op, size_t result) {
   return std::nullopt;
 }
 
-Shape combined(const OpView &op) {
-  const Shape a = valuesOf(op.input(0));
-  const Shape b = valuesOf(op.input(1));
-  Shape values;
-  for (size_t i = 0; !a.empty() && !b.empty() && i < std::max(a.size(), b.size()); ++i) {
-    const int64_t x = a[i % a.size()];
-    const int64_t y = b[i % b.size()];
-    if (op.type == "add" || op.type == "sub")
-      values.push_back(bounded(op.type == "add" ? x + y : x - y));
-    else if (op.type == "mul")
-      values.push_back(bounded(x * y));
-    else if (op.type == "maximum" || op.type == "minimum")
-      values.push_back(op.type == "maximum" ? std::max(x, y) : std::min(x, y));
-    else if ((op.type == "div" || op.type == "floor_div") && y != 0)
-      values.push_back(bounded(op.type == "div" ? x / y : llvm::divideFloorSigned(x, y)));
-  }
-  return values;
-}
-
-Shape picked(const OpView &op) {
-  const Shape source = valuesOf(op.input(0));
-  Shape indices = valuesOf(op.input(1));
-  if (op.type == "slice" && indices.size() == 1) {
-    while (std::cmp_less(indices.size(), count(op.output())))
-      indices.push_back(indices.back() + 1);
-  } else if (op.type == "strided_slice") {
-    indices.clear();
-    if (const auto spans = spansOf(op); spans && spans->size() == 1 && !source.empty())
-      for (int64_t i = 0; i < std::min(longestList, spans->front().length); ++i)
-        indices.push_back(spans->front().first + (i * spans->front().stride));
-  }
-  Shape values;
-  for (const int64_t index : indices)
-    if (const auto position = axisIn(index, static_cast<int64_t>(source.size())))
-      values.push_back(source[*position]);
-  return values;
-}
-
 } // namespace
-
-Shape valuesOf(const TensorFacts &tensor) {
-  Operation *producer = tensor.constant && !tensor.absent ? tensor.value.getDefiningOp() : nullptr;
-  if (!producer || !isLiteral(producer))
-    return tensor.contents;
-  auto literal = dyn_cast_if_present<DenseIntElementsAttr>(producer->getAttr("value"));
-  Shape values;
-  if (literal && literal.getNumElements() <= longestList)
-    for (const APInt &value : literal)
-      values.push_back(bounded(value.sextOrTrunc(64).getSExtValue()));
-  return values;
-}
-
-Shape broadcastShape(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
-  if (a.size() < b.size())
-    std::swap(a, b);
-  Shape shape(a);
-  for (auto [size, other] : llvm::zip(llvm::reverse(shape), llvm::reverse(b)))
-    size = size == 1 ? other : size;
-  return shape;
-}
 
 MaybeShape inferShape(const OpView &op, size_t result) {
   MaybeShape shape = op.meaning ? byMeaning(op, result) : byRule(op, result);
   return shape ? shape : followOpenDimensions(op, result);
-}
-
-Shape inferContents(const OpView &op) {
-  Shape values;
-  if (!op.output().element.isInteger() || count(op.output()) > longestList)
-    return values;
-  if (op.meaning) {
-    if (op.meaning->kind == Meaning::Kind::Equivalent && op.meaning->parts.size() <= 1)
-      values = op.meaning->parts.empty() ? valuesOf(op.input(0))
-                                         : inferContents(op.meaning->parts.front());
-  } else if (op.type == "shape") {
-    for (const int64_t size : op.input(0).shape)
-      values.push_back(bounded(size));
-  } else if (llvm::is_contained({"cast", "expand_dims", "reshape", "squeeze"}, op.type)) {
-    values = valuesOf(op.input(0));
-  } else if (op.type == "concatenation" || op.type == "pack") {
-    if (op.output().rank() == 1)
-      for (const TensorFacts *input : op.inputs)
-        llvm::append_range(values, valuesOf(*input));
-  } else if (llvm::is_contained({"gather", "slice", "strided_slice"}, op.type)) {
-    values = picked(op);
-  } else if (op.type == "reduce_prod") {
-    for (const int64_t factor : valuesOf(op.input(0)))
-      values = {bounded(factor * (values.empty() ? 1 : values[0]))};
-  } else if (op.type == "broadcast_args") {
-    values = broadcastShape(valuesOf(op.input(0)), valuesOf(op.input(1)));
-  } else if (op.inputs.size() == 2) {
-    values = combined(op);
-  }
-  return std::cmp_equal(values.size(), count(op.output())) ? values : Shape();
 }
 
 } // namespace tac

@@ -1,6 +1,7 @@
 // The printed forms and verifiers that TableGen cannot express.
 
 #include "dialect/tfl_ops.h"
+#include "dialect/wrapped_op.h"
 
 #include <mlir/IR/TypeUtilities.h>
 
@@ -103,7 +104,7 @@ ParseResult ControlNodeOp::parse(OpAsmParser &parser, OperationState &result) {
   Region &region = *result.addRegion();
   if (succeeded(parser.parseOptionalKeyword("controls"))) {
     Block &body = region.emplaceBlock();
-    Operation *controlled = parser.parseGenericOperation(&body, body.begin());
+    Operation *controlled = parseWrappedOp(parser, body);
     if (!controlled)
       return failure();
     OpBuilder builder(parser.getContext());

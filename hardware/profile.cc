@@ -128,6 +128,15 @@ absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name) {
   return unknownProfile(name, builtinProfileNames());
 }
 
+absl::StatusOr<std::vector<v1::Profile>> allBuiltinProfiles() {
+  std::vector<v1::Profile> all;
+  for (const llvm::StringRef name : builtinProfileNames()) {
+    TAC_ASSIGN_OR_RETURN(const v1::Profile *profile, builtinProfile(name));
+    all.push_back(*profile);
+  }
+  return all;
+}
+
 absl::Status unknownProfile(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> builtinNames) {
   return invalid("unknown profile {0}; the built-in profiles are {1}{2}", quote(name),
                  llvm::join(builtinNames, ", "), didYouMean(name, builtinNames));

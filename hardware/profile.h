@@ -16,6 +16,8 @@ std::vector<llvm::StringRef> builtinProfileNames();
 /// The name ignores case and spaces. The profile lives as long as the program.
 absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name);
 
+absl::StatusOr<std::vector<v1::Profile>> allBuiltinProfiles();
+
 /// The error for a name that is none of `builtinNames`, which may be a server's.
 absl::Status unknownProfile(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> builtinNames);
 

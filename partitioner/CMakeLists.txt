@@ -11,9 +11,10 @@ add_library(tac_partitioner
   classic/alternatives.cc classic/callee_constants.cc classic/clusters.cc
   deploy/boundaries.cc deploy/composites.cc deploy/runtime_metadata.cc deploy/split.cc
   deploy/stored_plan.cc deploy/workpiece.cc ${generated}/runtime_metadata_generated.h
-  passes/annotate.cc passes/markers.cc passes/outline.cc passes/piece.cc
+  passes/annotate.cc passes/markers.cc passes/outline.cc passes/piece.cc passes/reorder.cc
   problem/assumptions.cc problem/bare_ops.cc problem/extraction.cc problem/filters.cc
-  problem/restrictions.cc problem/sites.cc problem/state_groups.cc
+  problem/input_shapes.cc problem/op_selection.cc problem/restrictions.cc problem/sites.cc
+  problem/state_groups.cc
   rewrites/apply.cc rewrites/arithmetic_patterns.cc rewrites/catalogue.cc rewrites/forms.cc
   rewrites/movement_patterns.cc rewrites/operands.cc rewrites/rank_patterns.cc
   rewrites/replacement.cc)

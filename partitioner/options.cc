@@ -25,6 +25,14 @@ absl::Status setProfile(v1::PartitionOptions &options, const std::string &nameOr
   return absl::OkStatus();
 }
 
+void addDevices(v1::PartitionOptions &options, llvm::ArrayRef<std::string> names) {
+  for (const llvm::StringRef name : names)
+    if (!name.trim().empty())
+      options.add_devices(printable(name));
+}
+
+std::string modelNameFor(llvm::StringRef path) { return path == "-" ? "<stdin>" : printable(path); }
+
 absl::StatusOr<v1::Strategy> strategyNamed(llvm::StringRef name) {
   for (const auto &[strategy, own] : strategies)
     if (sameName(nameOf(own), name))

@@ -17,11 +17,6 @@
 using namespace mlir;
 
 namespace tac {
-namespace {
-
-void keepOnHost(search::Op &op) { std::fill(op.costUs.begin() + 1, op.costUs.end(), std::nullopt); }
-
-} // namespace
 
 absl::StatusOr<std::unique_ptr<Placement>>
 Placement::find(ModuleOp module, const v1::PartitionOptions &options, const PlacementNeeds &needs) {
@@ -72,7 +67,7 @@ void Placement::addNeeds(const PlacementNeeds &needs, std::vector<Restriction> &
       for (auto [site, graph] : llvm::zip(allSites, problem.graphs))
         for (auto [op, own] : llvm::zip(site.ops, graph.ops))
           if (selects(op))
-            keepOnHost(own);
+            own.keepOnHost();
     };
   };
   if (llvm::any_of(allSites, [&](const Site &site) { return llvm::any_of(site.ops, isFiltered); }))
@@ -88,7 +83,7 @@ void Placement::addNeeds(const PlacementNeeds &needs, std::vector<Restriction> &
       {"a split model keeps control-flow bodies on the host", [this](search::Problem &problem) {
          for (auto [site, graph] : llvm::zip(allSites, problem.graphs))
            if (!site.isEntry)
-             llvm::for_each(graph.ops, keepOnHost);
+             llvm::for_each(graph.ops, std::mem_fn(&search::Op::keepOnHost));
        }});
   for (const auto [site, graph] : llvm::zip(allSites, unrestricted.graphs))
     units.push_back(unitsSharingState(facts(), site, graph));

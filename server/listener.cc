@@ -4,6 +4,7 @@
 #include "server/call.h"
 #include "server/log.h"
 #include "server/service.h"
+#include "support/files.h"
 
 #include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
@@ -13,7 +14,6 @@
 #include <csignal>
 #include <future>
 #include <malloc.h>
-#include <sys/resource.h>
 
 namespace tac {
 namespace {
@@ -100,13 +100,6 @@ sigset_t blockStopSignals() {
   sigaddset(&signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;
-}
-
-void allowManyOpenFiles() {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
 }
 
 /// Chunks come and go all the time. By default each would be fresh pages from the kernel, and each

@@ -11,9 +11,11 @@ namespace tac {
 
 using Seconds = std::chrono::duration<double>;
 
+constexpr uint64_t defaultModelBytes = uint64_t{16} << 30;
+
 /// docs/server.md explains each.
 struct ServiceLimits {
-  uint64_t modelBytes = uint64_t{16} << 30;
+  uint64_t modelBytes = defaultModelBytes;
   JobLimits job = {.ops = 1'000'000, .nesting = 200, .tensorBytes = uint64_t{1} << 40};
   double effort = 1000;
   unsigned profiles = 32;

@@ -148,10 +148,8 @@ grpc::Status PartitionerService::ListProfiles(grpc::ServerContext *context,
                                               const v1::ListProfilesRequest * /*request*/,
                                               v1::ListProfilesResponse *response) {
   return Call::handle(*shared, *context, "ListProfiles", [&](Call & /*call*/) {
-    for (const llvm::StringRef name : builtinProfileNames()) {
-      TAC_ASSIGN_OR_RETURN(const v1::Profile *profile, builtinProfile(name));
-      *response->add_profiles() = *profile;
-    }
+    TAC_ASSIGN_OR_RETURN(const std::vector<v1::Profile> all, allBuiltinProfiles());
+    response->mutable_profiles()->Add(all.begin(), all.end());
     return absl::OkStatus();
   });
 }

@@ -4,7 +4,6 @@
 #include "support/files.h"
 #include "support/text.h"
 
-#include <absl/strings/str_replace.h>
 #include <llvm/ADT/StringExtras.h>
 #include <re2/re2.h>
 
@@ -69,8 +68,7 @@ absl::StatusOr<RedisOptions> parseRedisUrl(llvm::StringRef url) {
 
 absl::StatusOr<std::vector<std::string>> parseTokens(llvm::StringRef contents,
                                                      llvm::StringRef fileName) {
-  const std::string lines =
-      absl::StrReplaceAll(withoutByteOrderMark(contents).str(), {{"\r\n", "\n"}, {"\r", "\n"}});
+  const std::string lines = withPlainLines(contents);
   std::vector<std::string> tokens;
   size_t number = 0;
   for (llvm::StringRef line : llvm::split(lines, '\n')) {

@@ -1,5 +1,7 @@
 #include "server/upload.h"
 
+#include "formats/tflite/verifier.h"
+
 namespace tac {
 namespace {
 
@@ -37,6 +39,6 @@ const v1::Digest &Upload::digest() {
   return *finalDigest;
 }
 
-bool Upload::isTflite() const { return head.size() == headSize && head.ends_with("TFL3"); }
+bool Upload::isTflite() const { return tflite::hasTfliteIdentifier(head); }
 
 } // namespace tac

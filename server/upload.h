@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/protocol.h"
+#include "server/options.h"
 #include "server/scratch_file.h"
 
 #include <optional>
@@ -10,7 +11,7 @@ namespace tac {
 /// A model that arrives in chunks. It goes to an unnamed file, so its size costs no memory.
 class Upload {
 public:
-  static constexpr uint64_t mostBytes = uint64_t{16} << 30;
+  static constexpr uint64_t mostBytes = defaultModelBytes;
 
   explicit Upload(uint64_t limit = mostBytes) : limit(limit) {}
 

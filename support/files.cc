@@ -44,15 +44,6 @@ fs::path nearestFolderAbove(const fs::path &path) {
   return folder;
 }
 
-/// A split model stages one open file for each partition.
-void allowManyOpenFiles() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-  }
-}
-
 constexpr const char *temporaryName = ".tac-%%%%%%%%%%%%";
 
 } // namespace
@@ -95,6 +86,14 @@ absl::Status checkNotAnInput(const std::string &output, llvm::ArrayRef<std::stri
   return absl::OkStatus();
 }
 
+void allowManyOpenFiles() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
 StagedFiles::~StagedFiles() {
   for (const File &file : files) {
     if (file.descriptor >= 0)
@@ -130,6 +129,7 @@ absl::Status StagedFiles::add(const std::string &path, ContentWriter writer) {
     return error ? cannotWrite(path, error) : fill(stream, path, writer);
   }
 
+  // A split model stages one open file for each partition.
   if (files.size() == 1)
     allowManyOpenFiles();
   // Write through a symbolic link rather than replace it.

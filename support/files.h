@@ -21,6 +21,9 @@ absl::StatusOr<std::string> readTextFile(const std::string &path);
 /// Fails if writing `output` would replace one of `inputs`. "-" is standard output and input.
 absl::Status checkNotAnInput(const std::string &output, llvm::ArrayRef<std::string> inputs);
 
+/// Raises the limit on open files as far as the process may.
+void allowManyOpenFiles();
+
 /// Produces the contents of one file.
 using ContentWriter = llvm::function_ref<absl::Status(llvm::raw_ostream &)>;
 

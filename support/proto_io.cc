@@ -3,7 +3,6 @@
 #include "support/files.h"
 #include "support/text.h"
 
-#include <absl/strings/str_replace.h>
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
@@ -40,9 +39,7 @@ absl::Status parseTextProto(llvm::StringRef contents, llvm::StringRef fileName,
   parser.RecordErrorsTo(&error);
   parser.WriteLocationsTo(locations);
   // The parser ends a comment only at a line feed.
-  const std::string lines =
-      absl::StrReplaceAll(withoutByteOrderMark(contents).str(), {{"\r\n", "\n"}, {"\r", "\n"}});
-  if (!parser.ParseFromString(lines, &message))
+  if (!parser.ParseFromString(withPlainLines(contents), &message))
     return invalid("{0}:{1}", printable(fileName), error.description);
   return absl::OkStatus();
 }

@@ -2,6 +2,7 @@
 
 #include "support/status.h"
 
+#include <absl/strings/str_replace.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 
@@ -43,6 +44,10 @@ bool sameName(llvm::StringRef a, llvm::StringRef b) {
 llvm::StringRef withoutByteOrderMark(llvm::StringRef contents) {
   contents.consume_front("\xEF\xBB\xBF");
   return contents;
+}
+
+std::string withPlainLines(llvm::StringRef contents) {
+  return absl::StrReplaceAll(withoutByteOrderMark(contents).str(), {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 std::string counted(size_t count, llvm::StringRef noun) {

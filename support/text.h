@@ -19,6 +19,9 @@ bool sameName(llvm::StringRef a, llvm::StringRef b);
 
 llvm::StringRef withoutByteOrderMark(llvm::StringRef contents);
 
+/// Without a byte order mark, and with a line feed at each line's end.
+std::string withPlainLines(llvm::StringRef contents);
+
 /// "1 op", "2 ops".
 std::string counted(size_t count, llvm::StringRef noun);
 

@@ -53,7 +53,7 @@ absl::Status checkUsage(const Flags &flags) {
 
 absl::StatusOr<v1::Job> jobFor(const Flags &flags) {
   v1::Job job;
-  job.set_model_name(flags.input == "-" ? "<stdin>" : printable(flags.input));
+  job.set_model_name(modelNameFor(flags.input));
   job.set_format(flags.outputMlir ? v1::MODEL_FORMAT_MLIR : v1::MODEL_FORMAT_TFLITE);
   job.set_layout(flags.inlines ? v1::LAYOUT_INLINE : v1::LAYOUT_ALTERNATIVES);
   job.add_artifacts(v1::ARTIFACT_KIND_MODEL);
@@ -63,9 +63,7 @@ absl::StatusOr<v1::Job> jobFor(const Flags &flags) {
   v1::PartitionOptions &options = *job.mutable_options();
   TAC_RETURN_IF_ERROR(setProfile(options, flags.profile));
   options.set_no_rewrites(flags.noRewrites);
-  for (const std::string &device : flags.devices)
-    if (!llvm::StringRef(device).trim().empty())
-      options.add_devices(printable(device));
+  addDevices(options, flags.devices);
   // TAC uses no accelerator that is not listed.
   if (options.devices().empty() && flags.profile.getNumOccurrences() == 0)
     options.add_devices("CPU");

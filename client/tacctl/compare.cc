@@ -8,7 +8,7 @@ namespace tac::cli {
 
 absl::Status compare(const JobFlags &flags, const CompareFlags &own, const Console &console) {
   v1::Job job;
-  job.set_model_name(flags.input == "-" ? "<stdin>" : printable(flags.input));
+  job.set_model_name(modelNameFor(flags.input));
   TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const Runner runner, Runner::open(flags.server, flags.connection, console));

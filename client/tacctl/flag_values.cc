@@ -26,21 +26,18 @@ bool parseIndices(StringRef range, v1::Constraints::OpRule &rule) {
   return isValid;
 }
 
-StringRef digitsOf(StringRef amount) {
-  return amount.take_while([](char c) { return llvm::isDigit(c) || c == '.'; });
-}
-
 /// A number and its unit, in lower case. The number is NaN if there is none.
 std::pair<double, std::string> splitUnit(StringRef amount) {
-  const StringRef digits = digitsOf(amount.trim());
+  const StringRef digits =
+      amount.trim().take_while([](char c) { return llvm::isDigit(c) || c == '.'; });
   double number = 0;
   return {!digits.empty() && llvm::to_float(digits, number) ? number : NAN,
           amount.trim().drop_front(digits.size()).trim().lower()};
 }
 
 std::optional<uint64_t> parseBytes(StringRef size) {
-  const StringRef digits = digitsOf(size);
-  const double unit = llvm::StringSwitch<double>(size.drop_front(digits.size()).trim().lower())
+  const auto [count, name] = splitUnit(size);
+  const double unit = llvm::StringSwitch<double>(name)
                           .Cases({"", "b"}, 1)
                           .Case("kb", 1e3)
                           .Case("mb", 1e6)
@@ -48,11 +45,9 @@ std::optional<uint64_t> parseBytes(StringRef size) {
                           .Case("kib", 0x1p10)
                           .Case("mib", 0x1p20)
                           .Case("gib", 0x1p30)
-                          .Default(0);
-  double count = 0;
+                          .Default(NAN);
   // 1.000 could be a thousand, and a fraction of a byte is nothing else.
-  if (unit == 0 || digits.empty() || !llvm::to_float(digits, count) || count * unit >= 0x1p62 ||
-      (unit == 1 && digits.contains('.')))
+  if (!(count * unit < 0x1p62) || (unit == 1 && size.contains('.')))
     return std::nullopt;
   return static_cast<uint64_t>(std::round(count * unit));
 }

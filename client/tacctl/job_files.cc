@@ -2,6 +2,7 @@
 
 #include "client/report/views.h"
 #include "client/tacctl/flag_values.h"
+#include "partitioner/options.h"
 #include "support/proto_io.h"
 #include "support/text.h"
 
@@ -116,7 +117,7 @@ absl::StatusOr<v1::Explanation> JobResult::explanation() const {
 }
 
 absl::StatusOr<JobResult> runOnFiles(const Runner &runner, const JobFlags &flags, v1::Job job) {
-  job.set_model_name(flags.input == "-" ? "<stdin>" : printable(flags.input));
+  job.set_model_name(modelNameFor(flags.input));
   job.set_print_locations(flags.outputs.printLocations);
   if (!flags.outputs.model.empty()) {
     const auto format = outputFormat(flags.outputs.model, flags.outputs.format);

@@ -57,9 +57,7 @@ absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options) {
   TAC_RETURN_IF_ERROR(setConstraints(flags.constraints, *options.mutable_constraints()));
   TAC_RETURN_IF_ERROR(addEach("--input-shape", flags.inputShapes, parseInputShape,
                               *options.mutable_input_shapes()));
-  for (const std::string &device : flags.devices)
-    if (!llvm::StringRef(device).trim().empty())
-      options.add_devices(printable(device));
+  addDevices(options, flags.devices);
   options.set_no_rewrites(flags.noRewrites);
   if (flags.tripCount)
     options.set_trip_count(*flags.tripCount);

@@ -81,14 +81,7 @@ absl::StatusOr<v1::JobSummary> Runner::run(const v1::Job &job, llvm::StringRef m
 }
 
 absl::StatusOr<std::vector<v1::Profile>> Runner::builtinProfiles() const {
-  if (client)
-    return client->listProfiles();
-  std::vector<v1::Profile> all;
-  for (const llvm::StringRef name : builtinProfileNames()) {
-    TAC_ASSIGN_OR_RETURN(const v1::Profile *profile, builtinProfile(name));
-    all.push_back(*profile);
-  }
-  return all;
+  return client ? client->listProfiles() : allBuiltinProfiles();
 }
 
 } // namespace tac::cli

@@ -72,7 +72,7 @@ absl::StatusOr<std::vector<TimedNode>> nodesOf(StringRef contents, StringRef fil
   int lineNumber = 0;
   for (const StringRef raw : llvm::split(contents, '\n')) {
     ++lineNumber;
-    StringRef line = raw.trim(" \t\r,");
+    StringRef line = raw.trim(" \t,");
     if (line.contains("Profiling Info for")) {
       isRegular = line.contains(regularRuns);
       subgraph = 0;
@@ -109,7 +109,7 @@ absl::StatusOr<std::vector<TimedNode>> parseBenchmarkReport(StringRef contents,
                                                             StringRef fileName) {
   if (const std::optional<litert::BenchmarkProfile> profile = asProto(contents))
     return nodesOf(*profile);
-  return nodesOf(contents, fileName);
+  return nodesOf(withPlainLines(contents), fileName);
 }
 
 } // namespace tac

@@ -175,8 +175,9 @@ absl::StatusOr<std::vector<Measurement>> parseMeasurementTable(StringRef content
   const std::string name = printable(fileName);
   if (contents.contains('\0'))
     return invalid("{0}: not UTF-8 text; save the table as CSV in UTF-8", name);
+  const std::string lines = withPlainLines(contents);
   for (const char separator : {',', ';', '\t', '|'}) {
-    const std::vector<Row> rows = splitRows(withoutByteOrderMark(contents), separator);
+    const std::vector<Row> rows = splitRows(lines, separator);
     const auto header = llvm::find_if(rows, [](const Row &row) { return Columns(row).isHeader(); });
     if (header == rows.end())
       continue;

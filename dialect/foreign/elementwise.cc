@@ -3,7 +3,7 @@
 #include "dialect/foreign/dialects.h"
 #include "dialect/foreign/translation.h"
 #include "dialect/foreign/vhlo.h"
-#include "dialect/shape_inference.h"
+#include "dialect/value_inference.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <mlir/IR/TypeUtilities.h>

@@ -4,6 +4,7 @@
 #include "dialect/foreign/attribute_forms.h"
 #include "dialect/foreign/islands.h"
 #include "dialect/op_semantics.h"
+#include "dialect/wrapped_op.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <mlir/IR/Builders.h>
@@ -130,10 +131,7 @@ ParseResult parseIsland(OpAsmParser &parser, OperationState &state) {
   Region &region = *state.addRegion();
   if (succeeded(parser.parseOptionalKeyword("wraps"))) {
     Block &body = region.emplaceBlock();
-    // MLIR takes the next token for the op's quoted name without looking at it.
-    if (*parser.getCurrentLocation().getPointer() != '"')
-      return parser.emitError(parser.getCurrentLocation(), "expected an op in generic form");
-    Operation *wrapped = parser.parseGenericOperation(&body, body.begin());
+    Operation *wrapped = parseWrappedOp(parser, body);
     if (!wrapped)
       return failure();
     state.location = wrapped->getLoc();

@@ -1,7 +1,7 @@
 #include "dialect/foreign/translation.h"
 
 #include "dialect/attributes.h"
-#include "dialect/shape_inference.h"
+#include "dialect/value_inference.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/Builders.h>
@@ -16,7 +16,7 @@ constexpr int64_t longestList = 64;
 
 void append(Shape &values, int64_t value) {
   if (std::ssize(values) < longestList)
-    values.push_back(std::clamp<int64_t>(value, INT32_MIN, INT32_MAX));
+    values.push_back(bounded(value));
 }
 
 Shape numbersIn(StringRef source) {

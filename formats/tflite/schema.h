@@ -4,6 +4,7 @@
 
 #include <flatbuffers/reflection.h>
 #include <formats/wire_generated.h>
+#include <llvm/ADT/Sequence.h>
 #include <mlir/IR/Types.h>
 
 #include <cstring>

@@ -19,8 +19,6 @@ DictionaryAttr infoOf(Operation *op) {
   return op->getAttrOfType<DictionaryAttr>(attr::operatorInfo);
 }
 
-bool isAbsent(Value value) { return isa<NoneType>(value.getType()); }
-
 /// Without tokens, and without the operands that the reader added.
 SmallVector<Value> storedOperands(Operation *op) {
   auto operands = llvm::filter_to_vector(op->getOperands(),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/tflite/constants.h"
+#include "formats/tflite/buffer_table.h"
 #include "formats/tflite/schema.h"
 #include "formats/tflite/tensor_spec.h"
 #include "support/text.h"
@@ -8,24 +8,6 @@
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
 namespace tac::tflite {
-
-/// The buffers of the file being written. Data that several tensors share is stored once.
-class BufferTable {
-public:
-  /// The buffer's index; 0 if `value` is null or empty.
-  absl::StatusOr<uint32_t> add(mlir::Attribute value);
-  /// A buffer of its own, for metadata. `bytes` are copied.
-  uint32_t addMetadata(llvm::StringRef bytes);
-
-  llvm::ArrayRef<Payload> payloads() const { return buffers; }
-  llvm::BumpPtrAllocator &arena() { return copies; }
-
-private:
-  std::vector<Payload> buffers = {Payload()};
-  llvm::BumpPtrAllocator copies;
-  llvm::DenseMap<mlir::Attribute, uint32_t> byAttribute;
-  llvm::DenseMap<std::pair<const char *, uint64_t>, uint32_t> byAddress;
-};
 
 /// The tensors of one subgraph: add them all, `number` them, then `write`.
 class TensorTable {
@@ -61,13 +43,6 @@ private:
 
   size_t append(const TensorSpec &spec, mlir::Value value);
   std::string nameFor(const Entry &entry, UniqueNames &names) const;
-  absl::StatusOr<flatbuffers::Offset<wire::Tensor>>
-  write(flatbuffers::FlatBufferBuilder &builder, const TensorSpec &spec,
-        flatbuffers::Offset<flatbuffers::String> name, uint32_t buffer);
-  absl::StatusOr<flatbuffers::Offset<wire::QuantizationParameters>>
-  writeQuantization(flatbuffers::FlatBufferBuilder &builder, const TensorSpec &spec);
-  absl::StatusOr<std::pair<wire::QuantizationDetails, flatbuffers::uoffset_t>>
-  writeDetails(flatbuffers::FlatBufferBuilder &builder, mlir::DictionaryAttr details) const;
 
   std::vector<Entry> entries;
   std::vector<mlir::Attribute> pendingDetached;
@@ -77,7 +52,6 @@ private:
   /// Clones of one literal share their info, and become one tensor again.
   llvm::DenseMap<std::pair<mlir::Attribute, mlir::Type>, size_t> entryWithInfo;
   llvm::DenseMap<mlir::Value, llvm::StringRef> givenNames;
-  flatbuffers::Offset<wire::QuantizationParameters> noQuantization;
 };
 
 } // namespace tac::tflite

@@ -169,7 +169,7 @@ absl::Status pickAlternatives(ModuleOp module, ArrayRef<Target> targets) {
   search::Problem problem = extractProblem(facts, sites, targets);
   for (auto [site, graph] : llvm::zip(sites, problem.graphs))
     for (auto [op, own] : llvm::zip(site.ops, graph.ops)) {
-      std::fill(own.costUs.begin() + 1, own.costUs.end(), std::nullopt);
+      own.keepOnHost();
       for (const auto [device, function] : llvm::enumerate(choicesFor(op)))
         own.costUs[device] = function ? std::optional(costOf(function)) : std::nullopt;
     }

@@ -24,16 +24,15 @@ absl::Status selectByPattern(const std::string &pattern, ArrayRef<Site> sites,
   RE2::Options options(RE2::Quiet);
   options.set_case_sensitive(false);
   const RE2 expression(pattern, options);
-  const auto matches = [&](StringRef word) {
+  const auto isMeant = [&](StringRef word) {
     // Tensor names are full of characters that mean something in a pattern.
-    return word == pattern ||
-           (expression.ok() && RE2::PartialMatch({word.data(), word.size()}, expression));
+    return word == pattern || (expression.ok() && matches(word, expression));
   };
   bool isAny = false;
   for (const auto [graph, site] : llvm::enumerate(sites))
     for (const auto [index, op] : llvm::enumerate(site.ops))
-      if (matches(opType(payloadOf(op))) ||
-          llvm::any_of(op->getResults(), [&](Value result) { return matches(tensorName(result)); }))
+      if (isMeant(opType(payloadOf(op))) ||
+          llvm::any_of(op->getResults(), [&](Value result) { return isMeant(tensorName(result)); }))
         selection[graph][index] = isAny = true;
   if (isAny)
     return absl::OkStatus();

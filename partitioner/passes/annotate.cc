@@ -10,47 +10,6 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-/// Moves ops to the end of their block, each after the constants that it needs.
-class BlockOrder {
-public:
-  BlockOrder(const ModelFacts &facts, Block &block) : block(block), end(bodyOps(block).end()) {
-    for (Operation &op : bodyOps(block))
-      if (facts.isConstant(&op))
-        constants.push_back(&op);
-    waiting.insert_range(constants);
-  }
-
-  void append(Operation *op) {
-    SmallVector<std::pair<Operation *, bool>> stack = {{op, false}};
-    while (!stack.empty()) {
-      const auto [next, isReady] = stack.pop_back_val();
-      if (isReady) {
-        next->moveBefore(&block, end);
-      } else if (next == op || waiting.erase(next)) {
-        stack.emplace_back(next, true);
-        const size_t first = stack.size();
-        forEachInput(next, [&](Value input) {
-          if (waiting.contains(input.getDefiningOp()))
-            stack.emplace_back(input.getDefiningOp(), false);
-        });
-        std::reverse(stack.begin() + first, stack.end());
-      }
-    }
-  }
-
-  void appendUnusedConstants() {
-    for (Operation *constant : constants)
-      if (waiting.erase(constant))
-        append(constant);
-  }
-
-private:
-  Block &block;
-  Block::iterator end;
-  std::vector<Operation *> constants;
-  DenseSet<Operation *> waiting;
-};
-
 absl::Status addPieces(Block &block, const ModelFacts &facts, std::vector<Piece> &pieces) {
   bool isOpen = false;
   for (Operation &op : bodyOps(block)) {
@@ -82,21 +41,6 @@ absl::Status addPieces(Block &block, const ModelFacts &facts, std::vector<Piece>
 }
 
 } // namespace
-
-void reorder(const ModelFacts &facts, ArrayRef<Piece> pieces) {
-  std::optional<BlockOrder> order;
-  for (const auto [index, piece] : llvm::enumerate(pieces)) {
-    Block *block = piece.ops.front()->getBlock();
-    if (!order)
-      order.emplace(facts, *block);
-    for (Operation *op : piece.ops)
-      order->append(op);
-    if (index + 1 == pieces.size() || pieces[index + 1].ops.front()->getBlock() != block) {
-      order->appendUnusedConstants();
-      order.reset();
-    }
-  }
-}
 
 void setPlacement(Operation *op, StringRef device, StringRef inferenceType) {
   MLIRContext *context = op->getContext();

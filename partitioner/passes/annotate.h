@@ -2,12 +2,9 @@
 
 #include "dialect/model_facts.h"
 #include "partitioner/passes/piece.h"
+#include "partitioner/passes/reorder.h"
 
 namespace tac {
-
-/// Puts the ops of each block in the order of its pieces, which are adjacent and cover it, with
-/// each constant just before its first user.
-void reorder(const ModelFacts &facts, llvm::ArrayRef<Piece> pieces);
 
 /// Gives each op of the pieces its `tac.device` and `tac.inference_type`.
 void annotate(const ModelFacts &facts, llvm::ArrayRef<Piece> pieces);

@@ -2,6 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
+#include "partitioner/problem/op_selection.h"
 #include "support/files.h"
 #include "support/proto_io.h"
 #include "support/text.h"
@@ -13,10 +14,6 @@ using namespace mlir;
 
 namespace tac {
 namespace {
-
-bool matches(StringRef name, const RE2 &pattern) {
-  return RE2::PartialMatch({name.data(), name.size()}, pattern);
-}
 
 /// Skips, then includes, then op filters.
 int turnOf(const v1::TacFilter &filter) {
@@ -34,10 +31,7 @@ void forEachFilterable(func::FuncOp function, function_ref<void(Operation *)> vi
 }
 
 StringRef nameOf(Operation *op) {
-  if (op->getNumResults() > 0)
-    return tensorName(op->getResult(0));
-  auto name = op->getLoc()->findInstanceOf<NameLoc>();
-  return name ? name.getName().getValue() : "";
+  return op->getNumResults() > 0 ? tensorName(op->getResult(0)) : nameIn(op->getLoc());
 }
 
 void mark(Operation *op) { op->setDiscardableAttr(attr::skipped, UnitAttr::get(op->getContext())); }

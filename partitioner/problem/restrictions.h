@@ -1,6 +1,7 @@
 #pragma once
 
 #include "partitioner/problem/extraction.h"
+#include "partitioner/problem/op_selection.h"
 #include "partitioner/search/solver.h"
 
 #include <tac/v1/constraints.pb.h>
@@ -23,19 +24,6 @@ struct ConstrainedModel {
   /// From `extractProblem`.
   const search::Problem &problem;
 };
-
-/// An op of a site.
-struct OpAddress {
-  size_t graph;
-  size_t op;
-};
-
-/// The ops that a rule selects, whatever its device. Selecting none is an error.
-absl::StatusOr<std::vector<OpAddress>> selectOps(const v1::Constraints::OpRule &rule,
-                                                 llvm::ArrayRef<Site> sites);
-
-/// `didYouMean`, among the types and names of the sites' ops.
-std::string suggestionFor(llvm::StringRef typed, llvm::ArrayRef<Site> sites);
 
 /// Fails on an unknown device or graph, a rule that selects nothing, or a pin to a device that
 /// refuses the op.

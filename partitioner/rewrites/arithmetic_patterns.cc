@@ -13,8 +13,6 @@ namespace {
 
 constexpr StringRef activation = "fused_activation_function";
 
-bool isAbsent(Value value) { return isa<NoneType>(value.getType()); }
-
 bool isAllFloat(Operation *op) {
   return isFloat32(op->getResult(0)) && llvm::all_of(op->getOperands(), [](Value operand) {
            return isAbsent(operand) || isFloat32(operand);

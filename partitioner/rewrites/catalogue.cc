@@ -97,7 +97,7 @@ const Patterns *patternsFor(Operation *op) {
 bool isPlain(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   if (!type)
-    return isa<NoneType>(value.getType());
+    return isAbsent(value);
   // Low enough that no product of dimensions can overflow.
   constexpr double mostElements = INT32_MAX;
   double elements = 1;

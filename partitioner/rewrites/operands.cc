@@ -89,10 +89,4 @@ std::optional<std::vector<double>> literalNumbers(Value value) {
   return values;
 }
 
-std::optional<int64_t> normalAxis(int64_t axis, int64_t rank) {
-  if (axis < -rank || axis >= rank)
-    return std::nullopt;
-  return axis < 0 ? axis + rank : axis;
-}
-
 } // namespace tac

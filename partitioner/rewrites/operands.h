@@ -34,7 +34,4 @@ std::optional<Shape> literalIntegers(mlir::Value value);
 /// What a literal of f32, i32 or i64 stores. Nothing for one too large to copy.
 std::optional<std::vector<double>> literalNumbers(mlir::Value value);
 
-/// `axis` counted from the front; nothing if it is out of range.
-std::optional<int64_t> normalAxis(int64_t axis, int64_t rank);
-
 } // namespace tac

@@ -50,6 +50,7 @@ struct Op {
   std::optional<int32_t> groupOn(int device) const {
     return group.empty() || device == host ? std::nullopt : group[device];
   }
+  void keepOnHost() { std::fill(costUs.begin() + 1, costUs.end(), std::nullopt); }
 
   /// No list repeats an entry.
   llvm::SmallVector<int, 2> inputs;

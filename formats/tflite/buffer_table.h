@@ -1,0 +1,25 @@
+#pragma once
+
+#include "formats/tflite/constants.h"
+
+namespace tac::tflite {
+
+/// The buffers of the file being written. Data that several tensors share is stored once.
+class BufferTable {
+public:
+  /// The buffer's index; 0 if `value` is null or empty.
+  absl::StatusOr<uint32_t> add(mlir::Attribute value);
+  /// A buffer of its own, for metadata. `bytes` are copied.
+  uint32_t addMetadata(llvm::StringRef bytes);
+
+  llvm::ArrayRef<Payload> payloads() const { return buffers; }
+  llvm::BumpPtrAllocator &arena() { return copies; }
+
+private:
+  std::vector<Payload> buffers = {Payload()};
+  llvm::BumpPtrAllocator copies;
+  llvm::DenseMap<mlir::Attribute, uint32_t> byAttribute;
+  llvm::DenseMap<std::pair<const char *, uint64_t>, uint32_t> byAddress;
+};
+
+} // namespace tac::tflite

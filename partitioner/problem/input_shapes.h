@@ -1,0 +1,24 @@
+#pragma once
+
+#include "dialect/model_facts.h"
+#include "support/status.h"
+
+#include <tac/v1/job.pb.h>
+
+namespace tac {
+
+using InputShapes = llvm::DenseMap<mlir::Value, Shape>;
+
+/// Finds the arguments that the user gave sizes for. The error for an unknown name lists the
+/// inputs.
+absl::StatusOr<InputShapes>
+resolveInputShapes(mlir::ModuleOp module,
+                   const google::protobuf::RepeatedPtrField<v1::InputShape> &given);
+
+/// As `--input-shape` takes it, such as "1x?x3".
+std::string describeShape(llvm::ArrayRef<int64_t> shape);
+
+/// By its name, else by its position or its producer.
+std::string describeTensor(mlir::Value value);
+
+} // namespace tac
