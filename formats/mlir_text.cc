@@ -46,34 +46,6 @@ void printResource(StringRef key, const AsmResourceBlob &blob, llvm::raw_ostream
 
 } // namespace
 
-absl::Status checkNesting(StringRef source, StringRef name) {
-  constexpr int deepest = 500;
-  int depth = 0;
-  for (size_t i = 0; i < source.size(); ++i) {
-    const char c = source[i];
-    if (c == '"') {
-      for (++i; i < source.size() && source[i] != '"' && source[i] != '\n'; ++i)
-        i += source[i] == '\\' ? 1 : 0;
-    } else if (source.substr(i).starts_with("//")) {
-      i = std::min(source.find_first_of("\r\n", i), source.size());
-    } else if (source.substr(i).starts_with("->")) {
-      ++i;
-    } else if (c == '#' && source.substr(i + 1, 6).take_while(llvm::isDigit).size() == 6) {
-      // MLIR allocates a slot for each result up to the one that is named.
-      return absl::ResourceExhaustedError(
-          text("{0}:{1}: a result's number is over the limit of 99999", name,
-               source.take_front(i).count('\n') + 1));
-    } else if (StringRef(")]}>").contains(c)) {
-      depth = std::max(0, depth - 1);
-    } else if (StringRef("([{<").contains(c) && ++depth > deepest) {
-      return absl::ResourceExhaustedError(
-          text("{0}:{1}: brackets nest deeper than the limit of {2}", name,
-               source.take_front(i).count('\n') + 1, deepest));
-    }
-  }
-  return absl::OkStatus();
-}
-
 void printModule(ModuleOp module, OpPrintingFlags flags, llvm::raw_ostream &stream) {
   const PreprintedTypes preprinted(module);
   AsmState state(module, flags.assumeVerified().elideLargeResourceString(0));

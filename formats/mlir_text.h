@@ -1,14 +1,10 @@
 #pragma once
 
-#include "support/status.h"
+#include "formats/nesting.h"
 
 #include <mlir/IR/BuiltinOps.h>
 
 namespace tac {
-
-/// MLIR's parser recurses once for each bracket, and has no limit of its own. Nor has it one on
-/// the number of a result, which is checked too.
-absl::Status checkNesting(llvm::StringRef source, llvm::StringRef name);
 
 /// The text that MLIR's printer gives, but with weights streamed: the printer itself first builds
 /// each weight's digits as one string, which doubles its size in memory and is most of the time.

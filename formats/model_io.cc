@@ -4,6 +4,7 @@
 #include "dialect/foreign/dialects.h"
 #include "dialect/foreign/vhlo.h"
 #include "formats/mlir_text.h"
+#include "formats/nesting.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/reader.h"
 #include "formats/tflite/verifier.h"
@@ -13,6 +14,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/Bytecode/BytecodeReader.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
+#include <mlir/IR/Verifier.h>
 #include <mlir/Parser/Parser.h>
 
 using namespace mlir;
@@ -21,8 +23,10 @@ namespace tac {
 namespace {
 
 absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> mlirSource(StringRef bytes, StringRef name) {
-  if (isBytecode({bytes, name}))
+  if (isBytecode({bytes, name})) {
+    TAC_RETURN_IF_ERROR(checkBytecodeNesting(bytes, name));
     return llvm::MemoryBuffer::getMemBuffer(bytes, name, /*RequiresNullTerminator=*/false);
+  }
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
     return invalid("{0}: the text is UTF-16; save it as UTF-8", name);
   if (bytes.take_front(1024).contains('\0'))
@@ -52,8 +56,11 @@ absl::StatusOr<OwningOpRef<ModuleOp>> readModule(StringRef bytes, StringRef name
   const auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(source), {});
   const ErrorCapture errors(context);
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, ParserConfig(context));
-  if (!module) {
+  OwningOpRef<ModuleOp> module =
+      parseSourceFile<ModuleOp>(sources, ParserConfig(context, /*verifyAfterParse=*/false));
+  if (module)
+    TAC_RETURN_IF_ERROR(at(shownName, checkAttributeNesting(*module)));
+  if (!module || failed(verify(*module))) {
     absl::Status status = errors.status();
     if (isBytecode({bytes, name}) && messageOf(status).contains("dialect"))
       status = invalid("{0}. Bytecode that StableHLO's or TensorFlow's tools wrote cannot be read; "

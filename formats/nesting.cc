@@ -1,0 +1,123 @@
+#include "formats/nesting.h"
+
+#include "support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <mlir/IR/BuiltinAttributes.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+/// Far more than brackets allow, as a location has a level for each frame of a Python stack.
+constexpr uint32_t deepestAttribute = 4000;
+constexpr uint64_t mostParts = 100'000'000;
+
+/// Measures each attribute and type once, however often it is used.
+class AttributeGauge {
+public:
+  template <typename Element>
+  void add(Element element) {
+    measure(element, 1);
+  }
+
+  absl::Status status;
+
+private:
+  struct Extent {
+    uint32_t depth = 1;
+    /// When it is printed in full.
+    uint64_t parts = 1;
+  };
+
+  template <typename Element>
+  Extent measure(Element element, uint32_t level) {
+    if (!element || !status.ok())
+      return {};
+    const auto known = extents.find(element.getAsOpaquePointer());
+    const bool isNew = known == extents.end();
+    Extent extent = isNew ? Extent() : known->second;
+    if (level + extent.depth - 1 > deepestAttribute) {
+      status = absl::ResourceExhaustedError(text(
+          "an attribute, type or location nests deeper than the limit of {0}", deepestAttribute));
+    } else if (isNew) {
+      const auto addPart = [&](auto part) {
+        const Extent inner = measure(part, level + 1);
+        extent = {std::max(extent.depth, inner.depth + 1), extent.parts + inner.parts};
+      };
+      element.walkImmediateSubElements(addPart, addPart);
+      // Locations are printed by their aliases.
+      if constexpr (std::is_same_v<Element, Attribute>)
+        extent.parts = isa<LocationAttr>(element) ? 1 : extent.parts;
+      if (extent.parts > mostParts)
+        status.Update(absl::ResourceExhaustedError(
+            text("an attribute or type unfolds to more parts than the limit of {0}", mostParts)));
+      extents[element.getAsOpaquePointer()] = extent;
+    }
+    return extent;
+  }
+
+  DenseMap<const void *, Extent> extents;
+};
+
+} // namespace
+
+absl::Status checkNesting(StringRef source, StringRef name) {
+  int depth = 0;
+  for (size_t i = 0; i < source.size(); ++i) {
+    const char c = source[i];
+    if (c == '"') {
+      for (++i; i < source.size() && source[i] != '"' && source[i] != '\n'; ++i)
+        i += source[i] == '\\' ? 1 : 0;
+    } else if (source.substr(i).starts_with("//")) {
+      i = std::min(source.find_first_of("\r\n", i), source.size());
+    } else if (source.substr(i).starts_with("->")) {
+      ++i;
+    } else if (c == '#' && source.substr(i + 1, 6).take_while(llvm::isDigit).size() == 6) {
+      // MLIR allocates a slot for each result up to the one that is named.
+      return absl::ResourceExhaustedError(
+          text("{0}:{1}: a result's number is over the limit of 99999", name,
+               source.take_front(i).count('\n') + 1));
+    } else if (StringRef(")]}>").contains(c)) {
+      depth = std::max(0, depth - 1);
+    } else if (StringRef("([{<").contains(c) && ++depth > deepestNesting) {
+      return absl::ResourceExhaustedError(
+          text("{0}:{1}: brackets nest deeper than the limit of {2}", name,
+               source.take_front(i).count('\n') + 1, deepestNesting));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status checkAttributeNesting(Operation *root) {
+  AttributeGauge gauge;
+  NamedAttrList inherent;
+  root->walk([&](Operation *op) {
+    gauge.add<Attribute>(op->getLoc());
+    gauge.add<Attribute>(op->getRawDictionaryAttrs());
+    inherent.clear();
+    if (op->isRegistered())
+      op->getName().populateInherentAttrs(op, inherent);
+    else
+      gauge.add(op->getPropertiesAsAttribute());
+    for (const NamedAttribute named : inherent)
+      gauge.add(named.getValue());
+    for (const Type type : op->getResultTypes())
+      gauge.add(type);
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        for (const BlockArgument argument : block.getArguments()) {
+          gauge.add(argument.getType());
+          gauge.add<Attribute>(argument.getLoc());
+        }
+    if (gauge.status.ok())
+      return WalkResult::advance();
+    // Not by its location, which may be what is too deep.
+    gauge.status = at(quote(op->getName().getStringRef()), gauge.status);
+    return WalkResult::interrupt();
+  });
+  return gauge.status;
+}
+
+} // namespace tac
