@@ -8,14 +8,19 @@
 #include "partitioner/job.h"
 #include "tests/service/servers.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpcpp/grpcpp.h>
 #include <llvm/Support/Path.h>
 #include <tac/v1/service.grpc.pb.h>
+
+#include <random>
 
 namespace tac {
 namespace {
 
 constexpr size_t chunkSize = size_t{1} << 20;
+constexpr int rounds = 9;
+constexpr int repeats = 10;
 
 /// Hashes what it gets, and then sends it back.
 class Echo final : public v1::PartitionerService::Service {
@@ -37,6 +42,8 @@ public:
 };
 
 void serveEcho() {
+  // As in tac-server.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   Echo echo;
   int port = 0;
   const auto server = grpc::ServerBuilder()
@@ -47,10 +54,43 @@ void serveEcho() {
   server->Wait();
 }
 
+enum Way : std::uint8_t { InProcess, Echoed, Miss, Hit, WayCount };
+
+struct Model {
+  std::string name;
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  /// For each way and round, the mean time in milliseconds.
+  std::array<std::array<double, rounds>, WayCount> times{};
+};
+
+void printTable(llvm::MutableArrayRef<Model> models) {
+  using Times = std::array<double, WayCount>;
+  const auto printRow = [](llvm::StringRef name, size_t bytes, const Times &ms) {
+    llvm::outs() << text("| {0} | {1:F2} | {2:F2} | {3:F2} | {4:F2} | {5:F2} | {6:F2} |\n", name,
+                         bytes / 1e6, ms[InProcess], ms[Echoed], ms[Miss],
+                         ms[Miss] / (ms[InProcess] + ms[Echoed]), ms[Hit]);
+  };
+  llvm::outs() << "| Model | MB | Job, ms | Echo, ms | Miss, ms | Miss / (job + echo) | Hit, ms |\n"
+               << "| --- | --- | --- | --- | --- | --- | --- |\n";
+  Times totals{};
+  size_t bytes = 0;
+  for (Model &model : models) {
+    Times medians{};
+    for (auto [times, median, total] : llvm::zip(model.times, medians, totals)) {
+      llvm::sort(times);
+      total += median = times[rounds / 2];
+    }
+    bytes += model.file->getBufferSize();
+    printRow(model.name, model.file->getBufferSize(), medians);
+  }
+  if (models.size() > 1)
+    printRow("all", bytes, totals);
+}
+
 /// Each way of running ends with its bytes in `output`.
 class Bench {
 public:
-  Bench() {
+  explicit Bench(size_t modelBytes) : server({"--cache-size", std::to_string(3 * modelBytes)}) {
     grpc::ChannelArguments arguments;
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
     echoStub = v1::PartitionerService::NewStub(grpc::CreateCustomChannel(
@@ -59,35 +99,38 @@ public:
     job.add_artifacts(v1::ARTIFACT_KIND_MODEL);
   }
 
-  void measure(llvm::StringRef name, llvm::StringRef bytes) {
-    model = bytes;
-    // The ways take turns, so that a change in the machine's load reaches all of them.
-    std::array<std::vector<double>, 4> samples;
-    for (int round = 0; round < 9; ++round) {
-      samples[0].push_back(milliseconds(nullptr, [&] { runInProcess(); }));
-      samples[1].push_back(milliseconds(&echoServer, [&] { runEcho(); }));
-      samples[2].push_back(milliseconds(&server, [&] { request(/*isRepeat=*/false); }));
-      samples[3].push_back(milliseconds(&server, [&] { request(/*isRepeat=*/true); }));
+  /// The models come in random order, as in a farm. The ways take turns, so that a change in the
+  /// machine's load reaches all of them.
+  void measure(llvm::MutableArrayRef<Model> models) {
+    auto order = llvm::to_vector(llvm::make_pointer_range(models));
+    std::mt19937 random; // NOLINT(bugprone-random-generator-seed): each run has the same order.
+    for (int turn = 0; turn < rounds * repeats; ++turn) {
+      std::ranges::shuffle(order, random);
+      // A new key for the cache, with as good as the same work.
+      job.mutable_options()->set_effort(1 + (turn * 1e-12));
+      for (const Way way : {InProcess, Echoed, Miss, Hit}) {
+        std::vector<pid_t> processes = way == InProcess
+                                           ? std::vector<pid_t>()
+                                           : (way == Echoed ? echoServer : server).family();
+        processes.push_back(getpid());
+        for (Model *next : order) {
+          model = next->file->getBuffer();
+          const double start = cpuSecondsOf(processes);
+          run(way);
+          next->times[way][turn / repeats] += (cpuSecondsOf(processes) - start) * 1000 / repeats;
+        }
+      }
     }
-    const auto median = [&](int way) {
-      llvm::sort(samples[way]);
-      return samples[way][samples[way].size() / 2];
-    };
-    llvm::outs() << text("| {0} | {1:F2} | {2:F2} | {3:F2} | {4:F2} | {5:F2} | {6:F2} |\n", name,
-                         model.size() / 1e6, median(0), median(1), median(2),
-                         median(2) / (median(0) + median(1)), median(3));
-    llvm::outs().flush();
   }
 
 private:
-  static double milliseconds(const Process *other, llvm::function_ref<void()> run) {
-    constexpr int repeats = 10;
-    const double othersStart = other ? other->cpuSeconds() : 0;
-    const std::clock_t start = std::clock();
-    for (int count = 0; count < repeats; ++count)
-      run();
-    const double own = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-    return (own + (other ? other->cpuSeconds() - othersStart : 0)) * 1000 / repeats;
+  void run(Way way) {
+    if (way == InProcess)
+      runInProcess();
+    else if (way == Echoed)
+      runEcho();
+    else
+      request(/*isRepeat=*/way == Hit);
   }
 
   void runInProcess() {
@@ -117,9 +160,7 @@ private:
   }
 
   void request(bool isRepeat) {
-    // A new key for the cache, with as good as the same work.
-    if (!isRepeat)
-      job.mutable_options()->set_effort(1 + (++requests * 1e-12));
+
     output.clear();
     const auto keep = [&](size_t, const v1::Artifact &, const Client::ChunkSource &chunks) {
       chunks([&](std::string_view chunk) { output += chunk; });
@@ -130,15 +171,16 @@ private:
       llvm::reportFatalUsageError("a hit must upload nothing, and a miss the model");
   }
 
-  // A small cache is soon full, as a farm's is, so each miss pays for an eviction too.
-  Server server{{"--cache-size", "64MiB"}};
+  // Its cache holds the results of one turn, and is soon full, as a farm's is, so each miss pays
+  // for an
+  // eviction too.
+  Server server;
   Client client{server.address};
   Process echoServer{{"/proc/self/exe", "--echo"}};
   std::unique_ptr<v1::PartitionerService::Stub> echoStub;
   v1::Job job;
   llvm::StringRef model;
   std::string output;
-  int requests = 0;
 };
 
 } // namespace
@@ -149,11 +191,14 @@ int main(int argc, char **argv) try {
     tac::serveEcho();
     return 0;
   }
-  tac::Bench bench;
-  llvm::outs() << "| Model | MB | Job, ms | Echo, ms | Miss, ms | Miss / (job + echo) | Hit, ms |\n"
-               << "| --- | --- | --- | --- | --- | --- | --- |\n";
-  for (const char *path : llvm::ArrayRef(argv, argc).drop_front())
-    bench.measure(llvm::sys::path::stem(path), tac::mapFile(path).value()->getBuffer());
+  std::vector<tac::Model> models;
+  size_t bytes = 0;
+  for (const char *path : llvm::ArrayRef(argv, argc).drop_front()) {
+    models.push_back({llvm::sys::path::stem(path).str(), tac::mapFile(path).value()});
+    bytes += models.back().file->getBufferSize() + 4096;
+  }
+  tac::Bench(bytes).measure(models);
+  tac::printTable(models);
   return 0;
 } catch (const std::exception &error) {
   llvm::errs() << error.what() << '\n';

@@ -27,8 +27,10 @@ std::string newRequestId() {
 }
 
 Digester::Digester() : state(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  // Looked up once: EVP_sha256() would make OpenSSL search its providers for each digest.
+  static const EVP_MD *const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
   // A digest that ignored its input would make the cache give one model's result for another.
-  if (!state || EVP_DigestInit_ex(state.get(), EVP_sha256(), nullptr) != 1)
+  if (!state || !sha256 || EVP_DigestInit_ex(state.get(), sha256, nullptr) != 1)
     throw std::runtime_error("OpenSSL cannot compute SHA-256");
 }
 

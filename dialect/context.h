@@ -13,7 +13,7 @@ namespace tac {
 void registerDialects(mlir::DialectRegistry &registry);
 
 /// A single-threaded context that lets unknown dialects through. A context never frees a type or
-/// an attribute, so each job needs its own.
+/// an attribute, so it suits one job or a few.
 std::unique_ptr<mlir::MLIRContext> makeContext();
 
 /// "file:line:column" or a quoted name; empty if the location holds neither.

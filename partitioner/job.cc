@@ -231,11 +231,16 @@ private:
 absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, StringRef model, ArtifactSink sink,
                                       const std::function<bool()> &isCancelled,
                                       const JobLimits &limits) {
+  return runJobIn(*makeContext(), job, model, sink, isCancelled, limits);
+}
+
+absl::StatusOr<v1::JobSummary> runJobIn(MLIRContext &context, const v1::Job &job, StringRef model,
+                                        ArtifactSink sink, const std::function<bool()> &isCancelled,
+                                        const JobLimits &limits) {
   TAC_RETURN_IF_ERROR(checkJob(job));
-  const std::unique_ptr<MLIRContext> context = makeContext();
   TAC_ASSIGN_OR_RETURN(
       const OwningOpRef<ModuleOp> module,
-      readModule(model, job.model_name().empty() ? "model" : job.model_name(), context.get()));
+      readModule(model, job.model_name().empty() ? "model" : job.model_name(), &context));
   TAC_RETURN_IF_ERROR(checkLimits(*module, limits));
   return JobRun(job, *module, sink).run(isCancelled);
 }

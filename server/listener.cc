@@ -6,6 +6,7 @@
 #include "server/service.h"
 #include "support/files.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
@@ -153,6 +154,8 @@ absl::Status listenAndServe(const ServerFlags &flags, ServerSettings settings) {
   std::ignore = signal(SIGXFSZ, SIG_IGN);
   allowManyOpenFiles();
   tuneAllocator();
+  // Debian's Abseil leaves this debugging aid on, and it takes a global lock for each of gRPC's.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   startLogging();
 
   PartitionerService service(std::move(settings.service));

@@ -1,6 +1,8 @@
 #include "server/result.h"
 
 #include "partitioner/job.h"
+#include "server/spare_files.h"
+#include "server/warm_context.h"
 #include "support/proto_io.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -104,15 +106,19 @@ absl::Status readRecords(const Result &result, Handler onRecord) {
 } // namespace
 
 absl::Status writeResult(const v1::Job &job, const ScratchFile &model, const JobLimits &limits,
-                         const ScratchFile &output, const std::function<bool()> &isCancelled) {
+                         const ScratchFile &output, const std::function<bool()> &isCancelled,
+                         WarmContext *warm) {
   TAC_ASSIGN_OR_RETURN(const Mapping mapping, Mapping::of(model));
   RecordStream stream(output);
   const auto store = [&](const v1::Artifact &artifact, ContentWriter writer) {
     stream.start(RecordKind::Artifact) << toBytes(artifact);
     return writer(stream.start(RecordKind::Chunk));
   };
+  const llvm::StringRef bytes = mapping.bytes();
+  mlir::MLIRContext *context = warm ? warm->takeFor(bytes) : nullptr;
   TAC_ASSIGN_OR_RETURN(const v1::JobSummary summary,
-                       runJob(job, mapping.bytes(), store, isCancelled, limits));
+                       context ? runJobIn(*context, job, bytes, store, isCancelled, limits)
+                               : runJob(job, bytes, store, isCancelled, limits));
   stream.start(RecordKind::Summary) << toBytes(summary);
   return stream.finish();
 }
@@ -128,6 +134,8 @@ absl::StatusOr<SharedResult> Result::open(ScratchFile file) {
                                            {result->storedChecksum.data(), checksumSize}));
   return result;
 }
+
+Result::~Result() { SpareFiles::onDisk().give(std::move(storage)); }
 
 bool Result::isIntact() const {
   Checksum actual;

@@ -15,9 +15,12 @@
 
 namespace tac {
 
-/// Runs the job into `output`, which must be empty.
+class WarmContext;
+
+/// Runs the job into `output`, from its start.
 absl::Status writeResult(const v1::Job &job, const ScratchFile &model, const JobLimits &limits,
-                         const ScratchFile &output, const std::function<bool()> &isCancelled = {});
+                         const ScratchFile &output, const std::function<bool()> &isCancelled = {},
+                         WarmContext *warm = nullptr);
 
 /// Many threads may read one at once. Nothing in the file is trusted.
 class Result {
@@ -26,6 +29,8 @@ public:
   using Reader = llvm::function_ref<absl::Status(const v1::PartitionResponse &, bool)>;
 
   static absl::StatusOr<std::shared_ptr<const Result>> open(ScratchFile file);
+
+  ~Result();
 
   /// Reads the whole file, to compare it with its checksum.
   bool isIntact() const;

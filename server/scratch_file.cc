@@ -38,6 +38,13 @@ absl::StatusOr<ScratchFile> ScratchFile::create() {
   return ScratchFile(Descriptor(number));
 }
 
+absl::StatusOr<ScratchFile> ScratchFile::createInMemory() {
+  const int number = memfd_create("tac", MFD_CLOEXEC);
+  if (number < 0)
+    return cannot("make");
+  return ScratchFile(Descriptor(number));
+}
+
 absl::Status ScratchFile::append(llvm::StringRef bytes) const {
   while (!bytes.empty()) {
     const ssize_t count =
@@ -63,6 +70,14 @@ absl::Status ScratchFile::read(uint64_t offset, llvm::MutableArrayRef<char> byte
 uint64_t ScratchFile::size() const {
   // Not fstat, which libc turns into a call that takes a path, and that a worker may not make.
   return std::max<off_t>(0, lseek(file.get(), 0, SEEK_END));
+}
+
+bool ScratchFile::rewind() const { return lseek(file.get(), 0, SEEK_SET) == 0; }
+
+absl::Status ScratchFile::endHere() const {
+  const off_t end = lseek(file.get(), 0, SEEK_CUR);
+  return std::cmp_equal(size(), end) || ftruncate(file.get(), end) == 0 ? absl::OkStatus()
+                                                                        : cannot("write");
 }
 
 absl::StatusOr<Mapping> Mapping::of(const ScratchFile &file) {

@@ -28,12 +28,17 @@ private:
 class ScratchFile {
 public:
   static absl::StatusOr<ScratchFile> create();
+  /// Several times quicker to make and to close, for what is small and short-lived.
+  static absl::StatusOr<ScratchFile> createInMemory();
   explicit ScratchFile(Descriptor file = Descriptor()) : file(std::move(file)) {}
 
   absl::Status append(llvm::StringRef bytes) const;
   /// Fills all of `bytes`. Many threads may read at once.
   absl::Status read(uint64_t offset, llvm::MutableArrayRef<char> bytes) const;
   uint64_t size() const;
+  bool rewind() const;
+  /// Drops what follows the last `append`.
+  absl::Status endHere() const;
   int descriptor() const { return file.get(); }
 
 private:

@@ -42,7 +42,7 @@ class SubmissionRun {
 public:
   SubmissionRun(Call &call, const v1::Submission &submission, ModelSource source)
       : call(call), dispatcher(call.state.dispatcher), submission(submission), source(source),
-        upload(call.state.options.limits.modelBytes) {}
+        upload(call.state.options.limits.modelBytes, submission.model_digest().size_bytes()) {}
 
   absl::Status run(ResultSink sink, Fetch fetch) {
     TAC_RETURN_IF_ERROR(check(submission, call.state.options.limits));
@@ -88,6 +88,7 @@ private:
     const absl::Status status = source(upload);
     call.uploadedBytes = upload.size();
     TAC_RETURN_IF_ERROR(status);
+    TAC_RETURN_IF_ERROR(upload.finish());
     // A broken stream ends as a closed one does.
     if (call.isCancelled())
       return absl::CancelledError("the client has gone");

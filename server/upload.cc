@@ -1,14 +1,20 @@
 #include "server/upload.h"
 
 #include "formats/tflite/verifier.h"
+#include "server/spare_files.h"
 
 namespace tac {
 namespace {
 
 /// A .tflite file has its identifier in the second half of these bytes.
 constexpr size_t headSize = 8;
+constexpr uint64_t largestInMemory = uint64_t{1} << 20;
 
 } // namespace
+
+Upload::~Upload() {
+  (isOnDisk ? SpareFiles::onDisk() : SpareFiles::inMemory()).give(std::move(storage));
+}
 
 absl::Status Upload::checkSize(uint64_t bytes) const {
   if (bytes <= limit)
@@ -17,11 +23,25 @@ absl::Status Upload::checkSize(uint64_t bytes) const {
       text("the model is over the server's limit of {0} bytes", limit));
 }
 
+absl::Status Upload::makeRoom(uint64_t size) {
+  const bool isLarge = size > largestInMemory;
+  if (storage.descriptor() >= 0 && (isOnDisk || !isLarge))
+    return absl::OkStatus();
+  TAC_ASSIGN_OR_RETURN(ScratchFile file,
+                       (isLarge ? SpareFiles::onDisk() : SpareFiles::inMemory()).take(size));
+  if (received > 0) {
+    TAC_ASSIGN_OR_RETURN(const llvm::StringRef earlier, bytes());
+    TAC_RETURN_IF_ERROR(file.append(earlier));
+    mapping = {};
+  }
+  storage = std::move(file);
+  isOnDisk = isLarge;
+  return absl::OkStatus();
+}
+
 absl::Status Upload::append(llvm::StringRef chunk) {
   TAC_RETURN_IF_ERROR(checkSize(received + chunk.size()));
-  if (storage.descriptor() < 0) {
-    TAC_ASSIGN_OR_RETURN(storage, ScratchFile::create());
-  }
+  TAC_RETURN_IF_ERROR(makeRoom(std::max(expected, received + chunk.size())));
   received += chunk.size();
   head += chunk.take_front(headSize - head.size());
   digester.add(chunk);
@@ -30,7 +50,7 @@ absl::Status Upload::append(llvm::StringRef chunk) {
 
 absl::StatusOr<llvm::StringRef> Upload::bytes() {
   TAC_ASSIGN_OR_RETURN(mapping, Mapping::of(storage));
-  return mapping.bytes();
+  return mapping.bytes().take_front(received);
 }
 
 const v1::Digest &Upload::digest() {

@@ -8,17 +8,25 @@
 
 namespace tac {
 
-/// A model that arrives in chunks. It goes to an unnamed file, so its size costs no memory.
+/// A model that arrives in chunks. Past 1 MiB it goes to an unnamed file, so its size costs no
+/// memory.
 class Upload {
 public:
   static constexpr uint64_t mostBytes = defaultModelBytes;
 
-  explicit Upload(uint64_t limit = mostBytes) : limit(limit) {}
+  /// `expected` is the size that the client has stated, if any.
+  explicit Upload(uint64_t limit = mostBytes, uint64_t expected = 0)
+      : limit(limit), expected(expected) {}
+
+  ~Upload();
 
   /// RESOURCE_EXHAUSTED if a model of this size would be refused.
   absl::Status checkSize(uint64_t bytes) const;
 
   absl::Status append(llvm::StringRef chunk);
+
+  /// Call it after the last chunk, before `file` is read.
+  absl::Status finish() const { return storage.endHere(); }
 
   /// All that was appended. Valid as long as this is.
   absl::StatusOr<llvm::StringRef> bytes();
@@ -32,7 +40,11 @@ public:
   const ScratchFile &file() const { return storage; }
 
 private:
+  absl::Status makeRoom(uint64_t size);
+
   uint64_t limit;
+  uint64_t expected;
+  bool isOnDisk = false;
   uint64_t received = 0;
   ScratchFile storage;
   Digester digester;

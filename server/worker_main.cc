@@ -1,5 +1,6 @@
 #include "server/result.h"
 #include "server/sandbox.h"
+#include "server/warm_context.h"
 #include "server/worker.h"
 #include "server/worker_channel.h"
 
@@ -60,6 +61,7 @@ int serveAsWorker() {
 
   // The peak starts at the server's, from before exec.
   const long spentAt = peakKibibytes() + (long{256} << 10);
+  WarmContext context;
   Order order{};
   FilePair files{};
   while (receive(STDIN_FILENO, bytesOf(order), &files)) {
@@ -72,7 +74,7 @@ int serveAsWorker() {
     // The server keeps the time. This is for a worker whose server was killed.
     alarm(static_cast<unsigned>(limits.jobTime.count()) + 5);
     errno = 0;
-    const absl::Status status = writeResult(job, model, limits.job, output);
+    const absl::Status status = writeResult(job, model, limits.job, output, {}, &context);
     alarm(0);
     if (!sendVerdict(status, peakKibibytes() > spentAt))
       return EXIT_FAILURE;

@@ -1,5 +1,7 @@
 #include "server/worker_pool.h"
 
+#include "server/spare_files.h"
+
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Threading.h>
 
@@ -26,7 +28,7 @@ absl::StatusOr<SharedResult> WorkerPool::run(const v1::Job &job, const ScratchFi
   TAC_RETURN_IF_ERROR(takeSlot(isCancelled));
   const llvm::scope_exit release([&] { freeSlot(); });
   metrics.jobs.Increment();
-  TAC_ASSIGN_OR_RETURN(ScratchFile output, ScratchFile::create());
+  TAC_ASSIGN_OR_RETURN(ScratchFile output, SpareFiles::onDisk().take(model.size()));
   if (options.workerProgram.empty()) {
     TAC_RETURN_IF_ERROR(writeResult(job, model, options.limits.job, output, isCancelled));
   } else {
@@ -35,6 +37,7 @@ absl::StatusOr<SharedResult> WorkerPool::run(const v1::Job &job, const ScratchFi
     keep(std::move(worker));
     TAC_RETURN_IF_ERROR(status);
   }
+  TAC_RETURN_IF_ERROR(output.endHere());
   return Result::open(std::move(output));
 }
 

@@ -1,5 +1,6 @@
 """The server's caches, with a real Redis."""
 
+import itertools
 import os
 import signal
 from pathlib import Path
@@ -8,6 +9,7 @@ import grpc
 import pytest
 
 from harness import models
+from harness.builder import Model, weights
 from harness.programs import tacctl
 from harness.service import CLASSIFIER, JOB, Redis, Server, digest_of, failure, wait_until
 
@@ -170,3 +172,32 @@ def test_redis_with_a_password(tmp_path):
             with Server(*flags) as server:
                 assert server.api.small().cached == is_cached
                 assert "s3cret" not in server.log_text()
+
+
+def test_a_job_shows_no_trace_of_earlier_ones(rng, tmp_path):
+    """One worker has them all, and reuses its context and the server's files."""
+
+    def dense(size):
+        g = Model().main
+        x = g.dense(g.input([1, size]), g.constant(weights(rng, size, size)))
+        # Its rewrite loads another dialect.
+        g.returns(g.binary("SUB", x, g.op("TANH", [x])) if size == 40 else x)
+        return g.model.save(tmp_path / f"{size}.tflite")
+
+    # Some are held in memory, and some on disk.
+    paths = [dense(size) for size in (100, 90, 40, 16, 500, 480, 600, 590, 100)]
+    with Server("--jobs", 1, "--cache", "none") as server:
+        for form, path in itertools.product(("mlir", "mlirbc", "tflite"), paths):
+            flags = ["partition", path, "--profile", "classic", "--format", form, "-o", "-"]
+            served = tacctl(*flags, "--server", server.address, text=False).stdout
+            assert served == tacctl(*flags, text=False).stdout
+        assert server.metric("worker_starts_total") == 1
+
+
+def test_an_upload_of_no_stated_size_moves_to_disk_whole():
+    padded = b" " * 900_000 + MODEL + b"\n" * 900_000
+    chunks = [{"model_chunk": padded[at : at + 500_000]} for at in range(0, len(padded), 500_000)]
+    with Server() as server:
+        for _ in range(2):
+            answer = server.api.partition({"job": JOB}, *chunks)
+            assert b"".join(m.chunk for m in answer) == server.api.small().files[0].contents

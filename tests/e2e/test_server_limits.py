@@ -26,6 +26,12 @@ def nested(depth):
     return f"func.func @main() {{ {regions} return }}"
 
 
+def nested_bytecode(depth):
+    """Only the section of ops: each has one region of one block of one op, like itself."""
+    ops = b"\x05" + b"\x01\x10\x01\x05\x03\x01\x05" * depth + b"\x01\x00\x01"
+    return b"ML\xefR\x0d\0\x04\0" + len(ops).to_bytes(8, "little") + ops
+
+
 def splat(shape):
     kind = f"tensor<{shape}xf32>"
     constant = f"%0 = arith.constant dense<1.0> : {kind}"
@@ -64,11 +70,15 @@ def test_a_request_past_the_stated_limits_is_refused_before_its_upload(api):
 
 @pytest.mark.parametrize(
     ("model", "reason"),
-    [(nested(10**6), "nest deeper"), (splat("65536x65536x65536"), "a tensor is larger")],
-    ids=["million regions", "petabyte splat"],
+    [
+        (nested(10**6).encode(), "nest deeper"),
+        (nested_bytecode(10**6), "nest deeper"),
+        (splat("65536x65536x65536").encode(), "a tensor is larger"),
+    ],
+    ids=["million regions", "million regions in bytecode", "petabyte splat"],
 )
 def test_bombs_are_refused_while_other_requests_go_on(model, reason, running_server, tmp_path):
-    (tmp_path / "bomb.mlir").write_text(model)
+    (tmp_path / "bomb.mlir").write_bytes(model)
     flags = ["-o", tmp_path / "out.tflite", "--server", running_server.address]
     with ThreadPoolExecutor() as pool:
         message = pool.submit(refusal, "partition", tmp_path / "bomb.mlir", *flags)

@@ -81,9 +81,9 @@ std::vector<pid_t> Process::family() const {
   return all;
 }
 
-double Process::cpuSeconds() const {
+double cpuSecondsOf(const std::vector<pid_t> &processes) {
   double total = 0;
-  for (const pid_t member : family()) {
+  for (const pid_t member : processes) {
     clockid_t clock = 0;
     timespec time{};
     if (clock_getcpuclockid(member, &clock) == 0 && clock_gettime(clock, &time) == 0)

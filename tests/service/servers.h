@@ -9,6 +9,8 @@
 
 namespace tac {
 
+double cpuSecondsOf(const std::vector<pid_t> &processes);
+
 /// A child that is killed at the end of its life. Its output and its errors go to unnamed files.
 class Process {
 public:
@@ -25,12 +27,11 @@ public:
   int stop(int signal);
 
   /// These count the process with its living children.
-  double cpuSeconds() const;
+  double cpuSeconds() const { return cpuSecondsOf(family()); }
   uint64_t anonymousBytes() const;
-
-private:
   std::vector<pid_t> family() const;
 
+private:
   pid_t id = 0;
   int output;
   int log;
