@@ -13,6 +13,7 @@ namespace {
 /// Far more than brackets allow, as a location has a level for each frame of a Python stack.
 constexpr uint32_t deepestAttribute = 4000;
 constexpr uint64_t mostParts = 100'000'000;
+constexpr size_t longestAffine = 2000;
 
 /// Measures each attribute and type once, however often it is used.
 class AttributeGauge {
@@ -61,30 +62,63 @@ private:
   DenseMap<const void *, Extent> extents;
 };
 
+/// The position of the last character of the comment or string at `start`, or else `start`.
+size_t endOfText(StringRef source, size_t start) {
+  if (source.substr(start).starts_with("//"))
+    return std::min(source.find_first_of("\r\n", start), source.size());
+  size_t i = start;
+  if (source[i] == '"')
+    for (++i; i < source.size() && source[i] != '"' && source[i] != '\n'; ++i)
+      i += source[i] == '\\' ? 1 : 0;
+  return i;
+}
+
+/// Of what follows `affine_map` or `affine_set`, up to its closing `>`, or 0 if no `<` follows.
+/// Each operator there is a level of recursion, and `>=` closes nothing.
+size_t affineLength(StringRef rest) {
+  int depth = 0;
+  for (size_t i = 0; i < rest.size(); ++i) {
+    const char c = rest[i];
+    if (i > longestAffine || (c == '>' && depth == 1 && rest[i - 1] != '-'))
+      return i + 1;
+    if (depth == 0 && c != '<' && c != '/' && c != '\0' && !llvm::isSpace(c))
+      return 0;
+    depth += c == '(' || (c == '<' && depth == 0) ? 1 : 0;
+    depth -= c == ')' && depth > 1 ? 1 : 0;
+    i = endOfText(rest, i);
+  }
+  return rest.size();
+}
+
 } // namespace
 
 absl::Status checkNesting(StringRef source, StringRef name) {
+  const auto refuse = [&](size_t position, const std::string &cause) {
+    return absl::ResourceExhaustedError(
+        text("{0}:{1}: {2}", name, source.take_front(position).count('\n') + 1, cause));
+  };
   int depth = 0;
   for (size_t i = 0; i < source.size(); ++i) {
     const char c = source[i];
-    if (c == '"') {
-      for (++i; i < source.size() && source[i] != '"' && source[i] != '\n'; ++i)
-        i += source[i] == '\\' ? 1 : 0;
-    } else if (source.substr(i).starts_with("//")) {
-      i = std::min(source.find_first_of("\r\n", i), source.size());
-    } else if (source.substr(i).starts_with("->")) {
+    const StringRef rest = source.substr(i);
+    if (c == '"' || c == '/') {
+      i = endOfText(source, i);
+    } else if (rest.starts_with("->")) {
       ++i;
-    } else if (c == '#' && source.substr(i + 1, 6).take_while(llvm::isDigit).size() == 6) {
+    } else if (rest.starts_with("affine_map") || rest.starts_with("affine_set")) {
+      constexpr size_t keyword = StringRef("affine_map").size();
+      const size_t length = affineLength(rest.drop_front(keyword));
+      if (length > longestAffine)
+        return refuse(i,
+                      text("an affine map or set is over the limit of {0} bytes", longestAffine));
+      i += keyword + length - 1;
+    } else if (c == '#' && rest.substr(1, 6).take_while(llvm::isDigit).size() == 6) {
       // MLIR allocates a slot for each result up to the one that is named.
-      return absl::ResourceExhaustedError(
-          text("{0}:{1}: a result's number is over the limit of 99999", name,
-               source.take_front(i).count('\n') + 1));
+      return refuse(i, "a result's number is over the limit of 99999");
     } else if (StringRef(")]}>").contains(c)) {
       depth = std::max(0, depth - 1);
     } else if (StringRef("([{<").contains(c) && ++depth > deepestNesting) {
-      return absl::ResourceExhaustedError(
-          text("{0}:{1}: brackets nest deeper than the limit of {2}", name,
-               source.take_front(i).count('\n') + 1, deepestNesting));
+      return refuse(i, text("brackets nest deeper than the limit of {0}", deepestNesting));
     }
   }
   return absl::OkStatus();

@@ -11,7 +11,7 @@ namespace tac {
 /// Of brackets in text, and of regions in bytecode.
 constexpr int deepestNesting = 500;
 
-/// For text that is yet to be parsed. It also bounds the number of a result.
+/// For text that is yet to be parsed. It also bounds affine maps, and the number of a result.
 absl::Status checkNesting(llvm::StringRef source, llvm::StringRef name);
 
 /// For bytecode that is yet to be read. It also checks that the ops' counts fit in the file, since

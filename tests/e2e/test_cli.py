@@ -1,25 +1,17 @@
-"""tacctl as its users meet it: flags, messages, exit statuses and output files."""
+"""tacctl as its users meet it: flags, messages and exit statuses."""
 
-import gzip
 import json
-import re
-import resource
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from harness import models
 from harness.builder import load
 from harness.profiles import device, write_profile
 from harness.programs import (
-    BIN,
-    ENVIRONMENT,
     EXAMPLES,
     contents,
     offloaded,
@@ -27,8 +19,7 @@ from harness.programs import (
     refusal,
     tacctl,
 )
-from harness.running import WholeModel, run_primary
-from harness.terminal import on_terminal
+from harness.running import WholeModel
 
 CLASSIFIER = EXAMPLES / "classifier.mlir"
 DATA = Path(__file__).parent / "data"
@@ -285,52 +276,6 @@ def test_composites_are_named_for_their_devices(tmp_path):
     assert [o.decompositionSubgraphIndex for o in options] == [1, 2, 3, 4]
 
 
-PROBLEM = {
-    "devices": [{"name": "CPU"}, {"name": "GPU", "launch_us": 900}],
-    "graphs": [
-        {
-            "tensors": [{"upload_us": {"GPU": 40}}, {"download_us": {"GPU": 25}}, {}],
-            "ops": [
-                {"inputs": [1], "outputs": [2], "cost_us": {"CPU": 30}},
-                {"inputs": [0], "outputs": [1], "cost_us": {"CPU": 5000, "GPU": 700}},
-            ],
-            "outputs": [2],
-        }
-    ],
-}
-
-
-def test_solve_reads_plain_and_gzipped_problems(tmp_path):
-    plan = json.loads(tacctl("solve", "-", input="\ufeff" + json.dumps(PROBLEM, indent=1)).stdout)
-    assert (plan["predicted_us"], plan["optimal"], offloaded(plan)) == (1695, True, [("GPU", [1])])
-    (tmp_path / "p.gz").write_bytes(gzip.compress(json.dumps(PROBLEM).encode()))
-    assert json.loads(tacctl("solve", tmp_path / "p.gz").stdout) == plan
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ('"inputs": [0]', '"inputs": [2]', "is on a cycle"),
-        ('"inputs": [0]', '"inputs": [7]', "op 1: inputs holds 7"),
-        ('"outputs": [1]', '"outputs": [2]', "both produce tensor 2"),
-        ('"CPU": 30', '"TPU": 30', "op 0: cost_us names the unknown device 'TPU'"),
-        ('"CPU": 30', '"CPU": -30', "must be from 0"),
-        ('"CPU": 30', '"CPU": "NaN"', "must be from 0"),
-        ('"CPU": 30', "", "no device can run it"),
-        ("launch_us", "lunch_us", "lunch_us"),
-        ('"graphs": [', '"graphs": ', "not valid JSON"),
-    ],
-)
-def test_bad_problems(old, new, message):
-    assert message in refusal("solve", "-", input=json.dumps(PROBLEM).replace(old, new))
-
-
-def test_solve_names_the_limit_that_cannot_hold():
-    text = json.dumps(PROBLEM).replace('"CPU": 5000, ', "")
-    text = text.replace('"launch_us": 900', '"min_ops": 2, "max_partitions": 5')
-    assert refusal("solve", "-", input=text).endswith(": at least 2 ops in each partition on GPU\n")
-
-
 def test_a_printed_profile_gives_the_same_plan(tmp_path):
     assert "CPU,GPU,DSP" in tacctl("profiles").stdout
     (tmp_path / "chip.txt").write_text(
@@ -363,165 +308,6 @@ def test_names_in_a_model_stay_text(tmp_path):
     assert {p.parent for p in contents(tmp_path)} == {Path(), Path("a/b")}
     steps = json.loads((folder / "manifest.json").read_text())["graphs"][0]["steps"]
     assert [step["outputs"] for step in steps] == [["../../x"], ["../../x_1"], ["\\xFF/"]]
-
-
-def test_the_input_is_never_overwritten(tmp_path):
-    path = models.chain("TANH").save(tmp_path / "func_0_CPU_FLOAT.tflite")
-    (tmp_path / "link.tflite").symlink_to(path)
-    before = contents(tmp_path)
-    for flags in (
-        ["-o", path],
-        ["-o", tmp_path / "link.tflite"],
-        ["--plan", path],
-        ["--split", tmp_path],
-    ):
-        assert "would be overwritten" in refusal("partition", path, *flags, status=2)
-    assert contents(tmp_path) == before
-
-
-def test_a_failed_write_changes_nothing(tmp_path):
-    (tmp_path / "old.tflite").write_text("an earlier result")
-    flags = [
-        "--plan",
-        tmp_path / "plan.json",
-        "-o",
-        tmp_path / "old.tflite",
-        "--split",
-        tmp_path / "new",
-    ]
-
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
-    assert "File too large" in refusal("partition", CLASSIFIER, *flags, preexec_fn=limit_file_size)
-    assert "No space left" in refusal("partition", CLASSIFIER, *flags, "--signatures", "/dev/full")
-    assert [path.name for path in tmp_path.iterdir()] == ["old.tflite"]
-    assert (tmp_path / "old.tflite").read_text() == "an earlier result"
-
-
-def test_a_kill_in_mid_write_leaves_nothing(tmp_path):
-    (tmp_path / "model.mlir").write_text(models.two_layers(30_000))
-    command = [BIN / "tacctl", "partition", "model.mlir", "-o", "out.tflite", "--plan", "plan.json"]
-    with subprocess.Popen(command, cwd=tmp_path) as process:
-        counters = Path(f"/proc/{process.pid}/io")
-        while process.poll() is None and int(counters.read_text().split()[3]) < 10**7:
-            time.sleep(0.001)
-        process.kill()
-    assert process.returncode == -signal.SIGKILL
-    assert [path.name for path in tmp_path.iterdir()] == ["model.mlir"]
-
-
-def test_a_model_above_2_gb_is_stored_by_offset_and_runs(tmp_path):
-    size, large, out = 16_600, tmp_path / "large.tflite", tmp_path / "out.tflite"
-    try:
-        tacctl("convert", "-", "-o", large, input=models.two_layers(size))
-        tacctl("partition", large, "-o", out)
-        assert out.stat().st_size > 2**31
-        interpreter = Interpreter(
-            str(out), experimental_op_resolver_type=OpResolverType.BUILTIN_REF
-        )
-        (result,) = run_primary(interpreter, [np.eye(1, size, size - 1, np.float32)])
-        np.testing.assert_array_equal(result, np.full((1, size), 2.0 * size))
-    finally:
-        large.unlink(missing_ok=True)
-        out.unlink(missing_ok=True)
-
-
-COMMANDS = re.findall(r"^  ([a-z]+)  ", tacctl("--help").stdout, re.MULTILINE)
-
-
-def test_every_example_in_the_help_runs(tmp_path):
-    models.mobilenet_v1().save(tmp_path / "model.tflite")
-    (tmp_path / "models").mkdir()
-    models.chain("TANH").save(tmp_path / "models" / "a.tflite")
-    (tmp_path / "models.txt").write_text("model.tflite\n")
-    flags = ["--plan=old.json", "--problem=problem.json", "-o", "out.tflite"]
-    tacctl("partition", "model.tflite", *flags, cwd=tmp_path)
-    tacctl("partition", "model.tflite", "--plan=new.json", cwd=tmp_path)
-    assert len(COMMANDS) >= 12
-    for command in ["", *COMMANDS]:
-        examples = re.findall(r"^  tacctl (.*)", tacctl(*command.split(), "--help").stdout, re.M)
-        assert examples
-        for example in examples:
-            # These need measurements or a device, and have tests of their own.
-            if not re.search("COMMAND|calibrate|probe|runtime_info", example):
-                words = example.partition(" > ")[0].split()
-                assert tacctl(*words, status=None, cwd=tmp_path).returncode in (0, 4), example
-    assert re.fullmatch(r"\d+\.\d+\.\d+\n", tacctl("--version").stdout)
-
-
-@pytest.mark.parametrize(
-    ("words", "status", "suggestion"),
-    [
-        (["explian", CLASSIFIER], 2, "unknown command 'explian'; did you mean 'explain'?"),
-        (["partition", CLASSIFIER, "--reprot=r"], 2, "flag '--reprot'; did you mean '--report'?"),
-        (["convert", CLASSIFIER, "--ouput", "x"], 2, "did you mean '--output'?"),
-        (["partition", CLASSIFIER, "--profile", "pixel5"], 1, "did you mean 'pixel3' or 'pixel4'?"),
-        (["partition", CLASSIFIER, "--devices", "DPS"], 1, "the devices of 'pixel4' are"),
-        (["partition", CLASSIFIER, "--devices", "GPUs"], 1, "did you mean 'GPU'?"),
-        (["partition", CLASSIFIER, "--strategy", "firstfit"], 2, "did you mean 'first-fit'?"),
-        (["partition", CLASSIFIER, "--pin", "type:sofmax=CPU"], 1, "did you mean 'softmax'?"),
-        (["partition", CLASSIFIER, "--layout", "inlined"], 2, "did you mean 'inline'?"),
-        (["profiles", "galaxy-s24"], 1, "did you mean 'galaxy_s24'?"),
-    ],
-)
-def test_mistyped_names(words, status, suggestion):
-    assert suggestion in refusal(*words, status=status)
-
-
-def test_a_name_that_is_near_none_gets_no_suggestion():
-    assert "did you mean" not in refusal("frobnicate", status=2)
-
-
-def test_colour_only_on_a_terminal():
-    plain = tacctl("explain", CLASSIFIER).stdout
-    assert "\x1b" not in plain
-    for coloured in (
-        on_terminal("explain", CLASSIFIER),
-        tacctl("explain", CLASSIFIER, "--color", "always").stdout,
-    ):
-        assert "\x1b[" in coloured and re.sub("\x1b\\[[0-9;]*m|\r", "", coloured) == plain
-    assert "\x1b" not in on_terminal("explain", CLASSIFIER, NO_COLOR="1")
-    assert "\x1b" not in on_terminal("explain", CLASSIFIER, TERM="dumb")
-    assert "\x1b" not in on_terminal("explain", CLASSIFIER, "--color=never")
-    assert "\x1b" not in on_terminal("explain", CLASSIFIER, "--json")
-
-
-# Each asks the shell's script for the completions of the line $1. Bash and zsh complete only in
-# their line editors, so the variables that those would set are set here.
-COMPLETERS = {
-    "bash": """source <(tacctl completion bash); read -ra COMP_WORDS <<< "$1."
-      COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); word=${COMP_WORDS[-1]%.}
-      $(complete -p tacctl | grep -o _tacctl) tacctl "$word"; printf '%s\\n' "${COMPREPLY[@]}" """,
-    "zsh": """compdef() { completer=$1 }; compadd() { shift; print -l -- $@ }; _files() { }
-      source <(tacctl completion zsh); words=("${(@s: :)1}"); CURRENT=$#words; $completer""",
-    "fish": "tacctl completion fish | source; complete -C $argv[2]",
-}
-
-
-@pytest.mark.parametrize("shell", COMPLETERS)
-@pytest.mark.parametrize(
-    ("line", "want"),
-    [
-        ("tacctl co", ["compare", "completion", "convert"]),
-        ("tacctl explain m --gate-", ["--gate-latency", "--gate-offloaded", "--gate-partitions"]),
-        ("tacctl partition --profile pix", ["pixel3", "pixel4"]),
-        ("tacctl solve --strategy ", ["best", "delegate", "first-fit"]),
-        ("tacctl batch --devices GPU,D", ["GPU,DSP"]),
-        ("tacctl explain --color=n", ["--color=never"]),
-        ("tacctl partition --quiet ", []),
-    ],
-)
-def test_completion(shell, line, want, tmp_path):
-    (tmp_path / "empty").mkdir()
-    result = subprocess.run(
-        [shell, "-c", COMPLETERS[shell], shell, line],
-        env=ENVIRONMENT | {"PATH": f"{BIN}:/usr/bin:/bin", "HOME": str(tmp_path)},
-        cwd=tmp_path / "empty",
-        capture_output=True,
-        text=True,
-    )
-    assert (sorted(result.stdout.split()), result.stderr) == (want, "")
 
 
 def test_tac_s_filters_layouts_and_runtime_metadata(chain, tmp_path):

@@ -97,11 +97,13 @@ def test_a_job_past_its_memory_loses_only_its_worker(tmp_path):
 
 
 @unsanitized
-def test_a_crash_in_the_parser_loses_only_its_worker():
-    # MLIR recurses once for each minus sign, and no bracket shows that depth.
-    model = b"#map = affine_map<(d) -> (" + b"- " * 1_000_000 + b"d)>"
+def test_a_crash_loses_only_its_worker():
     with Server() as server:
-        error = failure(server.api.small, model)
+        with server.frozen_worker() as worker:
+            call = server.api.start()
+            server.await_metric("jobs_running", 1)
+            os.kill(worker, signal.SIGSEGV)
+        error = failure(call.result)
         assert (error.code(), "SIGSEGV" in error.details()) == (grpc.StatusCode.INTERNAL, True)
         assert server.api.small().files
 

@@ -1,12 +1,11 @@
 // One cost model and one set of rules serve all dialects.
 
 #include "cost_models/work.h"
-#include "dialect/context.h"
 #include "dialect/foreign/op_table.h"
 #include "dialect/op_types.h"
-#include "formats/model_io.h"
 #include "hardware/support_rules.h"
 #include "support/proto_io.h"
+#include "tests/unit/one_op.h"
 
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
@@ -18,33 +17,8 @@ namespace {
 
 using testing::HasSubstr;
 
-/// A function whose last op is the one of interest. Operands are types without `tensor<>`, which
-/// are arguments, or "VALUES : TYPE" for constants, or "none". `op` has `$0`, `$1`... for them.
-class Example {
-public:
-  Example(std::string op, const std::vector<std::string> &operands, llvm::StringRef result) {
-    std::vector<std::string> arguments;
-    std::vector<std::string> types;
-    std::string body;
-    for (const auto [index, operand] : llvm::enumerate(operands)) {
-      const auto [data, type] = llvm::StringRef(operand).split(" : ");
-      types.push_back(operand == "none" ? "none" : text("tensor<{0}>", type.empty() ? data : type));
-      if (operand == "none")
-        body += text("%v{0} = \"tfl.no_value\"() {{value} : () -> none\n", index);
-      else if (!type.empty())
-        body += text("%v{0} = arith.constant dense<{1}> : {2}\n", index, data, types.back());
-      else
-        arguments.push_back(text("%v{0}: {1}", index, types.back()));
-    }
-    for (size_t at = 0; (at = op.find('$', at)) != std::string::npos;)
-      op.replace(at, 1, "%v");
-    const std::string source =
-        text("func.func @main({0}) {{\n{1}%r = {2} : ({3}) -> tensor<{4}>\nreturn }",
-             llvm::join(arguments, ", "), body, op, llvm::join(types, ", "), result);
-    module = readModule(source, "test", context.get()).value();
-    facts = std::make_unique<ModelFacts>(*module);
-    view = facts->view(primaryFunction(*module).front().back().getPrevNode());
-  }
+struct Example : AnyOp {
+  using AnyOp::AnyOp;
 
   /// Everything that a price depends on.
   auto work() const {
@@ -70,12 +44,6 @@ public:
     EXPECT_EQ(device.accepts(view, *facts), refusals.empty());
     return refusals.empty() ? "accepted" : llvm::join(refusals, "; ");
   }
-
-private:
-  std::unique_ptr<mlir::MLIRContext> context = makeContext();
-  mlir::OwningOpRef<mlir::ModuleOp> module;
-  std::unique_ptr<ModelFacts> facts;
-  OpView view;
 };
 
 std::string tflWindow(llvm::StringRef op, llvm::StringRef operands, int stride,
@@ -320,11 +288,8 @@ TEST(Dialects, EveryKnownOpHasAFinitePriceWhateverItIsGiven) {
   for (const llvm::StringRef name : names)
     for (const size_t arity : {0, 1, 2, 3}) {
       std::vector<std::string> operands;
-      std::vector<std::string> uses;
-      while (operands.size() < arity) {
-        uses.push_back(text("${0}", operands.size()));
+      while (operands.size() < arity)
         operands.push_back(pick(tensors));
-      }
       std::string attributes = "note";
       for (const char *key :
            {"broadcast_dimensions", "dimension", "dimensions", "equation", "feature_group_count",
@@ -332,7 +297,7 @@ TEST(Dialects, EveryKnownOpHasAFinitePriceWhateverItIsGiven) {
             "permutation", "rhs_contracting_dimensions", "strides", "window_dimensions"})
         attributes += text(", {0} = {1}", key, pick(values));
       const std::string op = text(R"("{0}{1}"({2}) {{{3}})", name.starts_with("hlo.") ? "m" : "",
-                                  name, llvm::join(uses, ", "), attributes);
+                                  name, operandList(arity), attributes);
       const Example example(op, operands, tensors[random() % 5]);
       EXPECT_TRUE(std::isfinite(example.flops())) << op;
       EXPECT_GE(example.flops(), 0) << op;

@@ -4,6 +4,7 @@
 #include "formats/model_io.h"
 
 #include <gmock/gmock.h>
+#include <llvm/ADT/StringExtras.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
 #include <mlir/Bytecode/Encoding.h>
 #include <mlir/IR/Builders.h>
@@ -136,6 +137,35 @@ TEST(Nesting, AnAttributeThatDoublesAtEachLevelIsRefusedButSuchALocationIsNot) {
   EXPECT_EQ(read(chain('#', "loc(unknown)", "loc(callsite({0} at {0}))", 80,
                        R"("x.y"() : () -> () loc({0}))")),
             absl::OkStatus());
+}
+
+std::string repeated(StringRef part, size_t count) {
+  return llvm::join(std::vector(count, part), "");
+}
+
+absl::Status readAttribute(const std::string &attribute) {
+  return read(text("func.func @main() attributes {{x.y = {0}} {{ return }", attribute));
+}
+
+TEST(Nesting, AffineExpressionsAreBoundedThoughTheyNestWithoutBrackets) {
+  for (const StringRef opening : {"affine_map<", "affine_map // >\n <"})
+    for (const StringRef step : {"-", "d+", "d*1+"}) {
+      const auto map = [&](size_t count) {
+        return text("{0}(d) -> ({1}d)>", opening, repeated(step, count));
+      };
+      EXPECT_EQ(readAttribute(map(400)), absl::OkStatus());
+      EXPECT_THAT(std::string(readAttribute(map(1'000'000)).message()),
+                  HasSubstr("model:1: an affine map or set is over the limit"));
+    }
+  EXPECT_TRUE(absl::IsInvalidArgument(readAttribute("affine_map<(d) -> " + repeated("(", 1900))));
+}
+
+TEST(Nesting, AComparisonClosesNoBracket) {
+  const auto nested = [](size_t depth) {
+    return repeated("[affine_set<(d) : (d >= 0, d >= 1)>, ", depth) + "0" + repeated("]", depth);
+  };
+  EXPECT_EQ(readAttribute(nested(400)), absl::OkStatus());
+  EXPECT_THAT(std::string(readAttribute(nested(100'000)).message()), HasSubstr("brackets nest"));
 }
 
 } // namespace

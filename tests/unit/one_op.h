@@ -9,30 +9,27 @@
 namespace tac {
 
 /// A module around one op, written briefly. An operand is a tensor type without `tensor<>`, which
-/// makes it an argument; "VALUES : TYPE" makes a constant, and "none" leaves it out.
-class OneOp {
-public:
-  OneOp(llvm::StringRef name, const std::vector<std::string> &operands, llvm::StringRef result,
-        llvm::StringRef attributes = "") {
+/// makes it an argument; "VALUES : TYPE" makes a constant, and "none" leaves it out. `op` is the
+/// op's text before its type, with `$0`, `$1`... for the operands.
+struct AnyOp {
+  AnyOp(const std::string &op, const std::vector<std::string> &operands, llvm::StringRef result) {
     std::vector<std::string> arguments;
-    std::vector<std::string> values;
     std::vector<std::string> types;
     std::string body;
-    for (const llvm::StringRef operand : operands) {
-      const std::string &value = values.emplace_back(text("%v{0}", values.size()));
-      const auto [data, type] = operand.split(" : ");
+    for (const auto [index, operand] : llvm::enumerate(operands)) {
+      const auto [data, type] = llvm::StringRef(operand).split(" : ");
       types.push_back(operand == "none" ? "none" : text("tensor<{0}>", type.empty() ? data : type));
       if (operand == "none")
-        body += value + " = \"tfl.no_value\"() {value} : () -> none\n";
+        body += text("%v{0} = \"tfl.no_value\"() {{value} : () -> none\n", index);
       else if (!type.empty())
-        body += text("{0} = arith.constant dense<{1}> : {2}\n", value, data, types.back());
+        body += text("%v{0} = arith.constant dense<{1}> : {2}\n", index, data, types.back());
       else
-        arguments.push_back(value + ": " + types.back());
+        arguments.push_back(text("%v{0}: {1}", index, types.back()));
     }
-    const std::string source = text(
-        "func.func @main({0}) {{\n{1}%r = \"tfl.{2}\"({3}) {{{4}} : ({5}) -> tensor<{6}>\nreturn }",
-        llvm::join(arguments, ", "), body, name, llvm::join(values, ", "), attributes,
-        llvm::join(types, ", "), result);
+    const std::string source =
+        text("func.func @main({0}) {{\n{1}%r = {2} : ({3}) -> tensor<{4}>\nreturn }",
+             llvm::join(arguments, ", "), body, llvm::join(llvm::split(op, '$'), "%v"),
+             llvm::join(types, ", "), result);
     module = readModule(source, "test", context.get()).value();
     facts = std::make_unique<ModelFacts>(*module);
     view = facts->view(primaryFunction(*module).front().back().getPrevNode());
@@ -42,6 +39,20 @@ public:
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::unique_ptr<ModelFacts> facts;
   OpView view;
+};
+
+/// "$0, $1" for 2.
+inline std::string operandList(size_t count) {
+  return llvm::join(
+      llvm::map_range(llvm::seq(count), [](size_t index) { return text("${0}", index); }), ", ");
+}
+
+/// An op of `tfl`, by its name.
+struct OneOp : AnyOp {
+  OneOp(llvm::StringRef name, const std::vector<std::string> &operands, llvm::StringRef result,
+        llvm::StringRef attributes = "")
+      : AnyOp(text(R"("tfl.{0}"({1}) {{{2}})", name, operandList(operands.size()), attributes),
+              operands, result) {}
 };
 
 constexpr llvm::StringLiteral noActivation = R"(fused_activation_function = "NONE")";
