@@ -102,9 +102,9 @@ def test_a_crash_loses_only_its_worker():
         with server.frozen_worker() as worker:
             call = server.api.start()
             server.await_metric("jobs_running", 1)
-            os.kill(worker, signal.SIGSEGV)
+            os.kill(worker, signal.SIGBUS)
         error = failure(call.result)
-        assert (error.code(), "SIGSEGV" in error.details()) == (grpc.StatusCode.INTERNAL, True)
+        assert (error.code(), "SIGBUS" in error.details()) == (grpc.StatusCode.INTERNAL, True)
         assert server.api.small().files
 
 
