@@ -52,8 +52,8 @@ double recurrent(const OpView &op) {
   const double steps = op.input(0).elements() / size(op.input(0), -1);
   const ArrayRef<unsigned> state = stateOperands(op.type);
   double weights = 0;
-  for (const auto [index, input] : llvm::drop_begin(llvm::enumerate(op.inputs)))
-    if (input->rank() == 2 && !llvm::is_contained(state, index))
+  for (const auto [index, input] : llvm::enumerate(op.inputs))
+    if (index > 0 && input->rank() == 2 && !llvm::is_contained(state, index))
       weights += input->elements();
   return 2 * steps * weights;
 }

@@ -29,7 +29,8 @@ absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> mlirSource(StringRef bytes, 
   }
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
     return invalid("{0}: the text is UTF-16; save it as UTF-8", name);
-  if (bytes.take_front(1024).contains('\0'))
+  // A string may hold a zero.
+  if (bytes.take_front(1024).split('"').first.contains('\0'))
     return invalid("{0}: not a model: neither a .tflite file (no TFL3 identifier), MLIR bytecode "
                    "nor text",
                    name);

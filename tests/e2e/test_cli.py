@@ -224,6 +224,11 @@ def test_the_format_comes_from_the_content(tmp_path):
     assert tacctl("partition", "-", "-o", "-", input=bytecode, text=False).stdout.decode() == want
 
 
+def test_a_zero_in_a_string_does_not_make_text_binary():
+    source = 'func.func @f() attributes {x.y = #x<"a\0b">} { return }'
+    assert '#x<"a\0b">' in tacctl("convert", "-", "-o", "-", input=source).stdout
+
+
 def test_a_stored_plan_is_shown_and_replaced(chain, tmp_path):
     first, second = tmp_path / "first.tflite", tmp_path / "second.TFLITE"
     assert "holds no plan" in refusal("show", chain[0])

@@ -5,6 +5,8 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 namespace tac {
 namespace {
 
@@ -104,6 +106,19 @@ TEST(Work, EveryOpThatComputesHasAKernelClass) {
                            "external_const", "if", "no_value", "poly_call", "pseudo_const",
                            "pseudo_qconst", "pseudo_sparse_const", "pseudo_sparse_qconst",
                            "uninitialized", "while", "yield"));
+}
+
+TEST(Work, IsFiniteWhateverAnOpLacks) {
+  const OneOp op("add_n", {"2x3xf32", "f32", "0x3x4x5xi8"}, "2x3xf32");
+  for (const llvm::StringRef type : tflOpTypes())
+    for (const size_t inputs : {0, 1, 2, 3})
+      for (const size_t outputs : {0, 1}) {
+        OpView view = op.view;
+        view.type = type;
+        view.inputs.truncate(inputs);
+        view.outputs.truncate(outputs);
+        EXPECT_TRUE(std::isfinite(workOf(view).flops)) << view.type;
+      }
 }
 
 KernelUse useOf(llvm::StringRef settings, const OneOp &op, bool mayFuse = false) {
