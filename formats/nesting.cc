@@ -1,5 +1,6 @@
 #include "formats/nesting.h"
 
+#include "dialect/source_text.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -61,17 +62,6 @@ private:
 
   DenseMap<const void *, Extent> extents;
 };
-
-/// The position of the last character of the comment or string at `start`, or else `start`.
-size_t endOfText(StringRef source, size_t start) {
-  if (source.substr(start).starts_with("//"))
-    return std::min(source.find_first_of("\r\n", start), source.size());
-  size_t i = start;
-  if (source[i] == '"')
-    for (++i; i < source.size() && source[i] != '"' && source[i] != '\n'; ++i)
-      i += source[i] == '\\' ? 1 : 0;
-  return i;
-}
 
 /// Of what follows `affine_map` or `affine_set`, up to its closing `>`, or 0 if no `<` follows.
 /// Each operator there is a level of recursion, and `>=` closes nothing.

@@ -1,5 +1,6 @@
 #include "dialect/foreign/attribute_forms.h"
 
+#include "dialect/source_text.h"
 #include "support/status.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -128,7 +129,7 @@ private:
       else if (!skipOpening(open) && !skipWord())
         return parser.emitError(parser.getCurrentLocation(), "expected a closing bracket");
     }
-    source.append(first, last + 1);
+    source += withoutComments(StringRef(first, last + 1 - first));
     return success();
   }
 

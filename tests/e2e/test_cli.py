@@ -229,6 +229,21 @@ def test_a_zero_in_a_string_does_not_make_text_binary():
     assert '#x<"a\0b">' in tacctl("convert", "-", "-o", "-", input=source).stdout
 
 
+@pytest.mark.parametrize("gap", ["\0", "// a > b\n", '// 5" (\r\n', "// [2]\r"])
+def test_what_lies_between_the_tokens_of_an_attribute_changes_nothing(gap):
+    def converted(between):
+        source = f"""func.func @f(%a: tensor<4x4xf32> loc("a")) {{
+          %0 = stablehlo.dot_general %a, %a, contracting_dims = [1] x [0],
+              algorithm = <name = "a//b",{between}count = 1>
+              : (tensor<4x4xf32>, tensor<4x4xf32>) -> tensor<4x4xf32>
+          return
+        }}"""
+        return tacctl("convert", "-", "-o", "-", input=source).stdout
+
+    assert '<name = "a//b", count = 1>' in converted(" ")
+    assert converted(gap).split() == converted(" ").split()
+
+
 def test_a_stored_plan_is_shown_and_replaced(chain, tmp_path):
     first, second = tmp_path / "first.tflite", tmp_path / "second.TFLITE"
     assert "holds no plan" in refusal("show", chain[0])
