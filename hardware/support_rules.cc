@@ -47,6 +47,53 @@ bool allows(const Names &names, StringRef name) {
   return names.empty() || llvm::is_contained(names, name);
 }
 
+std::string describe(const v1::Condition::Operand &operand) {
+  SmallVector<std::string> parts;
+  if (operand.has_constant())
+    parts.emplace_back(operand.constant() ? "is constant" : "is not constant");
+  if (!operand.types().empty())
+    parts.push_back("is one of " + describe(operand.types()));
+  if (operand.has_rank())
+    parts.push_back("has rank " + describe(operand.rank()));
+  for (const v1::Condition::Dimension &dimension : operand.dimensions())
+    parts.push_back(text("has {0} in dimension {1}", describe(dimension.size()), dimension.axis()));
+  if (operand.per_tensor() || operand.not_blockwise())
+    parts.emplace_back(operand.per_tensor() ? "has one scale" : "is not quantized blockwise");
+  return text("operand {0} {1}", operand.index(),
+              parts.empty() ? "is present" : llvm::join(parts, " and "));
+}
+
+std::string describe(const v1::Condition &condition) {
+  switch (condition.kind_case()) {
+  case v1::Condition::kAttribute:
+    return text("{0} is {1}", printable(condition.attribute().name()),
+                condition.attribute().has_range() ? describe(condition.attribute().range())
+                                                  : describe(condition.attribute().one_of()));
+  case v1::Condition::kOperand:
+    return describe(condition.operand());
+  case v1::Condition::kConsumer:
+    return "its one consumer is one of " + describe(condition.consumer().op());
+  case v1::Condition::kPredicate:
+    return v1::Condition::Predicate_Name(condition.predicate()) + " holds";
+  case v1::Condition::kRunTimeInputs:
+    return "the number of operands that are not constant is " +
+           describe(condition.run_time_inputs());
+  case v1::Condition::kInputs:
+    return "the number of operands is " + describe(condition.inputs());
+  case v1::Condition::KIND_NOT_SET:
+    break;
+  }
+  return "";
+}
+
+/// Such as " when padding is SAME". Without it, a limit would read as if it always held.
+std::string describeScope(const v1::OpSupport &rule) {
+  std::string scope;
+  for (const v1::Condition &condition : rule.when())
+    scope += (scope.empty() ? " when " : " and ") + describe(condition);
+  return scope;
+}
+
 bool isSimpleBroadcast(const OpView &op) {
   const auto [low, high] =
       std::ranges::minmax({&op.input(0), &op.input(1)}, {}, &TensorFacts::rank);
@@ -85,8 +132,10 @@ public:
     if (device.rules.single_batch() && !op.partAttributes)
       checkSingleBatch();
     for (const v1::OpSupport *rule : own)
-      if ((passes || sentences) && applies(*rule))
+      if ((passes || sentences) && applies(*rule)) {
+        scope = sentences ? describeScope(*rule) : "";
         checkRule(*rule);
+      }
     return passes;
   }
 
@@ -94,7 +143,7 @@ private:
   template <typename Sentence>
   bool expect(bool holds, Sentence sentence) {
     if (!holds && sentences)
-      if (std::string made = context + sentence(); !llvm::is_contained(*sentences, made))
+      if (std::string made = context + sentence() + scope; !llvm::is_contained(*sentences, made))
         sentences->push_back(std::move(made));
     passes &= holds;
     return holds;
@@ -202,15 +251,17 @@ private:
     expect(rules.dynamic_tensors() || !tensor.dynamic, [&] {
       return text("{0} is dynamic: its shape is known only at run time", describe(tensor));
     });
-    const auto addsType = [&](const v1::OpSupport *rule) {
-      return llvm::is_contained(rule->extra_types(), tensor.element.name);
-    };
-    expect(tensor.constant || allows(rules.types(), tensor.element.name) ||
-               llvm::any_of(own, addsType),
-           [&] {
-             return text("{0} is {1}, and must be one of {2}", describe(tensor),
-                         tensor.element.name, describe(rules.types()));
-           });
+    if (tensor.constant || allows(rules.types(), tensor.element.name))
+      return;
+    SmallVector<StringRef> allowed(rules.types().begin(), rules.types().end());
+    for (const v1::OpSupport *rule : own)
+      for (const std::string &type : rule->extra_types())
+        if (!llvm::is_contained(allowed, type))
+          allowed.push_back(type);
+    expect(llvm::is_contained(allowed, tensor.element.name), [&] {
+      return text("{0} is {1}, and must be one of {2}", describe(tensor), tensor.element.name,
+                  printable(llvm::join(allowed, ", ")));
+    });
   }
 
   void checkSingleBatch() {
@@ -298,7 +349,8 @@ private:
   void check(v1::Condition::Predicate predicate) {
     if (predicate == v1::Condition::PREDICATE_SIMPLE_BROADCAST)
       expect(isSimpleBroadcast(op), [&] {
-        return text("it cannot broadcast [{0:$[x]}] with [{1:$[x]}]",
+        return text("it cannot broadcast [{0:$[x]}] with [{1:$[x]}]; unequal ranks above 1 must be "
+                    "[1xHxWxC] with rank 3 or with [1x1], or [BxHxWxC] with [BxC]",
                     llvm::iterator_range(op.input(0).shape),
                     llvm::iterator_range(op.input(1).shape));
       });
@@ -343,6 +395,8 @@ private:
   const ModelFacts &facts;
   std::vector<std::string> *sentences;
   std::string context;
+  /// Ends each sentence of a rule that applies only to some ops.
+  std::string scope;
   bool passes = true;
 };
 

@@ -37,7 +37,9 @@ TEST(GpuRules, Broadcasts) {
   EXPECT_EQ(add("2x3x3x8xf32", "8xf32"), "accepted");
   EXPECT_EQ(add("1x3x3x8xf32", "3x3x8xf32"), "accepted");
   EXPECT_EQ(add("2x3x3x8xf32", "2x8xf32"), "accepted");
-  EXPECT_EQ(add("2x3x3x8xf32", "3x3x8xf32"), "it cannot broadcast [2x3x3x8] with [3x3x8]");
+  EXPECT_THAT(
+      add("2x3x3x8xf32", "3x3x8xf32"),
+      HasSubstr("it cannot broadcast [2x3x3x8] with [3x3x8]; unequal ranks above 1 must be"));
 }
 
 TEST(GpuRules, OperandsAndNeighbours) {
@@ -53,7 +55,7 @@ TEST(GpuRules, OpsThatFailOnlyAtInitialization) {
     return gpu({"conv_2d", {"1x4x4x8xf32", filter, "none"}, "1x4x4x8xf32", window(1)});
   };
   EXPECT_EQ(grouped("1.0 : 8x1x1x4xf32"), "accepted");
-  EXPECT_EQ(grouped("8x1x1x4xf32"), "the convolution is grouped");
+  EXPECT_EQ(grouped("8x1x1x4xf32"), "the convolution is grouped when operand 1 is not constant");
   EXPECT_THAT(gpu({"batch_matmul", {"2x3x4xf32", "1.0 : 2x4x5xf32"}, "2x3x5xf32"}),
               HasSubstr("the rank of operand 1 is 3, and must be 2"));
 }
