@@ -2,6 +2,7 @@
 
 #include "cost_models/calibration/benchmark_report.h"
 #include "cost_models/calibration/measurement_table.h"
+#include "cost_models/calibration/report_devices.h"
 #include "dialect/attributes.h"
 #include "dialect/context.h"
 #include "dialect/op_semantics.h"
@@ -11,6 +12,8 @@
 #include "partitioner/search/baselines.h"
 #include "support/files.h"
 #include "support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <filesystem>
 
@@ -73,42 +76,114 @@ public:
     return kernels(device, ops.slice(first, last - first + 1));
   }
 
-  /// Rows of operators are on the host. All others together are the delegate, on `device`.
-  absl::Status addReport(ArrayRef<TimedNode> nodes, int device,
-                         std::vector<Observation> &observations) const {
-    Observation delegated = blank(device, "delegated parts of models");
-    bool includesHandover = false;
+  /// Each operator's row is one observation of the host. The rows of delegates make one
+  /// observation for each device, of all the ops that it ran.
+  absl::Status addReport(std::vector<TimedNode> rows, const v1::Profile &profile,
+                         StringRef accelerator, std::vector<Observation> &observations) const {
+    const bool hasHexagon =
+        llvm::any_of(rows, [](const TimedNode &row) { return row.device == DeviceKind::Dsp; });
     DenseSet<Operation *> timed;
     std::map<int, std::vector<Operation *>> operators;
-    for (const TimedNode &node : nodes) {
-      if (node.isDelegateKernel || StringRef(node.type).contains("Delegate")) {
-        delegated.measuredUs += node.subgraph == 0 ? node.usPerCall * node.calls : 0;
-        includesHandover |= !node.isDelegateKernel;
+    std::vector<TimedNode> kept;
+    for (TimedNode &row : rows) {
+      if (!operators.contains(row.subgraph))
+        operators[row.subgraph] = operatorsOf(row.subgraph);
+      TAC_ASSIGN_OR_RETURN(Operation * op, identify(row, operators[row.subgraph]));
+      // With its own profiling on, the Hexagon delegate adds a row in cycles for each of its ops.
+      if (op && hasHexagon && !isBuiltinName(row.type) && !isCustom(op))
         continue;
-      }
-      if (!operators.contains(node.subgraph))
-        operators[node.subgraph] = operatorsOf(node.subgraph);
-      Operation *op = find(operators[node.subgraph], node);
+      kept.push_back(row);
       if (!op)
-        return invalid("{0} has no {1} operator that writes {2}; is it the model that was timed?",
-                       quote(name), printable(node.type), quote(node.outputs));
+        continue;
       timed.insert(op);
       // The time of a control-flow op is that of its bodies.
-      if (node.usPerCall > 0 && !facts->isConstant(op) && !isControlFlow(payloadOf(op)))
-        observations.emplace_back(kernels(search::host, op)).measuredUs = node.usPerCall;
+      if (row.usPerCall > 0 && !facts->isConstant(op) && !isControlFlow(payloadOf(op)))
+        observations.emplace_back(kernels(search::host, op)).measuredUs = row.usPerCall;
     }
-    const auto rest = llvm::filter_to_vector(sites.front().ops,
-                                             [&](Operation *op) { return !timed.contains(op); });
-    if (delegated.measuredUs <= 0 || rest.empty())
-      return absl::OkStatus();
-    addKernels(delegated, device, rest, 1);
-    if (includesHandover)
-      addHandover(delegated, device, rest, 1);
-    observations.push_back(std::move(delegated));
+
+    TAC_ASSIGN_OR_RETURN(const auto times, delegatedTimes(kept, profile, accelerator));
+    TAC_ASSIGN_OR_RETURN(auto opsByDevice, delegatedOps(times, timed));
+    for (const DelegatedTime &time : times) {
+      const std::vector<Operation *> &ops = opsByDevice[time.device];
+      if (time.microseconds <= 0 || ops.empty())
+        continue;
+      Observation &delegated =
+          observations.emplace_back(blank(time.device, "delegated parts of models"));
+      delegated.measuredUs = time.microseconds;
+      addKernels(delegated, time.device, ops, 1);
+      if (time.includesTransfers)
+        addHandover(delegated, time.device, ops, 1);
+    }
     return absl::OkStatus();
   }
 
 private:
+  static bool isCustom(Operation *op) { return opType(payloadOf(op)).starts_with("custom"); }
+
+  /// Such as "CONV_2D", perhaps with a description after a slash.
+  static bool isBuiltinName(StringRef type) {
+    return llvm::none_of(type.split('/').first, llvm::isLower);
+  }
+
+  /// The operator that a row times, or null if the row is a delegate's. Corrects the row's kind
+  /// where only the model shows it.
+  absl::StatusOr<Operation *> identify(TimedNode &row, ArrayRef<Operation *> operators) const {
+    const bool isInModel = row.index && *row.index < operators.size();
+    // The Flex delegate numbers its kernels as the model does its operators.
+    if (row.kind == TimedNode::Kind::DelegateKernel && isInModel &&
+        opType(payloadOf(operators[*row.index])) == "custom:Flex" + row.type) {
+      row.kind = TimedNode::Kind::Operator;
+      return operators[*row.index];
+    }
+    // A delegate's nodes are numbered after the model's operators.
+    if (row.kind == TimedNode::Kind::Operator && row.index && !isInModel &&
+        !isBuiltinName(row.type)) {
+      row.kind = TimedNode::Kind::DelegateNode;
+      row.device = deviceKindOfDelegate(row.type);
+    }
+    if (row.kind != TimedNode::Kind::Operator)
+      return nullptr;
+    if (Operation *op = find(operators, row))
+      return op;
+    return invalid("{0} has no {1} operator that writes {2}; is it the model that was timed?",
+                   quote(name), printable(row.type), quote(row.outputs));
+  }
+
+  /// Shares the ops that have no row of their own among the delegates. A report does not list a
+  /// delegate's ops, so where several ran, the profile's rules decide what each accelerator took.
+  absl::StatusOr<std::map<int, std::vector<Operation *>>>
+  delegatedOps(ArrayRef<DelegatedTime> times, const DenseSet<Operation *> &timed) const {
+    const Site &site = sites.front();
+    const auto refuse = [&](const std::string &cause) {
+      return invalid("several delegates ran, and their ops cannot be told apart: by the profile, "
+                     "{0}. Time one delegate at a time, with --use_xnnpack=false",
+                     cause);
+    };
+    DenseMap<Operation *, int> deviceOf;
+    if (times.size() > 1) {
+      const search::Problem problem = extractProblem(*facts, sites, targets);
+      TAC_ASSIGN_OR_RETURN(const auto topology, search::Topology::of(problem.graphs.front()));
+      for (const DelegatedTime &time : times) {
+        if (time.device == search::host)
+          continue;
+        const search::DelegateRun run(problem, topology, time.device);
+        for (const search::Partition &partition : run.pieces().take_front(time.partitions))
+          for (const int op : partition.ops)
+            if (!deviceOf.try_emplace(site.ops[op], time.device).second)
+              return refuse(text("two of them take op {0}", op));
+      }
+    }
+    std::map<int, std::vector<Operation *>> ops;
+    for (Operation *op : site.ops)
+      if (!timed.contains(op) && !times.empty())
+        ops[deviceOf.lookup_or(op, times.size() == 1 ? times.front().device : search::host)]
+            .push_back(op);
+    for (const DelegatedTime &time : times)
+      if (times.size() > 1 && !ops.contains(time.device))
+        return refuse(text("no op is left for {0}", targets[time.device].device.name()));
+    return ops;
+  }
+
   Observation blank(int device, std::string subject) const {
     return {.device = device, .name = name, .family = name, .subject = std::move(subject)};
   }
@@ -241,16 +316,8 @@ private:
   absl::Status addReport(const MeasurementFile &file, ArrayRef<TimedNode> nodes) {
     if (file.model.empty())
       return invalid("a report of benchmark_model needs --model, the model that was timed");
-    const auto isGpu = [](const TimedNode &node) {
-      return StringRef(node.type).contains("GpuDelegate");
-    };
-    if (file.device.empty() && llvm::any_of(nodes, isGpu))
-      return invalid("a GPU delegate ran here, so --device must name the device");
-    TAC_ASSIGN_OR_RETURN(
-        const int device,
-        findDeviceIndex(profile, file.device.empty() ? profile.devices(0).name() : file.device));
     TAC_RETURN_IF_ERROR(use(file.model));
-    return model->addReport(nodes, device, observations);
+    return model->addReport(nodes, profile, file.device, observations);
   }
 
   absl::Status addRow(const Measurement &row, const std::filesystem::path &folder) {

@@ -8,7 +8,7 @@ namespace tac {
 /// A file of measurements: a table, or one of benchmark_model's reports.
 struct MeasurementFile {
   std::string path;
-  /// For a report: the model that ran, and the device of its delegate, which defaults to the host.
+  /// For a report: the model that ran, and the device of its accelerator's delegate, if given.
   std::string model;
   std::string device;
 };

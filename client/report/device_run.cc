@@ -1,6 +1,7 @@
 #include "client/report/device_run.h"
 
 #include "client/report/plan_totals.h"
+#include "support/delegate_names.h"
 #include "support/text.h"
 
 #include <set>
@@ -17,17 +18,10 @@ std::string deviceOf(const std::string &delegate, const v1::Plan &plan,
   for (const auto &[name, device] : devices)
     if (sameName(name, delegate))
       return device;
-  const auto isNamed = [&](std::initializer_list<llvm::StringRef> words) {
-    return llvm::any_of(
-        words, [&](auto word) { return llvm::StringRef(delegate).contains_insensitive(word); });
-  };
-  if (isNamed({"xnnpack", "flex"}))
+  const DeviceKind kind = deviceKindOfDelegate(delegate);
+  if (kind == DeviceKind::Host)
     return hostOf(plan);
-  if (isNamed({"gpu", "metal", "opencl", "drift", "litert_cl"}))
-    return "GPU";
-  if (isNamed({"hexagon"}))
-    return "DSP";
-  return isNamed({"qnn", "dispatch", "npu"}) ? "NPU" : printable(delegate);
+  return kind == DeviceKind::Unknown ? printable(delegate) : acceleratorName(kind).str();
 }
 
 /// The operators of one subgraph of a run.

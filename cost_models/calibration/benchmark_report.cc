@@ -19,18 +19,42 @@ std::optional<litert::BenchmarkProfile> asProto(StringRef contents) {
   return isValid ? std::optional(std::move(profile)) : std::nullopt;
 }
 
+/// A kernel's row does not name its delegate. XNNPACK's labels are capitalized and give a layout or
+/// a type, as in "Convolution (NHWC, F32) IGEMM". A GPU's are in lower case: "convolution_2d 3".
+DeviceKind deviceKindOfKernel(StringRef label) {
+  if (label.empty())
+    return DeviceKind::Unknown;
+  if (llvm::isLower(label.front()))
+    return DeviceKind::Gpu;
+  return label.contains(" (") ? DeviceKind::Host : DeviceKind::Unknown;
+}
+
 /// A name is "[outputs]:index", "[outputs]" or "Delegate/label:n".
 TimedNode nodeNamed(int subgraph, StringRef type, StringRef name) {
-  TimedNode node{.subgraph = subgraph,
-                 .type = type.str(),
-                 .outputs = name.str(),
-                 .isDelegateKernel = !name.starts_with("[")};
+  TimedNode node{.subgraph = subgraph, .type = type.str(), .outputs = name.str()};
+  if (name.starts_with("Delegate/")) {
+    node.kind = TimedNode::Kind::DelegateKernel;
+    node.device = deviceKindOfKernel(type);
+  } else if (type.contains("Delegate") || type.starts_with("LITERT_")) {
+    node.kind = TimedNode::Kind::DelegateNode;
+    node.device = deviceKindOfDelegate(type);
+  }
   const auto [outputs, suffix] = name.rsplit(':');
-  if (size_t index = 0; outputs.ends_with("]") && llvm::to_integer(suffix, index, 10)) {
+  const bool canHaveIndex = outputs.ends_with("]") || node.kind == TimedNode::Kind::DelegateKernel;
+  if (size_t index = 0; canHaveIndex && llvm::to_integer(suffix, index, 10)) {
     node.outputs = outputs;
     node.index = index;
   }
   return node;
+}
+
+/// False for the runtime's own events, such as "AllocateTensors/0", and for the rows in which
+/// LiteRT's GPU accelerator times its buffer copies.
+bool timesComputation(const TimedNode &node) {
+  if (node.kind == TimedNode::Kind::DelegateKernel)
+    return node.type != "UploadOrBindTensorBuffer" &&
+           node.type != "DownloadGpuMemoryToTensorBufferGpuMemory";
+  return node.outputs.starts_with('[');
 }
 
 std::vector<TimedNode> nodesOf(const litert::BenchmarkProfile &profile) {
@@ -107,9 +131,12 @@ bool isBenchmarkReport(StringRef contents) {
 
 absl::StatusOr<std::vector<TimedNode>> parseBenchmarkReport(StringRef contents,
                                                             StringRef fileName) {
-  if (const std::optional<litert::BenchmarkProfile> profile = asProto(contents))
-    return nodesOf(*profile);
-  return nodesOf(withPlainLines(contents), fileName);
+  const std::optional<litert::BenchmarkProfile> profile = asProto(contents);
+  absl::StatusOr<std::vector<TimedNode>> nodes =
+      profile ? nodesOf(*profile) : nodesOf(withPlainLines(contents), fileName);
+  if (nodes.ok())
+    std::erase_if(*nodes, std::not_fn(timesComputation));
+  return nodes;
 }
 
 } // namespace tac

@@ -126,6 +126,14 @@ def test_diff_of_a_partitioned_file_and_its_run(tmp_path):
         assert "not of one model" in refusal("diff", out, other)
 
 
+@pytest.mark.parametrize("gpu", ["LITERT_OPENGL", "LITERT_VULKAN", "LITERT_WEBGPU"])
+def test_diff_knows_the_device_of_each_litert_delegate(gpu, tmp_path):
+    out = tmp_path / "out.tflite"
+    tacctl("partition", *blocked_chain(tmp_path), "-o", out)
+    run = record_run(out, (gpu, [0, 1]), (gpu, [4, 5]), ("YNNPackDelegate", [2, 3]))
+    assert "same device" in tacctl("diff", out, run, "--gate-moved=0").stdout
+
+
 def test_diff_of_a_plan_and_a_run_of_the_original_skips_constant_ops(tmp_path):
     model = Model()
     g = model.main

@@ -34,7 +34,7 @@ Action declareCalibrate(CLI::App &command, JobFlags & /*job*/) {
   addList(command, "--model", flags.models, "MODEL",
           "What a report timed: once, or once for each file");
   addList(command, "--device", flags.devices, "DEVICE",
-          "Where a report's delegate ran; the host by default");
+          "Where a report's accelerator delegate ran, if its rows do not show that");
   command.add_option("--source", flags.source, "What to record as the source of the figures");
   command.add_flag("--estimate", flags.isEstimate, "Mark all fitted figures as estimates");
   command
