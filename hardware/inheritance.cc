@@ -72,7 +72,7 @@ void applyOverrides(v1::Profile &base, const v1::Profile &child) {
   if (!child.description().empty())
     base.set_description(child.description());
   for (const v1::Device &device : child.devices()) {
-    // An error that was measured with other figures says nothing of these.
+    // The parent's accuracy does not hold for a device whose coefficients have changed.
     if (device.remove() || device.has_handover() || !device.kernels().empty() ||
         !device.op_costs().empty())
       llvm::erase_if(*base.mutable_accuracy(), [&](const v1::Accuracy &old) {

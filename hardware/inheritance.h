@@ -14,10 +14,10 @@ std::vector<llvm::StringRef> builtinRuleSetNames();
 /// Null if there is none of this name. It lives as long as the program.
 const v1::SupportRules *builtinRuleSet(llvm::StringRef name);
 
-/// Changes `base` as `child`, which inherits from it, says.
+/// Applies the overrides of `child` to `base`, its parent.
 void applyOverrides(v1::Profile &base, const v1::Profile &child);
 
-/// Copies what `source` says of a whole device, which is all but its lists of ops.
+/// Copies the device-wide settings that `source` states, but not its lists of ops.
 void overrideSettings(v1::SupportRules &target, const v1::SupportRules &source);
 
 } // namespace tac

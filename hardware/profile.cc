@@ -23,7 +23,7 @@ constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_
 #include <hardware/builtin_profiles.inc>
 });
 
-/// The line of the deepest part of `path` that the text has.
+/// The line of the field at `path`, or else of its nearest ancestor that appears in the text.
 int lineOf(const ParseTree &root, const FieldPath &path) {
   int line = 0;
   const ParseTree *tree = &root;
@@ -39,7 +39,7 @@ int lineOf(const ParseTree &root, const FieldPath &path) {
   return line + 1;
 }
 
-/// `children` are the files that wait for this one, as absolute paths.
+/// `children` are the absolute paths of the files that inherit from this one, to detect a cycle.
 absl::StatusOr<v1::Profile> readFile(const std::string &path, std::vector<std::string> children);
 
 absl::StatusOr<v1::Profile> parentOf(const v1::Profile &child,

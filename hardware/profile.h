@@ -24,7 +24,8 @@ absl::Status unknownProfile(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef
 /// Reads and checks a profile, and merges in what it inherits. Errors give the file and the line.
 absl::StatusOr<v1::Profile> readProfile(const std::string &path);
 
-/// Whether `--profile` means a file: it has a folder or an extension, or only a file has the name.
+/// Whether a `--profile` value is a path: it has a folder or an extension, or it is the name of an
+/// existing file and of no built-in profile.
 bool namesProfileFile(llvm::StringRef nameOrPath);
 
 /// A built-in profile, or a file.

@@ -19,8 +19,8 @@ namespace pb = google::protobuf;
 
 /// The search keeps sets of devices in 32 bits.
 constexpr int mostDevices = 32;
-/// Far above any real figure, and low enough that sums stay finite.
-constexpr double largestFigure = 1e12;
+/// Far above any real coefficient, and low enough that sums stay finite.
+constexpr double largestCoefficient = 1e12;
 
 using Complaint = std::optional<std::string>;
 
@@ -40,9 +40,9 @@ Complaint checkString(const pb::FieldDescriptor &field, llvm::StringRef value) {
   return std::nullopt;
 }
 
-Complaint checkFigure(const pb::FieldDescriptor &field, double value) {
+Complaint checkNumber(const pb::FieldDescriptor &field, double value) {
   const bool isBound = field.containing_type() == v1::Range::descriptor();
-  if (!std::isfinite(value) || (!isBound && (value < 0 || value > largestFigure)))
+  if (!std::isfinite(value) || (!isBound && (value < 0 || value > largestCoefficient)))
     return text("{0} is {1:e2}, and must be {2}", field.name(), value,
                 isBound ? "finite" : "from 0 to 1e12");
   return std::nullopt;
@@ -101,7 +101,7 @@ Complaint checkValue(const pb::Message &message, FieldPath &path) {
     return checkString(*field, index < 0 ? values.GetString(message, field)
                                          : values.GetRepeatedString(message, field, index));
   case pb::FieldDescriptor::CPPTYPE_DOUBLE:
-    return checkFigure(*field, values.GetDouble(message, field));
+    return checkNumber(*field, values.GetDouble(message, field));
   case pb::FieldDescriptor::CPPTYPE_ENUM:
     if (const int number = index < 0 ? values.GetEnumValue(message, field)
                                      : values.GetRepeatedEnumValue(message, field, index);
@@ -113,7 +113,7 @@ Complaint checkValue(const pb::Message &message, FieldPath &path) {
   }
 }
 
-/// Leaves `path` at the fault.
+/// Checks a message and all within it. On a fault, `path` is left pointing to it.
 Complaint walk(const pb::Message &message, FieldPath &path) {
   std::vector<const pb::FieldDescriptor *> fields;
   message.GetReflection()->ListFields(message, &fields);
@@ -135,13 +135,13 @@ std::optional<ProfileFault> findFault(const v1::Profile &profile) {
   FieldPath path;
   if (Complaint complaint = walk(profile, path))
     return ProfileFault{std::move(path), *std::move(complaint)};
-  const auto pricesAll = [](const v1::KernelCost &cost) {
+  const auto isDefault = [](const v1::KernelCost &cost) {
     return cost.kernel() == v1::KERNEL_CLASS_UNSPECIFIED &&
            cost.precision() == v1::PRECISION_UNSPECIFIED;
   };
   for (const auto [index, device] : llvm::enumerate(profile.devices()))
     if (profile.inherits().empty() &&
-        (device.remove() || llvm::none_of(device.kernels(), pricesAll)))
+        (device.remove() || llvm::none_of(device.kernels(), isDefault)))
       return ProfileFault{
           {{v1::Profile::descriptor()->FindFieldByName("devices"), index}},
           text(device.remove() ? "there is no inherited device {0} to remove"

@@ -15,8 +15,8 @@ struct ProfileFault {
   std::string message;
 };
 
-/// The first thing in a profile that its syntax allows but that cannot be meant.
-/// One that inherits is not yet required to be complete.
+/// The first semantic error in a profile, such as an unknown op type or a negative cost. A profile
+/// that inherits need not be complete.
 std::optional<ProfileFault> findFault(const v1::Profile &profile);
 
 } // namespace tac

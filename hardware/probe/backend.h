@@ -20,7 +20,7 @@ namespace tac::probe {
 enum class Kernel : std::uint8_t { Matmul, Depthwise, Add };
 
 struct Task {
-  /// Of the two operands and the result.
+  /// The element counts of the two operands and the result.
   std::array<size_t, 3> elementCounts() const;
   double flops() const;
 

@@ -12,7 +12,7 @@ namespace {
 
 using enum Kernel;
 
-/// Layers of mobile networks: products on one row and on many, filters, and sums.
+/// Typical layers of mobile networks: matrix products, depthwise filters and additions.
 constexpr auto tasks = std::to_array<Task>({
     {Matmul, {1, 64, 64}},
     {Matmul, {1, 256, 512}},
@@ -85,7 +85,7 @@ public:
     return medianUs([&] { return session.run({Add, {1}}, 1); });
   }
 
-  /// Enough runs in one submission that the launch hardly counts.
+  /// Repeats the task within one submission until the launch time is negligible.
   absl::StatusOr<double> kernelUs(const Task &task, double launchUs) {
     TAC_RETURN_IF_ERROR(checkResult(task));
     TAC_ASSIGN_OR_RETURN(const double onceUs, medianUs([&] { return session.run(task, 1); }));
@@ -141,7 +141,7 @@ private:
 
   Session &session;
   size_t elementBytes;
-  /// The bits of each whole number from -largestSum on.
+  /// The device's encoding of each integer, starting at -largestSum.
   std::vector<uint32_t> encodings;
   std::minstd_rand random;
 };

@@ -18,7 +18,7 @@ struct Report {
   bool usedHalf = false;
   /// From submitting a trivial kernel to knowing that it has run.
   double launchUs = 0;
-  /// Without the launch.
+  /// These times do not include the launch.
   std::vector<std::pair<Task, double>> kernels;
   std::vector<Transfer> transfers;
 };

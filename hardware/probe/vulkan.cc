@@ -15,7 +15,7 @@ constexpr auto shaders = std::to_array<std::pair<std::string_view, std::string_v
 #include <hardware/probe/spirv.inc>
 });
 
-/// Vulkan's C++ bindings throw; this is where that ends.
+/// Turns the exceptions of Vulkan's C++ bindings into statuses.
 template <typename Action>
 auto guarded(Action action) -> decltype(action()) {
   try {
