@@ -28,8 +28,12 @@ std::string printable(llvm::StringRef raw) {
 }
 
 std::string quote(llvm::StringRef name) {
-  constexpr size_t longest = 200;
-  return "'" + printable(name.take_front(longest)) + (name.size() > longest ? "...'" : "'");
+  constexpr size_t head = 40;
+  constexpr size_t tail = 160;
+  if (name.size() <= head + tail)
+    return "'" + printable(name) + "'";
+  // Paths, and the names that PyTorch gives to tensors, differ at their ends.
+  return "'" + printable(name.take_front(head)) + "..." + printable(name.take_back(tail)) + "'";
 }
 
 bool sameName(llvm::StringRef a, llvm::StringRef b) {
@@ -69,6 +73,14 @@ std::string didYouMean(llvm::StringRef typed, llvm::ArrayRef<llvm::StringRef> kn
       nearest.push_back(quote(name));
   }
   return nearest.empty() ? "" : text("; did you mean {0}?", llvm::join(nearest, " or "));
+}
+
+std::string percentage(double share) {
+  return share > 0 && share < 0.005 ? "under 1%" : text("{0:P0}", share);
+}
+
+std::string byteSize(double bytes) {
+  return bytes < 1e6 ? text("{0:F1} kB", bytes / 1e3) : text("{0:F1} MB", bytes / 1e6);
 }
 
 std::string milliseconds(double us) { return text("{0:F3} ms", us / 1000); }

@@ -11,7 +11,7 @@ namespace tac {
 /// Valid UTF-8 without control characters, which become \xNN: safe in a terminal, log or proto.
 std::string printable(llvm::StringRef raw);
 
-/// A name in quotes for a message: printable, and cut short if it is very long.
+/// A name in quotes for a message: printable, and without its middle if it is very long.
 std::string quote(llvm::StringRef name);
 
 /// Compares names as users type them, ignoring letter case and spaces.
@@ -28,6 +28,12 @@ std::string counted(size_t count, llvm::StringRef noun);
 /// The end of an error about a mistyped name, such as "; did you mean 'GPU'?". Empty if none of
 /// `known` is near.
 std::string didYouMean(llvm::StringRef typed, llvm::ArrayRef<llvm::StringRef> known);
+
+/// "12%", or "under 1%" for a share that is above zero and would round to it.
+std::string percentage(double share);
+
+/// "12.5 kB" below a megabyte, else as in "118.0 MB".
+std::string byteSize(double bytes);
 
 /// "8.886 ms".
 std::string milliseconds(double us);

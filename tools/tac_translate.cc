@@ -83,7 +83,9 @@ absl::Status translate(const Flags &flags) {
                                                                 : flags.metadataPath(),
                      writer);
   };
-  TAC_ASSIGN_OR_RETURN(const v1::JobSummary summary, runJob(job, model->getBuffer(), stage));
+  absl::StatusOr<v1::JobSummary> result = runJob(job, model->getBuffer(), stage);
+  TAC_RETURN_IF_ERROR(model->checkUnchanged());
+  TAC_ASSIGN_OR_RETURN(const v1::JobSummary summary, std::move(result));
   for (const std::string &warning : summary.warnings())
     llvm::errs() << "tac-translate: warning: " << printable(warning) << '\n';
   return files.commit();

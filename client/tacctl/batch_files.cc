@@ -114,11 +114,16 @@ absl::StatusOr<std::vector<JobFlags>> jobsFor(const JobFlags &flags, const Batch
   }
 
   std::vector<JobFlags> jobs;
-  std::set<fs::path> taken;
+  // Symbolic links can lead two paths to one file.
+  const auto resolved = [](const fs::path &path) { return resolveOutputPath(path).value_or(path); };
+  std::set<std::string> read;
+  for (const std::string &input : inputs.paths)
+    read.insert(resolved(input));
+  std::set<std::string> taken;
   const auto claim = [&](const fs::path &path) -> absl::Status {
-    if (inputs.normalPaths.contains(normal(path)))
+    if (read.contains(resolved(path)))
       return {badUsage, text("{0} is an input, and would be overwritten", quote(path.string()))};
-    if (!taken.insert(normal(path)).second)
+    if (!taken.insert(resolved(path)).second)
       return {badUsage, text("two outputs would go to {0}", quote(path.string()))};
     return absl::OkStatus();
   };

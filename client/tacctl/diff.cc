@@ -40,6 +40,7 @@ absl::StatusOr<Side> read(const std::string &path) {
   if (withoutByteOrderMark(bytes).ltrim().starts_with("{"))
     return planInJson(bytes, path);
   absl::StatusOr<v1::Plan> stored = readStoredPlan(bytes, path);
+  TAC_RETURN_IF_ERROR(file->checkUnchanged());
   if (!stored.ok())
     return invalid(
         "{0}\ndiff takes a plan's JSON, a partitioned .tflite file, or benchmark_model's "
