@@ -1,5 +1,6 @@
 #include "partitioner/job_limits.h"
 
+#include "dialect/call_graph.h"
 #include "dialect/context.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -45,6 +46,24 @@ uint64_t largestTensorOf(Operation *op) {
   return largest;
 }
 
+/// Nested calls can double a model at each level, so this counts them without inlining any.
+uint64_t opsOnceInlined(ModuleOp module) {
+  const CallGraph calls(module);
+  DenseMap<Operation *, uint64_t> sizes;
+  uint64_t total = 0;
+  for (func::FuncOp function : llvm::reverse(calls.callersFirst())) {
+    uint64_t size = 0;
+    function.getBody().walk([&](Operation *op) {
+      size = llvm::SaturatingAdd<uint64_t>(size, op->hasTrait<OpTrait::IsTerminator>() ? 0 : 1);
+      for (const auto &[role, callee] : calls.calleesOf(op))
+        size = llvm::SaturatingAdd(size, sizes.lookup(callee));
+    });
+    sizes[function] = size;
+    total = llvm::SaturatingAdd(total, calls.isEntry(function) ? size : 0);
+  }
+  return total;
+}
+
 } // namespace
 
 absl::Status checkLimits(Operation *module, const JobLimits &limits) {
@@ -68,6 +87,10 @@ absl::Status checkLimits(Operation *module, const JobLimits &limits) {
       for (Operation &inner : region.getOps())
         pending.emplace_back(&inner, depth + 1);
   }
+  if (auto whole = dyn_cast<ModuleOp>(module); whole && opsOnceInlined(whole) > limits.ops)
+    return refuse(module, text("with its calls inlined, the model has more ops than the server's "
+                               "limit of {0}",
+                               limits.ops));
   return absl::OkStatus();
 }
 

@@ -16,7 +16,8 @@ namespace tac {
 struct JobLimits {
   static constexpr uint64_t none = std::numeric_limits<uint64_t>::max();
 
-  /// All operations of the module, with constants and functions.
+  /// All operations of the module, with constants and functions; and again with each call counted
+  /// as the ops of its callee.
   uint64_t ops = none;
   /// Regions within regions. A function's body is at depth 2.
   uint64_t nesting = none;

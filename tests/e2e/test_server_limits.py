@@ -38,18 +38,34 @@ def splat(shape):
     return f"func.func @main() -> {kind} {{\n{constant}\nreturn %0 : {kind} }}"
 
 
+def doubling(levels):
+    """Each function calls the next twice."""
+    t = "tensor<8xf32>"
+    source = f'func.func private @f{levels}(%x: {t}) -> {t} {{\n%y = "tfl.abs"(%x) : ({t}) -> {t}\n'
+    for level in range(levels):
+        call = f"call @f{level + 1}"
+        name = f"private @f{level}" if level else "@main"
+        source += f"""return %y : {t} }}
+          func.func {name}(%x: {t}) -> {t} {{
+          %h = {call}(%x) : ({t}) -> {t}
+          %y = {call}(%h) : ({t}) -> {t}
+          """
+    return source + f"return %y : {t} }}"
+
+
 @pytest.mark.parametrize(
     ("flags", "model", "job", "reason"),
     [
         (["--max-model-size", "1kB"], MODEL, JOB, "limit of 1000 bytes"),
         (["--max-ops", 10], MODEL, JOB, r"model:\d+:\d+: .*more ops"),
+        (["--max-ops", 1000], doubling(17).encode(), JOB, "with its calls inlined"),
         (["--max-nesting", 5], nested(6).encode(), JOB, "nest deeper"),
         (["--max-tensor-size", "1MB"], splat(250_001).encode(), JOB, "model:2:6: .*a tensor"),
         (["--max-effort", 2], MODEL, {"options": {"effort": 3}}, "effort"),
         (["--max-result-size", "1MB"], splat(500_000).encode(), AS_TFLITE, "result is over"),
         ([], splat(5_000_000).encode(), AS_TFLITE, "use Partition"),
     ],
-    ids=["size", "ops", "nesting", "tensor", "effort", "result", "unary"],
+    ids=["size", "ops", "inlined ops", "nesting", "tensor", "effort", "result", "unary"],
 )
 def test_each_limit_refuses_and_lets_the_rest_through(flags, model, job, reason):
     with Server(*flags) as server:
