@@ -144,7 +144,7 @@ double DeviceModel::priceOf(const KernelUse &use) const {
 OpPrice DeviceModel::priceOf(const OpView &op, const Work &work) const {
   if (const v1::OpCost *cost = opCosts.lookup(op.type)) {
     const double us = statedUs(*cost, op, work);
-    return {us, us};
+    return {us, us, cost->provenance().estimate(), cost->provenance().estimate()};
   }
   if (op.meaning) {
     OpPrice total{0, 0};
@@ -154,11 +154,18 @@ OpPrice DeviceModel::priceOf(const OpView &op, const Work &work) const {
       const bool joins = joinsEarlierPart(*op.meaning, index);
       total.aloneUs += joins ? own.fusedUs : own.aloneUs;
       total.fusedUs += joins || !isBody ? own.fusedUs : own.aloneUs;
+      total.isAloneEstimate |= joins ? own.isFusedEstimate : own.isAloneEstimate;
+      total.isFusedEstimate |= joins || !isBody ? own.isFusedEstimate : own.isAloneEstimate;
     }
     return total;
   }
-  const double us = computeUs(work);
-  return {us, fuses ? fusedUs(work) : us};
+  const KernelUse alone = useFor(work, false);
+  const KernelUse fused = std::ranges::min({alone, useFor(work, true)}, {},
+                                           [&](const KernelUse &use) { return priceOf(use); });
+  const auto isEstimate = [&](const KernelUse &use) {
+    return costOf(use.kernel, use.precision).provenance().estimate();
+  };
+  return {priceOf(alone), priceOf(fused), isEstimate(alone), isEstimate(fused)};
 }
 
 double DeviceModel::computeUs(const Work &work) const { return priceOf(useFor(work, false)); }

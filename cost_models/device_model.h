@@ -35,6 +35,9 @@ struct OpPrice {
   double aloneUs;
   /// Never above `aloneUs`.
   double fusedUs;
+  /// The profile marks the coefficients of each as estimates.
+  bool isAloneEstimate = false;
+  bool isFusedEstimate = false;
 };
 
 /// Predicts how long things take on one device, in microseconds.

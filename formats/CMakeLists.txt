@@ -11,7 +11,7 @@ add_library(tac_formats
   bytecode_nesting.cc mlir_text.cc model_io.cc nesting.cc preprinted_types.cc
   tflite/appended_zip.cc tflite/buffer_table.cc tflite/constants.cc tflite/control_edges.cc
   tflite/file_layout.cc tflite/flexbuffer_attrs.cc tflite/lowering.cc tflite/metadata.cc
-  tflite/operator_options.cc tflite/reader.cc tflite/schema.cc tflite/subgraph_reader.cc
+  tflite/operator_options.cc tflite/reader.cc tflite/schema.cc tflite/stale_metadata.cc tflite/subgraph_reader.cc
   tflite/subgraph_writer.cc tflite/table_attrs.cc tflite/tensor_encoder.cc tflite/tensor_reader.cc
   tflite/tensor_writer.cc tflite/verifier.cc tflite/writer.cc
   ${generated}/wire_generated.h)

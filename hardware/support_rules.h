@@ -17,6 +17,11 @@ public:
 
   bool accepts(const OpView &op, const ModelFacts &facts) const;
 
+  /// Whether the device computes on tensors of this element type, such as "f32".
+  bool takesType(llvm::StringRef element) const {
+    return rules.types().empty() || llvm::is_contained(rules.types(), element);
+  }
+
   /// One sentence for each rule that the op fails, with the actual and the allowed value.
   std::vector<std::string> refusals(const OpView &op, const ModelFacts &facts) const;
 

@@ -12,7 +12,7 @@ add_library(tac_partitioner
   deploy/boundaries.cc deploy/composites.cc deploy/runtime_metadata.cc deploy/split.cc
   deploy/stored_plan.cc deploy/workpiece.cc ${generated}/runtime_metadata_generated.h
   passes/annotate.cc passes/markers.cc passes/outline.cc passes/piece.cc passes/reorder.cc
-  problem/assumptions.cc problem/bare_ops.cc problem/extraction.cc problem/filters.cc
+  problem/assumptions.cc problem/bare_ops.cc problem/caveats.cc problem/extraction.cc problem/filters.cc
   problem/input_shapes.cc problem/op_selection.cc problem/restrictions.cc problem/sites.cc
   problem/state_groups.cc
   rewrites/apply.cc rewrites/arithmetic_patterns.cc rewrites/catalogue.cc rewrites/forms.cc

@@ -6,6 +6,7 @@
 #include "formats/model_io.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/metadata.h"
+#include "formats/tflite/stale_metadata.h"
 #include "partitioner/classic/alternatives.h"
 #include "partitioner/deploy/composites.h"
 #include "partitioner/deploy/runtime_metadata.h"
@@ -45,6 +46,7 @@ public:
         info(module->getAttrOfType<DictionaryAttr>(attr::model)) {}
 
   absl::StatusOr<v1::JobSummary> run(const std::function<bool()> &isCancelled) {
+    tflite::recordNumbering(module);
     TAC_RETURN_IF_ERROR(job.convert_only() ? convert() : partition(isCancelled));
     if (auto unknown = entry<StringAttr>(info, "unknown_field"))
       summary.add_warnings(text("{0} is newer than this tool's schema: it was not read, and the "
@@ -59,6 +61,13 @@ private:
     return wants(v1::ARTIFACT_KIND_MODEL) && job.format() == v1::MODEL_FORMAT_TFLITE;
   }
 
+  /// Several outputs may have the same cause for a warning.
+  void warn(ArrayRef<std::string> warnings) {
+    for (const std::string &warning : warnings)
+      if (!llvm::is_contained(summary.warnings(), warning))
+        summary.add_warnings(warning);
+  }
+
   absl::Status emit(v1::ArtifactKind kind, ContentWriter writer, StringRef fileName = "") {
     v1::Artifact artifact;
     artifact.set_kind(kind);
@@ -69,8 +78,10 @@ private:
   absl::Status convert() {
     // The file has no place for partitions, and must not gain the alternatives that were not
     // picked.
-    if (job.format() == v1::MODEL_FORMAT_TFLITE)
+    if (job.format() == v1::MODEL_FORMAT_TFLITE) {
       TAC_RETURN_IF_ERROR(unpartition(module));
+      warn(tflite::dropStaleMetadata(module));
+    }
     return emit(v1::ARTIFACT_KIND_MODEL, [&](llvm::raw_ostream &stream) {
       return writeModule(module, job.format(), job.print_locations(), stream);
     });
@@ -172,6 +183,7 @@ private:
   }
 
   absl::Status emitMlir(const Workpiece &work) {
+    warn(tflite::dropStaleMetadata(work.module));
     annotate(work.facts(), work.pieces);
     if (job.layout() != v1::LAYOUT_INLINE)
       outline(work.module, work.facts(), work.pieces);
@@ -193,27 +205,35 @@ private:
   }
 
   absl::Status emitWholeTflite(const Workpiece &work) {
+    warn(tflite::dropStaleMetadata(work.module));
     *summary.mutable_delegate_advice() = work.delegateAdvice();
     return emit(v1::ARTIFACT_KIND_MODEL,
                 [&](llvm::raw_ostream &stream) { return writeWithPlan(work, stream); });
   }
 
   absl::Status emitComposites(const Workpiece &work) {
+    if (const std::optional<std::string> warning = noNpuWarning(work))
+      warn(*warning);
     wrapInComposites(work);
+    warn(tflite::dropStaleMetadata(work.module));
     return emit(v1::ARTIFACT_KIND_COMPOSITES,
                 [&](llvm::raw_ostream &stream) { return writeWithPlan(work, stream); });
   }
 
   absl::Status emitSplit(const Workpiece &work) {
+    warn(tflite::dropWholeModelMetadata(work.module));
     const SplitModel split(work);
     TAC_RETURN_IF_ERROR(emit(v1::ARTIFACT_KIND_SIGNATURES, [&](llvm::raw_ostream &stream) {
       return split.writeSignatures(stream);
     }));
     if (!wants(v1::ARTIFACT_KIND_SPLIT))
       return absl::OkStatus();
-    if (entry(info, "appended_zip") || tflite::metadataNamed(module, tflite::modelDescriptionKey))
-      summary.add_warnings("the split files leave out TFLITE_METADATA and the appended zip, which "
-                           "describe the whole model");
+    if (entry(info, "appended_zip"))
+      summary.add_warnings("the split files leave out the appended zip, which belongs to the "
+                           "whole model");
+    if (const std::optional<std::string> warning = copiedWeightsWarning(work.placement))
+      warn(*warning);
+    tflite::removeMetadata(work.module, manifestMetadataName);
     return split.writeFiles([&](StringRef name, ContentWriter writer) {
       return emit(v1::ARTIFACT_KIND_SPLIT, writer, name);
     });

@@ -2,12 +2,15 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
+#include "dialect/signatures.h"
 #include "hardware/profile.h"
 #include "partitioner/options.h"
 #include "partitioner/passes/markers.h"
 #include "partitioner/problem/bare_ops.h"
+#include "partitioner/problem/caveats.h"
 #include "partitioner/rewrites/catalogue.h"
 #include "partitioner/search/delegate_advice.h"
+#include "partitioner/search/limit_ledger.h"
 #include "partitioner/search/messages.h"
 #include "partitioner/search/verifier.h"
 #include "support/text.h"
@@ -101,6 +104,7 @@ absl::Status Placement::solve(const v1::PartitionOptions &options, const Placeme
   TAC_ASSIGN_OR_RETURN(std::vector<Restriction> restrictions,
                        restrictionsFor(options.constraints(),
                                        {facts(), allSites, *profile, allTargets, unrestricted}));
+  const bool isConstrained = !restrictions.empty() || options.constraints().tac_filters_size() > 0;
   addNeeds(needs, restrictions);
   if (!restrictions.empty()) {
     search::Problem &problem = restricted.emplace(unrestricted);
@@ -113,7 +117,9 @@ absl::Status Placement::solve(const v1::PartitionOptions &options, const Placeme
     return conflictAmong(unrestricted, std::move(restrictions), solveOptions);
   TAC_ASSIGN_OR_RETURN(solution, std::move(found));
   allRestrictions = std::move(restrictions);
-  splitHostRunsByType();
+  // Each partition of a split model is a file, and a file may hold ops of any type.
+  if (!needs.split)
+    splitHostRunsByType();
   TAC_RETURN_IF_ERROR(search::verifyPlan(solved(), solution.plan));
   planMessage = search::toMessage(solved(), solution, solveOptions.strategy);
   planMessage.set_profile(printable(profile->name()));
@@ -125,7 +131,20 @@ absl::Status Placement::solve(const v1::PartitionOptions &options, const Placeme
     if (!target.rules.unknown().empty() && llvm::any_of(solution.plan.graphs, usesIt))
       assumptions.push_back(printable(target.rules.unknown()));
   }
+  noteGuesses(unrestricted, allSites, allTargets, planMessage);
   planMessage.mutable_assumptions()->Add(assumptions.begin(), assumptions.end());
+  noteEstimates(solved(), solution, allTargets, planMessage);
+
+  std::vector<search::Topology> asItCame;
+  if (restricted)
+    for (const search::Graph &graph : unrestricted.graphs)
+      asItCame.push_back(*search::Topology::of(graph));
+  search::addStockBaseline(unrestricted, restricted ? asItCame : solution.topologies, isConstrained,
+                           planMessage);
+  for (auto [site, graph] : llvm::zip(allSites, *planMessage.mutable_graphs()))
+    if (auto function = dyn_cast<func::FuncOp>(site.block->getParentOp()))
+      for (const Signature &signature : signaturesOf(function))
+        graph.add_signatures(printable(signature.key));
   return absl::OkStatus();
 }
 
@@ -205,7 +224,8 @@ void Placement::makePieces(ModuleOp module) {
       llvm::SmallMapVector<StringRef, double, 4> usByType;
       for (const int op : partition.ops) {
         addToPiece(index, op, partition.device, piece);
-        if (!piece.isUniform && (partition.device != search::host || usByType.empty()))
+        if (!piece.isUniform &&
+            (partition.device != search::host || !units.empty() || usByType.empty()))
           usByType[typeOf(index, op)] +=
               solved().graphs[index].ops[op].costUs[partition.device].value_or(0);
       }
@@ -278,7 +298,9 @@ absl::StatusOr<v1::Plan> solveProblem(const v1::Problem &message,
   }
   TAC_RETURN_IF_ERROR(solution.status());
   TAC_RETURN_IF_ERROR(search::verifyPlan(problem, solution->plan));
-  return search::toMessage(problem, *solution, solveOptions.strategy);
+  v1::Plan plan = search::toMessage(problem, *solution, solveOptions.strategy);
+  search::addStockBaseline(problem, solution->topologies, search::hasLimits(problem), plan);
+  return plan;
 }
 
 } // namespace tac

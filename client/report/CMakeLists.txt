@@ -5,4 +5,4 @@ target_link_libraries(tac_report PUBLIC tac_proto tac_support)
 tac_use_precompiled_headers(tac_report)
 tac_embed(tac_report page.inc
   ${CMAKE_CURRENT_SOURCE_DIR}/page.html ${CMAKE_CURRENT_SOURCE_DIR}/style.css
-  ${CMAKE_CURRENT_SOURCE_DIR}/script.js)
+  ${CMAKE_CURRENT_SOURCE_DIR}/layers.js ${CMAKE_CURRENT_SOURCE_DIR}/script.js)

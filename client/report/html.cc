@@ -1,4 +1,5 @@
 #include "client/report/colors.h"
+#include "client/report/plan_totals.h"
 #include "client/report/views.h"
 #include "support/proto_io.h"
 
@@ -28,8 +29,13 @@ void writeHtml(const v1::Explanation &explanation, llvm::raw_ostream &out) {
   // Without a "<", nothing can end the script element that holds the data.
   const std::string data =
       absl::StrReplaceAll(toJson(explanation, JsonDefaults::Print), {{"<", "\\u003c"}});
+  std::string verdict;
+  llvm::raw_string_ostream stream(verdict);
+  llvm::printHTMLEscaped(verdictOn(explanation.plan()), stream);
   out << absl::StrReplaceAll(fileNamed("page"), {{"{{style}}", fileNamed("style")},
+                                                 {"{{layers}}", fileNamed("layers")},
                                                  {"{{script}}", fileNamed("script")},
+                                                 {"{{verdict}}", verdict},
                                                  {"{{colors}}", llvm::join(colors, " ")},
                                                  {"{{explanation}}", data}});
 }

@@ -1,5 +1,6 @@
 #include "client/report/plan_totals.h"
 
+#include "support/status.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -20,6 +21,38 @@ PlanTotals::PlanTotals(const v1::Plan &plan) {
       if (!llvm::is_contained(devices, partition.device()))
         devices.push_back(partition.device());
     }
+}
+
+const v1::Plan::Baseline *stockBaseline(const v1::Plan &plan) {
+  for (const v1::Plan::Baseline &baseline : plan.baselines())
+    if (baseline.strategy() == "stock" && baseline.has_predicted_us())
+      return &baseline;
+  return nullptr;
+}
+
+std::string describeStockSetting(const v1::Plan &plan, const v1::Plan::Baseline &stock) {
+  return text(stock.device() == hostOf(plan) ? "the {0} alone" : "the {0} delegate",
+              printable(stock.device()));
+}
+
+double gainOverStock(const v1::Plan &plan, const v1::Plan::Baseline &stock) {
+  return stock.predicted_us() > 0 ? 1 - (plan.predicted_us() / stock.predicted_us()) : 0;
+}
+
+std::string verdictOn(const v1::Plan &plan) {
+  // A smaller difference is far within the error of any prediction.
+  constexpr double negligibleGain = 0.01;
+  const v1::Plan::Baseline *stock = stockBaseline(plan);
+  if (!stock)
+    return "";
+  const std::string setting = describeStockSetting(plan, *stock);
+  const double gain = gainOverStock(plan, *stock);
+  if (gain > negligibleGain)
+    return text("This plan is predicted to take {0} less time than the best stock setting, {1}.",
+                percentage(gain), setting);
+  return text("The best stock setting, {0}, is predicted to be {1} this plan.{2}", setting,
+              gain < -negligibleGain ? "faster than" : "as fast as",
+              stock->ignores_constraints() ? " It ignores your constraints." : "");
 }
 
 std::optional<double> baselineUs(const v1::Plan &plan, llvm::StringRef strategy) {

@@ -27,6 +27,18 @@ struct PlanTotals {
   std::vector<std::string> devices;
 };
 
+/// Null if the plan is older than the baseline "stock", or no stock setting can run the model.
+const v1::Plan::Baseline *stockBaseline(const v1::Plan &plan);
+
+/// "the GPU delegate", or "the CPU alone".
+std::string describeStockSetting(const v1::Plan &plan, const v1::Plan::Baseline &stock);
+
+/// The share of the stock setting's time that the plan saves. Below 0 if the plan is slower.
+double gainOverStock(const v1::Plan &plan, const v1::Plan::Baseline &stock);
+
+/// One or two sentences on what the plan gains over the best stock setting. May be empty.
+std::string verdictOn(const v1::Plan &plan);
+
 /// Nothing if the strategy cannot meet the constraints.
 std::optional<double> baselineUs(const v1::Plan &plan, llvm::StringRef strategy);
 

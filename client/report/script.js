@@ -1,4 +1,3 @@
-"use strict";
 // Draws the page from a tac.v1.Explanation. Names reach the page only as text nodes.
 
 const byId = (id) => document.getElementById(id);
@@ -30,6 +29,8 @@ const time = (us) => (us >= 1000 ? `${(us / 1000).toFixed(3)} ms` : `${us.toFixe
 const size = (bytes) =>
   bytes >= 1e6 ? `${(bytes / 1e6).toFixed(1)} MB` : bytes >= 1e3 ? `${(bytes / 1e3).toFixed(1)} kB` : `${bytes} B`;
 const totalUs = (part) => part.upload_us + part.launch_us + part.compute_us + part.download_us;
+// Long names differ at their ends, so the style cuts off the start of one that does not fit.
+const nameEnd = (name) => html("span", { class: "name-end", title: name }, html("bdi", { dir: "ltr" }, name));
 const chip = (device) => html("span", { class: "chip", style: `background:${colorOf(device)}` }, device);
 
 // The headline, the fixes and the notes.
@@ -43,15 +44,18 @@ function drawHeadline() {
   show("subtitle", `${opsOf(offloaded).toLocaleString("en")} of ${counted(opsOf(parts), "op")} offloaded, in ` +
     `${counted(offloaded.length, "accelerator partition")}. All times are predictions.`);
   show("headline", html("strong", {}, time(plan.predicted_us)), plan.optimal
-    ? html("span", { class: "good" }, "proven optimal")
-    : html("span", { class: "muted" }, `no plan is below ${time(plan.lower_bound_us)}`));
+    ? html("span", { class: "good" }, "proven optimal under the predicted costs")
+    : html("span", { class: "muted" }, `no plan is predicted below ${time(plan.lower_bound_us)}`));
 
   const longest = Math.max(...plan.baselines.map((baseline) => baseline.predicted_us ?? 0));
-  show("baselines", plan.baselines.flatMap(({ strategy, predicted_us: us }) => {
+  const leads = ({ strategy }) => strategy === plan.strategy || strategy === "stock";
+  const baselines = [...plan.baselines].sort((a, b) => leads(b) - leads(a));
+  show("baselines", baselines.flatMap(({ strategy, device, predicted_us: us }) => {
+    const setting = device ? ` (${device} ${device === plan.host ? "alone" : "delegate"})` : "";
     const own = strategy === plan.strategy ? "own" : "";
     const ratio = own ? "this plan" : us && plan.predicted_us ? `${(us / plan.predicted_us).toFixed(2)}×` : "";
     return [
-      html("span", { class: own }, strategy),
+      html("span", { class: own }, strategy + setting),
       us === undefined
         ? html("span", { class: "muted" }, "cannot meet the constraints")
         : html("div", { class: `fill ${own}`, style: `width:${(100 * us) / longest}%` }),
@@ -64,8 +68,8 @@ function drawHeadline() {
   if (!worst) return;
   const off = errors.map((e) => `${e.device} ${percent(e.error)}${e.assumed ? " (assumed)" : ""}`).join(", ");
   show("sensitivity", holds
-    ? [html("b", { class: "good" }, "The plan holds"), ` if prices are off by ${off}: it stays within 1% of the best.`]
-    : [html("b", { class: "doubtful" }, "The plan does not hold"), ` if prices are off by ${off}. With ` +
+    ? [html("b", { class: "good" }, "The plan holds"), ` if the costs are off by ${off}: it stays within 1% of the best.`]
+    : [html("b", { class: "doubtful" }, "The plan does not hold"), ` if the costs are off by ${off}. With ` +
        `${worst.description}, it takes ${time(worst.plan_us)} and another ${time(worst.best_us)}.`]);
 }
 
@@ -263,7 +267,7 @@ function rowOf({ graph, op }) {
   return html("tr", {},
     html("td", { class: "number muted" }, `${op.index}`),
     html("td", {}, html("b", {}, op.type), html("span", { class: "muted" }, ` ${op.shape}${isRewritten ? ", rewritten" : ""}`),
-      html("div", { class: "name muted", title: op.name }, place + op.name)),
+      html("div", { class: "name muted" }, nameEnd(place + op.name))),
     html("td", {}, chip(op.device)),
     op.choices.map((choice) => html("td", { class: `number ${choice.device === op.device ? "own" : "muted"}` },
       choice.cost_us === undefined ? "refused" : time(choice.cost_us))),
@@ -284,6 +288,37 @@ function drawTable(wanted) {
   byId("previous").disabled = page === 0;
   byId("next").disabled = end === found.length;
   byId("previous").hidden = byId("next").hidden = found.length <= pageSize;
+}
+
+// The layers. The parts of each are drawn when it is first opened.
+
+function layerItems(layer, totalUs) {
+  const mostShown = 200;
+  const parts = partsOf(layer);
+  if (parts.length > mostShown) parts.sort((a, b) => b.us - a.us);
+  const items = parts.slice(0, mostShown).map((part) => {
+    const onclick = () => {
+      const members = new Set(part.rows);
+      narrow(part.name.split("/").pop(), (row) => members.has(row));
+    };
+    const bars = [...part.usByDevice].map(([device, us]) => html("span",
+      { style: `width:${(100 * us) / totalUs}%;background:${colorOf(device)}`, title: `${device}: ${time(us)}` }));
+    const line = html("span", { class: "layer" }, nameEnd(part.name), html("span", { class: "bars" }, bars),
+      html("span", { class: "number" }, time(part.us)),
+      html("button", { class: "link number", onclick }, counted(part.rows.length, "op")));
+    if (part.parts.size === 0) return html("div", { class: "leaf" }, line);
+    const ontoggle = ({ target }) => target.children.length === 1 && fill(target, {}, layerItems(part, totalUs));
+    return html("details", { ontoggle, ...(parts.length === 1 ? { open: "" } : {}) }, html("summary", {}, line));
+  });
+  if (parts.length > mostShown)
+    items.push(html("div", { class: "leaf muted" }, `and ${counted(parts.length - mostShown, "faster layer")}`));
+  return items;
+}
+
+function drawLayers() {
+  const root = layerTree(rows);
+  show("layers", layerItems(root, root.us || 1));
+  byId("layers-section").hidden = root.parts.size === 0;
 }
 
 function drawGraph() {
@@ -311,5 +346,6 @@ byId("scope").onclick = () => {
 };
 drawHeadline();
 drawFindings();
+drawLayers();
 drawTable(0);
 drawGraph();

@@ -104,7 +104,7 @@ void printSensitivity(const Explanation::Sensitivity &sensitivity, llvm::raw_ost
     return text("{0} {1:P0}{2}", printable(error.device()), error.error(),
                 error.assumed() ? " (assumed)" : "");
   });
-  out << '\n' << strong("if the prices are off") << " by " << llvm::join(errors, ", ") << '\n';
+  out << '\n' << strong("if the costs are off") << " by " << llvm::join(errors, ", ") << '\n';
   const Explanation::Sensitivity::Scenario &worst = sensitivity.scenarios(0);
   if (sensitivity.holds())
     out << "  " << good("the plan holds") << ": it stays within 1% of the best\n";

@@ -43,7 +43,9 @@ absl::Status partition(const JobFlags &flags, const Console &console) {
   TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));
-  if (!flags.quiet) {
+  if (flags.asJson) {
+    console.out << toJson(result.summary, JsonDefaults::Print);
+  } else if (!flags.quiet) {
     printPlan(result.summary.plan(), tableStream(result, console));
     if (result.summary.has_delegate_advice())
       printAdvice(result.summary.delegate_advice(), tableStream(result, console));
@@ -66,14 +68,10 @@ absl::Status explain(const JobFlags &flags, const ExplainFlags &own, const Conso
   TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
   TAC_RETURN_IF_ERROR(setSelection(own.ops, *job.mutable_explain()));
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
-  const OutputFlags &files = flags.outputs;
-  if (own.asJson &&
-      llvm::is_contained({files.explanation, files.report, files.dot, files.overlay}, "-"))
-    return {badUsage, "two outputs would go to '-'"};
   TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));
 
   llvm::raw_ostream &out = tableStream(result, console);
-  if (own.asJson) {
+  if (flags.asJson) {
     out << result.explanationJson;
   } else if (!flags.quiet) {
     TAC_ASSIGN_OR_RETURN(const v1::Explanation explanation, result.explanation());
@@ -103,7 +101,9 @@ absl::Status solve(const std::string &problemPath, const SearchFlags &flags,
 
 absl::Status show(const std::string &modelPath, bool asJson, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const auto model, mapFile(modelPath));
-  TAC_ASSIGN_OR_RETURN(const v1::Plan plan, readStoredPlan(model->getBuffer(), modelPath));
+  absl::StatusOr<v1::Plan> stored = readStoredPlan(model->getBuffer(), modelPath);
+  TAC_RETURN_IF_ERROR(model->checkUnchanged());
+  TAC_ASSIGN_OR_RETURN(const v1::Plan plan, std::move(stored));
   if (asJson)
     console.out << toJson(plan, JsonDefaults::Print);
   else

@@ -66,6 +66,8 @@ struct JobFlags {
   std::string input;
   std::string server;
   bool quiet = false;
+  /// The command prints JSON on standard output, so no file may go there.
+  bool asJson = false;
   OutputFlags outputs;
   std::string profile;
   std::vector<std::string> devices;
@@ -80,7 +82,6 @@ struct JobFlags {
 
 struct ExplainFlags {
   std::vector<std::string> ops;
-  bool asJson = false;
   bool onlySummary = false;
 };
 

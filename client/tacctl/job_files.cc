@@ -82,17 +82,19 @@ public:
 
   absl::Status commit() { return files.commit(); }
 
-private:
-  using View = void (*)(const v1::Explanation &, llvm::raw_ostream &);
-
+  /// Fails if `path` is an input, or the place of another output.
   absl::Status claim(const std::string &path) {
     TAC_RETURN_IF_ERROR(asUsage(checkNotAnInput(path, inputs)));
-    std::error_code ignored;
-    const std::string normal = std::filesystem::absolute(path, ignored).lexically_normal();
-    if (!claimed.insert(path == "-" ? path : normal).second && normal != "/dev/null")
+    TAC_ASSIGN_OR_RETURN(const std::string resolved,
+                         resolveOutputPath(path == "-" ? "/dev/stdout" : path));
+    if ((path == "-" && !claimed.insert(path).second) ||
+        (!claimed.insert(resolved).second && resolved != "/dev/null"))
       return {badUsage, text("two outputs would go to {0}", quote(path))};
     return absl::OkStatus();
   }
+
+private:
+  using View = void (*)(const v1::Explanation &, llvm::raw_ostream &);
 
   std::vector<std::string> inputs;
   std::map<v1::ArtifactKind, std::string> paths;
@@ -132,17 +134,21 @@ absl::StatusOr<JobResult> runOnFiles(const Runner &runner, const JobFlags &flags
   if (flags.outputs.runtimeMetadata && (flags.outputs.model.empty() || flags.outputs.model == "-"))
     return absl::Status(badUsage, "--rtmeta needs -o with a file, to put its own beside");
   Destinations destinations(flags);
+  if (flags.asJson)
+    TAC_RETURN_IF_ERROR(destinations.claim("-"));
   TAC_RETURN_IF_ERROR(destinations.request(job));
   TAC_ASSIGN_OR_RETURN(const auto model, mapFile(flags.input));
 
-  JobResult result{.usedStandardOutput = destinations.usesStandardOutput()};
+  JobResult result{.usedStandardOutput = destinations.usesStandardOutput() && !flags.asJson};
   const auto receive = [&](const v1::Artifact &artifact, ContentWriter writer) {
     if (artifact.kind() != v1::ARTIFACT_KIND_EXPLANATION)
       return destinations.stage(artifact, writer);
     llvm::raw_string_ostream stream(result.explanationJson);
     return writer(stream);
   };
-  TAC_ASSIGN_OR_RETURN(result.summary, runner.run(job, model->getBuffer(), receive));
+  absl::StatusOr<v1::JobSummary> summary = runner.run(job, model->getBuffer(), receive);
+  TAC_RETURN_IF_ERROR(model->checkUnchanged());
+  TAC_ASSIGN_OR_RETURN(result.summary, std::move(summary));
   TAC_RETURN_IF_ERROR(destinations.stageExplanation(result));
   TAC_RETURN_IF_ERROR(destinations.commit());
   return result;

@@ -8,10 +8,12 @@
 
 #include <llvm/Support/FormatAdapters.h>
 
+#include <cmath>
+
 namespace tac::cli {
 namespace {
 
-constexpr const char *columns = " {0,12} {1,12} {2,12} {3,11} {4,10}  {5}";
+constexpr const char *columns = " {0,12} {1,12} {2,-5} {3,5} {4,12} {5,10} {6,11} {7,10}  {8}";
 
 std::string padded(llvm::StringRef name, size_t width) {
   return text("{0}", llvm::fmt_align(printable(name), llvm::AlignStyle::Left, width));
@@ -26,6 +28,10 @@ void describe(const v1::Plan &plan, llvm::json::Object &row) {
   row["predicted_us"] = plan.predicted_us();
   row["optimal"] = plan.optimal();
   row["baselines_us"] = std::move(baselines);
+  if (const v1::Plan::Baseline *stock = report::stockBaseline(plan))
+    row["stock_device"] = stock->device();
+  row["estimated_us"] = plan.estimated_us();
+  row["assumptions"] = llvm::json::Array(plan.assumptions());
   row["partitions"] = totals.partitions;
   row["ops"] = totals.ops;
   row["offloaded_ops"] = totals.offloadedOps;
@@ -42,8 +48,8 @@ ResultsTable::ResultsTable(Options options, llvm::ArrayRef<std::string> names, G
     width = std::max(width, printable(name).size());
   if (!this->options.asJson && !this->options.quiet)
     console.out << report::strong(padded(this->options.subject, width) +
-                                  text(columns, "predicted", "delegate", "host-only", "partitions",
-                                       "offloaded", "to"))
+                                  text(columns, "predicted", "stock", "on", "gain", "host-only",
+                                       "estimated", "partitions", "offloaded", "to"))
                 << '\n';
   console.out.flush();
 }
@@ -60,8 +66,15 @@ void ResultsTable::printRow(const std::string &name, const v1::Plan *plan,
     return us ? milliseconds(*us) : "-";
   };
   const report::PlanTotals totals(*plan);
-  console.out << text(columns, milliseconds(plan->predicted_us()), baseline("delegate"),
-                      baseline("host-only"), totals.partitions,
+  const v1::Plan::Baseline *stock = report::stockBaseline(*plan);
+  const double estimated =
+      plan->estimated_us() > 0 ? plan->estimated_us() / plan->predicted_us() : 0;
+  // Rounding first keeps a tiny loss from showing as "-0%".
+  const std::string gain =
+      stock ? text("{0}%", std::lround(100 * report::gainOverStock(*plan, *stock))) : "-";
+  console.out << text(columns, milliseconds(plan->predicted_us()), baseline("stock"),
+                      stock ? printable(stock->device()) : "-", gain, baseline("host-only"),
+                      percentage(estimated), totals.partitions,
                       text("{0:P0}", totals.offloadedShare()),
                       totals.devices.empty() ? "-" : printable(llvm::join(totals.devices, ",")));
   if (!status.ok())

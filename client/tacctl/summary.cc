@@ -1,16 +1,30 @@
 #include "client/tacctl/summary.h"
 
 #include "client/report/colors.h"
+#include "client/report/plan_totals.h"
 #include "support/status.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatAdapters.h>
 
+#include <ranges>
+
 namespace tac::cli {
 namespace {
 
+/// The graphs share these rows, but each gets at least a few.
 constexpr int mostRows = 24;
+constexpr int leastRowsPerGraph = 4;
+
+std::string headingOf(const v1::Plan::Graph &graph) {
+  std::string heading = "graph " + quote(graph.name());
+  for (const std::string &key : graph.signatures())
+    heading += ", signature " + quote(key);
+  return heading +
+         text(": {0}, {1}, counted {2:F0} time{3}", counted(graph.partitions_size(), "partition"),
+              milliseconds(graph.predicted_us()), graph.runs(), graph.runs() == 1 ? "" : "s");
+}
 
 void printPartitions(const v1::Plan &plan, llvm::raw_ostream &out) {
   size_t width = 26;
@@ -25,19 +39,17 @@ void printPartitions(const v1::Plan &plan, llvm::raw_ostream &out) {
   };
 
   out << report::strong(row("partition", "device", "ops", "predicted")) << '\n';
-  int rows = 0;
+  const int rows = std::max(leastRowsPerGraph, mostRows / std::max(1, plan.graphs_size()));
   for (const v1::Plan::Graph &graph : plan.graphs()) {
-    if (plan.graphs_size() > 1 && rows < mostRows)
-      out << text("graph {0}, counted {1:F0} time{2}\n", quote(graph.name()), graph.runs(),
-                  graph.runs() == 1 ? "" : "s");
-    for (const v1::Plan::Partition &partition : graph.partitions())
-      if (rows++ < mostRows)
-        out << row(partition.function(), partition.device(), std::to_string(partition.ops_size()),
-                   milliseconds(partition.predicted_us()))
-            << '\n';
+    if (plan.graphs_size() > 1 || graph.signatures_size() > 1)
+      out << headingOf(graph) << '\n';
+    for (const v1::Plan::Partition &partition : graph.partitions() | std::views::take(rows))
+      out << row(partition.function(), partition.device(), std::to_string(partition.ops_size()),
+                 milliseconds(partition.predicted_us()))
+          << '\n';
+    if (graph.partitions_size() > rows)
+      out << text("... and {0} more; --plan lists them all\n", graph.partitions_size() - rows);
   }
-  if (rows > mostRows)
-    out << text("... and {0} more; --plan lists them all\n", rows - mostRows);
 }
 
 void printRewrites(const v1::Plan &plan, llvm::raw_ostream &out) {
@@ -56,25 +68,38 @@ void printRewrites(const v1::Plan &plan, llvm::raw_ostream &out) {
 
 std::string qualityOf(const v1::Plan &plan) {
   if (plan.optimal())
-    return "proven optimal";
-  return "no plan is below " + milliseconds(plan.lower_bound_us());
+    return "proven optimal under the predicted costs";
+  return "no plan is predicted below " + milliseconds(plan.lower_bound_us());
+}
+
+void printBaselines(const v1::Plan &plan, llvm::raw_ostream &out) {
+  const v1::Plan::Baseline *stock = report::stockBaseline(plan);
+  auto baselines = llvm::to_vector(llvm::make_pointer_range(plan.baselines()));
+  std::ranges::stable_partition(baselines, [&](const v1::Plan::Baseline *baseline) {
+    return baseline == stock || baseline->strategy() == plan.strategy();
+  });
+  for (const v1::Plan::Baseline *baseline : baselines) {
+    out << text("  {0,-10} ", printable(baseline->strategy()));
+    if (!baseline->has_predicted_us())
+      out << "cannot meet the constraints";
+    else
+      out << text("{0,13}", milliseconds(baseline->predicted_us()));
+    if (baseline->strategy() == plan.strategy())
+      out << "  " << report::good("this plan, " + qualityOf(plan));
+    if (baseline == stock)
+      out << "  " << report::describeStockSetting(plan, *stock);
+    out << '\n';
+  }
 }
 
 } // namespace
 
 void printPlan(const v1::Plan &plan, llvm::raw_ostream &out) {
+  if (std::string verdict = report::verdictOn(plan); !verdict.empty())
+    out << report::strong(std::move(verdict)) << "\n\n";
   printPartitions(plan, out);
   out << '\n' << report::strong("predicted total on " + printable(plan.profile())) << '\n';
-  for (const v1::Plan::Baseline &baseline : plan.baselines()) {
-    out << text("  {0,-10} ", printable(baseline.strategy()));
-    if (!baseline.has_predicted_us())
-      out << "cannot meet the constraints";
-    else
-      out << text("{0,13}", milliseconds(baseline.predicted_us()));
-    if (baseline.strategy() == plan.strategy())
-      out << "  " << report::good("this plan, " + qualityOf(plan));
-    out << '\n';
-  }
+  printBaselines(plan, out);
   printRewrites(plan, out);
   for (const std::string &assumption : plan.assumptions())
     out << "note: " << printable(assumption) << '\n';
@@ -86,7 +111,12 @@ void printAdvice(const v1::DelegateAdvice &advice, llvm::raw_ostream &out) {
     choice =
         text("the {0} delegate with max_delegated_partitions={1}{2}", printable(advice.device()),
              advice.max_delegated_partitions(), advice.is_default() ? " (its default)" : "");
-  if (advice.follows_plan())
+  if (!advice.missing_kernels().empty())
+    out << "Stock LiteRT cannot run this model: it has no kernel for "
+        << llvm::join(llvm::map_range(advice.missing_kernels(), quote), ", ")
+        << ".\nOnce your app provides that, closest to this plan is " << choice << ": predicted "
+        << milliseconds(advice.predicted_us()) << ".\n";
+  else if (advice.follows_plan())
     out << "Stock LiteRT follows this plan if you apply " << choice << ".\n";
   else
     out << "Stock delegates would not follow this plan; --split and --signatures do.\nClosest is "

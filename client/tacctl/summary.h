@@ -8,7 +8,8 @@
 
 namespace tac::cli {
 
-/// A short table of the partitions, the total beside the other strategies, and the assumptions.
+/// The gain over the best stock setting, a short table of each graph's partitions, the total beside
+/// the other strategies, and the assumptions.
 void printPlan(const v1::Plan &plan, llvm::raw_ostream &out);
 
 void printAdvice(const v1::DelegateAdvice &advice, llvm::raw_ostream &out);

@@ -15,6 +15,8 @@ using flatbuffers::Offset;
 using flatbuffers::uoffset_t;
 
 constexpr uint32_t currentSchemaVersion = 3;
+/// TFLite Micro's lookup tables for compressed weights.
+constexpr llvm::StringLiteral compressionKey = "COMPRESSION_METADATA";
 /// TensorFlow's importer looks for buffers outside the flatbuffer only if it finds this entry.
 constexpr MetadataEntry byOffsetMark = {"buffer_location", "outside flatbuffers"};
 
@@ -34,6 +36,11 @@ public:
       return invalid(
           "cannot write .tflite: {0} is newer than this tool's schema, and would be lost",
           printable(unknown));
+    // Without this entry the weights are unreadable, so it cannot be dropped as stale ones are.
+    if (metadataNamed(module, compressionKey))
+      return invalid("cannot write .tflite: {0} refers to buffers by their indices, which would "
+                     "change; compress the model after partitioning it",
+                     compressionKey);
     TAC_ASSIGN_OR_RETURN(const StringRef zip, bytesOf(ofWholeModel("appended_zip")));
     TAC_ASSIGN_OR_RETURN(const StringRef trailing, bytesOf(entry(info, "trailing_bytes")));
     if (!zip.empty())
@@ -104,9 +111,6 @@ private:
 
   std::vector<Offset<wire::Metadata>> writeAllMetadata() {
     std::vector<MetadataEntry> entries = metadataOf(module);
-    std::erase_if(entries, [&](const MetadataEntry &entry) {
-      return options.isPiece && entry.name == modelDescriptionKey;
-    });
     const auto set = [&](const MetadataEntry &wanted) {
       const auto found = std::ranges::find(entries, wanted.name, &MetadataEntry::name);
       (found == entries.end() ? entries.emplace_back() : *found) = wanted;

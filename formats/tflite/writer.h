@@ -19,7 +19,7 @@ struct WriteOptions {
   /// The subgraphs, the primary one first, with all that they call. Empty: the whole module.
   std::vector<mlir::func::FuncOp> functions;
   /// The file is one piece of the model, so it leaves out what describes the whole: the appended
-  /// zip, the description of inputs and outputs, and what nothing uses.
+  /// zip, and what nothing uses.
   bool isPiece = false;
   /// Adds a metadata entry, or replaces the one of this name. It may refer to operators.
   llvm::StringRef metadataName;

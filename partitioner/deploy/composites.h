@@ -10,6 +10,9 @@ namespace tac {
 /// Wraps the pieces of a module that was placed with `PlacementNeeds::composites`.
 void wrapInComposites(const Workpiece &work);
 
+/// A warning, if the plan gives a compiler plugin nothing to compile.
+std::optional<std::string> noNpuWarning(const Workpiece &work);
+
 /// Inlines those composites again.
 absl::Status unwrapComposites(mlir::ModuleOp module);
 

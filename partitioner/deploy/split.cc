@@ -19,7 +19,7 @@ constexpr uint32_t manifestFormatVersion = 1;
 
 using Names = google::protobuf::RepeatedPtrField<std::string>;
 
-/// A graph may return a constant, which no partition yields. It gets a step of its own.
+/// A graph may return a constant, which no partition yields. It needs a step on the host.
 std::optional<Piece> pieceForConstantResults(const Workpiece &work, func::FuncOp entry) {
   Piece piece{.device = work.placement.targets().front().device.name(), .inferenceType = "FLOAT"};
   Operation &terminator = entry.front().back();
@@ -94,6 +94,31 @@ void exportStep(func::FuncOp function, func::CallOp call, TensorNames &names) {
 
 } // namespace
 
+std::optional<std::string> copiedWeightsWarning(const Placement &placement) {
+  constexpr double leastGrowth = 1.2;
+  constexpr double leastCopiedBytes = 1e4;
+  const search::Problem &problem = placement.solved();
+  DenseSet<int> seen;
+  double modelBytes = 0;
+  double splitBytes = 0;
+  for (const auto [graph, plan] : llvm::zip(problem.graphs, placement.found().plan.graphs))
+    for (const search::Partition &partition : plan.partitions) {
+      DenseSet<int> inFile;
+      for (const int op : partition.ops)
+        for (const int weight : graph.ops[op].weights) {
+          const auto bytes = static_cast<double>(problem.weightBytes[weight]);
+          modelBytes += seen.insert(weight).second ? bytes : 0;
+          splitBytes += inFile.insert(weight).second ? bytes : 0;
+        }
+    }
+  if (splitBytes < leastGrowth * modelBytes || splitBytes - modelBytes < leastCopiedBytes)
+    return std::nullopt;
+  return text("the split files are much larger than the model, because each has a copy of the "
+              "weights that it shares: {0} of weights against {1}. The single file with "
+              "signatures holds each weight once",
+              byteSize(splitBytes), byteSize(modelBytes));
+}
+
 SplitModel::SplitModel(const Workpiece &work) : module(work.module) {
   const CallGraph &calls = work.facts().calls();
   std::vector<Piece> pieces;
@@ -104,11 +129,21 @@ SplitModel::SplitModel(const Workpiece &work) : module(work.module) {
   const auto entries =
       llvm::filter_to_vector(calls.functions(), [&](func::FuncOp f) { return calls.isEntry(f); });
   unsigned nextNumber = work.pieces.empty() ? 0 : work.pieces.back().number + 1;
-  for (const func::FuncOp entry : entries)
-    if (std::optional<Piece> piece = pieceForConstantResults(work, entry)) {
+  DenseMap<Operation *, size_t> lastPieceOf;
+  for (const auto [index, piece] : llvm::enumerate(pieces))
+    lastPieceOf[piece.ops.front()->getParentOp()] = index;
+  for (const func::FuncOp entry : entries) {
+    std::optional<Piece> piece = pieceForConstantResults(work, entry);
+    if (!piece)
+      continue;
+    if (const auto last = lastPieceOf.find(entry);
+        last != lastPieceOf.end() && pieces[last->second].device == piece->device) {
+      llvm::append_range(pieces[last->second].ops, piece->ops);
+    } else {
       piece->number = nextNumber++;
       pieces.push_back(*std::move(piece));
     }
+  }
 
   const std::vector<Outlined> outlined = outline(module, work.facts(), pieces);
   describeBoundaries(outlined);

@@ -11,6 +11,9 @@ namespace tac {
 constexpr llvm::StringLiteral manifestFileName = "manifest.json";
 constexpr llvm::StringLiteral manifestMetadataName = "tac_manifest";
 
+/// A warning, if weights that several partitions read make the split files much larger.
+std::optional<std::string> copiedWeightsWarning(const Placement &placement);
+
 /// A model cut into steps that each run by themselves.
 class SplitModel {
 public:

@@ -1,8 +1,13 @@
 #include "partitioner/deploy/workpiece.h"
 
+#include "dialect/op_semantics.h"
+#include "partitioner/problem/caveats.h"
 #include "partitioner/rewrites/apply.h"
+#include "support/text.h"
 
 #include <mlir/IR/IRMapping.h>
+
+#include <set>
 
 using namespace mlir;
 
@@ -52,10 +57,22 @@ WrittenProblem Workpiece::asWritten() const {
 }
 
 v1::DelegateAdvice Workpiece::delegateAdvice() const {
-  if (placement.plan().rewrites().empty())
-    return placement.delegateAdvice();
-  const WrittenProblem written = asWritten();
-  return adviseDelegate(written.problem, written.schedules, placement.targets());
+  v1::DelegateAdvice advice;
+  if (placement.plan().rewrites().empty()) {
+    advice = placement.delegateAdvice();
+  } else {
+    const WrittenProblem written = asWritten();
+    advice = adviseDelegate(written.problem, written.schedules, placement.targets());
+  }
+  std::set<std::string> missing;
+  for (const Piece &piece : pieces)
+    if (piece.device == placement.plan().host())
+      for (Operation *op : piece.ops)
+        if (const std::optional<std::string> code = missingStockKernel(payloadOf(op)))
+          missing.insert(printable(*code));
+  advice.mutable_missing_kernels()->Add(missing.begin(), missing.end());
+  advice.set_follows_plan(advice.follows_plan() && missing.empty());
+  return advice;
 }
 
 } // namespace tac

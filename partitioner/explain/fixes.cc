@@ -6,6 +6,8 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
+#include <mlir/Dialect/Quant/IR/QuantTypes.h>
+#include <mlir/IR/TypeUtilities.h>
 
 #include <map>
 #include <set>
@@ -61,7 +63,7 @@ public:
       for (Operation *op : site.ops)
         if (const OpView view = placement.facts().view(op);
             !site.isHostOnly && !isControlFlow(view.op) &&
-            !rules().accepts(view, placement.facts()))
+            !rules().accepts(view, placement.facts()) && isWithinReach(view))
           refused[view.type].push_back(view.op);
   }
 
@@ -91,6 +93,18 @@ public:
 
 private:
   const SupportRules &rules() const { return placement.targets()[device].rules; }
+
+  /// A user can export an op in another way, but cannot see into a custom op. A device that lacks
+  /// the op's precision would need another model, whose costs this one does not tell.
+  bool isWithinReach(const OpView &op) const {
+    const auto lacksPrecision = [&](const TensorFacts *tensor) {
+      const bool holdsReals = tensor->element.isFloat() ||
+                              isa<quant::QuantizedType>(getElementTypeOrSelf(tensor->value));
+      return holdsReals && !tensor->constant && !rules().takesType(tensor->element.name);
+    };
+    return (op.meaning || workOf(op).kernel != v1::KERNEL_CLASS_UNSPECIFIED) &&
+           llvm::none_of(op.tensors(), lacksPrecision);
+  }
 
   /// Ops of several types often block one stretch of the graph, and gain only together.
   absl::StatusOr<Fix> trimmed(const Fix &whole) {

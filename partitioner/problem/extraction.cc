@@ -54,6 +54,14 @@ private:
   DenseMap<const void *, int> indices;
 };
 
+bool isUnknownWork(const OpView &op, const Work &work) {
+  if (!op.meaning)
+    return work.kernel == v1::KERNEL_CLASS_UNSPECIFIED && !isControlFlow(op.op);
+  return op.meaning->kind == Meaning::Kind::Body &&
+         llvm::any_of(op.meaning->parts,
+                      [](const OpView &part) { return isUnknownWork(part, workOf(part)); });
+}
+
 class GraphBuilder {
 public:
   GraphBuilder(const ModelFacts &facts, const Site &site, ArrayRef<Target> targets,
@@ -106,7 +114,10 @@ private:
     const Work work = workOf(view);
     const TensorFacts *fused = fusedOperand(view);
     op.costUs.resize(targets.size());
-    op.costUs[search::host] = targets.front().model.priceOf(view, work).aloneUs;
+    const OpPrice onHost = targets.front().model.priceOf(view, work);
+    op.costUs[search::host] = onHost.aloneUs;
+    op.estimatedOn = onHost.isAloneEstimate ? 1U << search::host : 0;
+    op.hasUnknownWork = isUnknownWork(view, work);
     if (site.isHostOnly)
       return;
     // Breaks the tie, so that an op that does no work makes no host partition by itself.
@@ -120,6 +131,7 @@ private:
       }
       const OpPrice price = target.model.priceOf(view, work);
       op.costUs[device] = fused ? price.fusedUs : price.aloneUs;
+      op.estimatedOn |= (fused ? price.isFusedEstimate : price.isAloneEstimate) ? 1U << device : 0;
       // If the operand is uploaded, there is no kernel to join.
       if (fused)
         graph.tensors[tensorIndices.lookup(fused->value)].uploadUs[device] +=
@@ -141,6 +153,7 @@ private:
       return;
     op.costUs[device] = form->costUs;
     op.rewrittenOn |= 1U << device;
+    op.estimatedOn |= form->isEstimate ? 1U << device : 0;
     setGroup(op, device, form->group);
     // A tensor of high rank that crosses to the device is reshaped on its other side.
     for (const TensorFacts *tensor : view.tensors()) {

@@ -40,6 +40,7 @@ void mergeInto(search::Op &unit, const search::Op &op) {
   llvm::append_range(unit.after, op.after);
   llvm::append_range(unit.weights, op.weights);
   unit.rewrittenOn |= op.rewrittenOn;
+  unit.estimatedOn |= op.estimatedOn;
   for (int device = 0; std::cmp_less(device, unit.costUs.size()); ++device) {
     const std::optional<int32_t> group = op.groupOn(device);
     std::optional<double> &total = unit.costUs[device];

@@ -182,6 +182,7 @@ std::optional<Form> FormFinder::tryRewrite(const OpView &op, const Target &targe
       form.parts.push_back(nullptr);
       const OpPrice price = target.model.priceOf(view, workOf(view));
       form.costUs += fusedOperand(view) ? price.fusedUs : price.aloneUs;
+      form.isEstimate |= fusedOperand(view) ? price.isFusedEstimate : price.isAloneEstimate;
       if (!joinGroup(form, target.rules.groupOf(view)))
         return std::nullopt;
       continue;
@@ -193,6 +194,7 @@ std::optional<Form> FormFinder::tryRewrite(const OpView &op, const Target &targe
     form.parts.push_back(part);
     form.costUs += part->costUs;
     form.hasViews |= part->hasViews;
+    form.isEstimate |= part->isEstimate;
   }
   return form;
 }

@@ -21,6 +21,8 @@ struct Form {
   /// Shared by all of its ops; see `SupportRules::groupOf`.
   std::optional<int32_t> group;
   bool hasViews = false;
+  /// Some of `costUs` comes from estimated coefficients.
+  bool isEstimate = false;
 };
 
 /// Finds the cheapest legal form of ops, by trying rewrites on copies. The model is never changed.

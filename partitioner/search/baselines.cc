@@ -158,6 +158,33 @@ std::optional<Schedules> stockDelegate(const Problem &problem, llvm::ArrayRef<To
   return withinLimits(problem, graphs, std::move(schedules));
 }
 
+std::optional<StockSetting> fastestStockSetting(const Problem &problem,
+                                                llvm::ArrayRef<Topology> graphs) {
+  std::optional<StockSetting> fastest;
+  for (int device = host; device < problem.deviceCount(); ++device) {
+    StockSetting setting{.device = device};
+    bool isPossible = true;
+    for (const Topology &topology : graphs) {
+      const Graph &graph = *topology.graph;
+      const Schedule schedule =
+          device == host ? Schedule{{host, topology.order}}
+                         : DelegateRun(problem, topology, device)
+                               .withLargest(problem.devices[device].delegateMaxPartitions);
+      isPossible &= llvm::all_of(schedule, [&](const Partition &partition) {
+        return llvm::all_of(partition.ops, [&](int op) {
+          return (partition.device == host || partition.device == device) &&
+                 graph.ops[op].runsAsItIsOn(partition.device);
+        });
+      });
+      setting.latencyUs += graph.runs * latencyUs(problem, topology, schedule);
+    }
+    // A delegate that takes no op ties with the host, but for rounding.
+    if (isPossible && (!fastest || setting.latencyUs < fastest->latencyUs * (1 - 1e-10)))
+      fastest = setting;
+  }
+  return fastest;
+}
+
 DelegateRun::DelegateRun(const Problem &problem, const Topology &topology, int device)
     : topology(topology), fallback(firstDevices(*topology.graph, host)) {
   const Graph &graph = *topology.graph;

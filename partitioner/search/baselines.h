@@ -21,6 +21,18 @@ std::optional<Schedules> firstFit(const Problem &problem, llvm::ArrayRef<Topolog
 std::optional<Schedules> stockDelegate(const Problem &problem, llvm::ArrayRef<Topology> graphs,
                                        int device);
 
+/// The best that a user gets without a plan.
+struct StockSetting {
+  /// Whose delegate is applied. The host stands for no delegate.
+  int device = host;
+  double latencyUs = 0;
+};
+
+/// The fastest of the host alone and each accelerator's stock delegate, whatever the problem's
+/// limits. Nothing if each of those leaves an op with no device to run on.
+std::optional<StockSetting> fastestStockSetting(const Problem &problem,
+                                                llvm::ArrayRef<Topology> graphs);
+
 /// The stock delegate on one graph, which knows nothing of the problem's limits.
 class DelegateRun {
 public:

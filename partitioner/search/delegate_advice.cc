@@ -54,11 +54,11 @@ public:
       // The first partition stands for all other ops; it needs no list of them to be left.
       Schedule pieces = {Partition()};
       llvm::append_range(pieces, run.pieces());
-      const std::vector<double> times = partitionTimesUs(problem, topology, pieces);
+      const std::vector<CostBreakdown> costs = partitionCosts(problem, topology, pieces);
       savedUs.resize(std::max(savedUs.size(), pieces.size()));
       for (size_t rank = 1; rank < pieces.size(); ++rank)
-        savedUs[rank] +=
-            topology.graph->runs * (hostUs(*topology.graph, pieces[rank].ops) - times[rank]);
+        savedUs[rank] += topology.graph->runs *
+                         (hostUs(*topology.graph, pieces[rank].ops) - costs[rank].totalUs);
     }
     savedUs.resize(std::min<size_t>(savedUs.size(), size_t{cap} + 1));
     std::partial_sum(savedUs.begin(), savedUs.end(), savedUs.begin());

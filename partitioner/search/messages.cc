@@ -1,5 +1,6 @@
 #include "partitioner/search/messages.h"
 
+#include "partitioner/search/baselines.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -225,15 +226,28 @@ v1::Plan toMessage(const Problem &problem, const Solution &solution, Strategy st
     graph.set_predicted_us(planned.predictedUs);
     graph.set_lower_bound_us(planned.lowerBoundUs);
     graph.set_optimal(planned.optimal);
-    const std::vector<double> times = partitionTimesUs(problem, topology, planned.partitions);
-    for (const auto [partition, us] : llvm::zip(planned.partitions, times)) {
+    const std::vector<CostBreakdown> costs = partitionCosts(problem, topology, planned.partitions);
+    for (const auto [partition, cost] : llvm::zip(planned.partitions, costs)) {
       v1::Plan::Partition &own = *graph.add_partitions();
       own.set_device(problem.devices[partition.device].name);
       own.mutable_ops()->Add(partition.ops.begin(), partition.ops.end());
-      own.set_predicted_us(us);
+      own.set_predicted_us(cost.totalUs);
     }
   }
   return message;
+}
+
+void addStockBaseline(const Problem &problem, llvm::ArrayRef<Topology> graphs, bool isConstrained,
+                      v1::Plan &plan) {
+  const std::optional<StockSetting> stock = fastestStockSetting(problem, graphs);
+  v1::Plan::Baseline &baseline = *plan.add_baselines();
+  baseline.set_strategy("stock");
+  if (!stock)
+    return;
+  baseline.set_predicted_us(stock->latencyUs);
+  baseline.set_device(problem.devices[stock->device].name);
+  if (isConstrained)
+    baseline.set_ignores_constraints(true);
 }
 
 } // namespace tac::search

@@ -16,6 +16,11 @@ v1::Problem toMessage(const Problem &problem);
 
 v1::Plan toMessage(const Problem &problem, const Solution &solution, Strategy strategy);
 
+/// Adds the baseline "stock". `problem` is the model as it came, and `isConstrained` says that the
+/// plan was found under more than that.
+void addStockBaseline(const Problem &problem, llvm::ArrayRef<Topology> graphs, bool isConstrained,
+                      v1::Plan &plan);
+
 constexpr uint32_t planFormatVersion = 1;
 
 } // namespace tac::search

@@ -46,6 +46,7 @@ struct Tensor {
 struct Op {
   bool runsOn(int device) const { return costUs[device].has_value(); }
   bool needsRewriteOn(int device) const { return ((rewrittenOn >> device) & 1U) != 0; }
+  bool isEstimatedOn(int device) const { return ((estimatedOn >> device) & 1U) != 0; }
   bool runsAsItIsOn(int device) const { return runsOn(device) && !needsRewriteOn(device); }
   std::optional<int32_t> groupOn(int device) const {
     return group.empty() || device == host ? std::nullopt : group[device];
@@ -62,6 +63,10 @@ struct Op {
   llvm::SmallVector<std::optional<int32_t>, 0> group;
   /// A bit for each device whose cost is that of a rewritten form.
   uint32_t rewrittenOn = 0;
+  /// A bit for each device whose cost comes from estimated coefficients. The search ignores it.
+  uint32_t estimatedOn = 0;
+  /// What the op computes is unknown, so its costs are guesses. The search ignores it.
+  bool hasUnknownWork = false;
 };
 
 struct Graph {

@@ -233,9 +233,10 @@ absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &optio
 
   // Of equally fast seeds the first wins, so ties stay on the host.
   const std::optional<Schedules> onHost = hostOnly(problem, graphs);
-  std::array seeds = {onHost, onHost ? std::nullopt : leastOffload(problem, graphs),
-                      problem.deviceCount() > 1 ? stockDelegate(problem, graphs, host + 1) : onHost,
-                      firstFit(problem, graphs)};
+  std::vector seeds = {onHost, onHost ? std::nullopt : leastOffload(problem, graphs),
+                       problem.deviceCount() > 1 ? stockDelegate(problem, graphs, host + 1)
+                                                 : onHost,
+                       firstFit(problem, graphs)};
   const auto isCancelled = [&] { return options.isCancelled && options.isCancelled(); };
   if (llvm::none_of(seeds, [](const auto &seed) { return seed.has_value(); })) {
     Outcome feasible = anyPlan(problem, options);
@@ -246,6 +247,9 @@ absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &optio
                                                 "one may exist: raise the effort");
     seeds[1] = std::move(feasible.schedules);
   }
+  // With these, even a search that proves nothing is no slower than any stock delegate.
+  for (int device = host + 2; device < problem.deviceCount(); ++device)
+    seeds.push_back(stockDelegate(problem, graphs, device));
   const Searched searched = searchAll(problem, graphs, seeds, options);
   if (isCancelled())
     return absl::CancelledError("the search was cancelled");

@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <numeric>
 #include <queue>
 
 namespace tac::search {
@@ -100,41 +99,47 @@ Schedule scheduleOf(const Topology &topology, const Staging &staging) {
   return slots;
 }
 
-std::vector<double> partitionTimesUs(const Problem &problem, const Topology &topology,
-                                     const Schedule &schedule) {
+std::vector<CostBreakdown> partitionCosts(const Problem &problem, const Topology &topology,
+                                          const Schedule &schedule) {
   const Graph &graph = *topology.graph;
   std::vector<size_t> partitionOf(graph.ops.size());
   for (const auto [index, partition] : llvm::enumerate(schedule))
     for (const int op : partition.ops)
       partitionOf[op] = index;
 
-  std::vector<double> times;
+  std::vector<CostBreakdown> costs;
   std::vector<size_t> lastPresentIn(graph.tensors.size(), schedule.size());
   for (const auto [index, partition] : llvm::enumerate(schedule)) {
     const int device = partition.device;
-    double us = problem.devices[device].launchUs;
+    CostBreakdown &cost = costs.emplace_back();
+    const auto charge = [&](double &term, double us) {
+      term += us;
+      cost.totalUs += us;
+    };
+    charge(cost.launchUs, problem.devices[device].launchUs);
     for (const int op : partition.ops) {
-      us += graph.ops[op].costUs[device].value_or(0);
+      charge(cost.computeUs, graph.ops[op].costUs[device].value_or(0));
       if (device == host)
         continue;
       for (const int tensor : graph.ops[op].inputs)
         if (std::exchange(lastPresentIn[tensor], index) != index)
-          us += graph.tensors[tensor].uploadUs[device];
+          charge(cost.uploadUs, graph.tensors[tensor].uploadUs[device]);
       for (const int tensor : graph.ops[op].outputs) {
         lastPresentIn[tensor] = index;
         const auto isElsewhere = [&](int reader) { return partitionOf[reader] != index; };
         if (topology.isOutput[tensor] || llvm::any_of(topology.consumers[tensor], isElsewhere))
-          us += graph.tensors[tensor].downloadUs[device];
+          charge(cost.downloadUs, graph.tensors[tensor].downloadUs[device]);
       }
     }
-    times.push_back(us);
   }
-  return times;
+  return costs;
 }
 
 double latencyUs(const Problem &problem, const Topology &topology, const Schedule &schedule) {
-  const std::vector<double> times = partitionTimesUs(problem, topology, schedule);
-  return std::accumulate(times.begin(), times.end(), 0.0);
+  double us = 0;
+  for (const CostBreakdown &cost : partitionCosts(problem, topology, schedule))
+    us += cost.totalUs;
+  return us;
 }
 
 } // namespace tac::search

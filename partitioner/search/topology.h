@@ -40,9 +40,19 @@ struct Staging {
 /// Runs each host op as early as it can, and leaves out stages that have no ops.
 Schedule scheduleOf(const Topology &topology, const Staging &staging);
 
-/// Compute, launch and transfers, for each partition of a valid schedule.
-std::vector<double> partitionTimesUs(const Problem &problem, const Topology &topology,
-                                     const Schedule &schedule);
+/// What the time of one partition is made of.
+struct CostBreakdown {
+  double uploadUs = 0;
+  double launchUs = 0;
+  double computeUs = 0;
+  double downloadUs = 0;
+  /// The sum of the others.
+  double totalUs = 0;
+};
+
+/// One for each partition of a valid schedule.
+std::vector<CostBreakdown> partitionCosts(const Problem &problem, const Topology &topology,
+                                          const Schedule &schedule);
 
 double latencyUs(const Problem &problem, const Topology &topology, const Schedule &schedule);
 

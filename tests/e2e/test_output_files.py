@@ -1,5 +1,7 @@
 """What tacctl writes is whole or absent, at any size, and never replaces its input."""
 
+import json
+import os
 import resource
 import signal
 import subprocess
@@ -7,9 +9,12 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from harness import models
+from harness.builder import Model, quantization
+from harness.profiles import device, write_profile
 from harness.programs import (
     BIN,
     EXAMPLES,
@@ -17,7 +22,7 @@ from harness.programs import (
     refusal,
     tacctl,
 )
-from harness.running import run_primary
+from harness.running import Reference, SteppedModel, run_primary
 
 CLASSIFIER = EXAMPLES / "classifier.mlir"
 
@@ -82,3 +87,70 @@ def test_a_model_above_2_gb_is_stored_by_offset_and_runs(tmp_path):
     finally:
         large.unlink(missing_ok=True)
         out.unlink(missing_ok=True)
+
+
+def alternating(folder, pairs):
+    """Flags for a model with twice this many partitions."""
+    model = models.chain(*["TANH", "ABS"] * pairs).save(folder / "m.tflite")
+    return [model, "--profile", write_profile(folder / "chip", device("GPU", ["tanh"]))]
+
+
+def test_a_large_split_needs_few_descriptors(tmp_path):
+    def limit_descriptors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+
+    flags, split = alternating(tmp_path, 40), tmp_path / "split"
+    for _ in ("new files", "replacing them"):
+        tacctl("partition", *flags, "--split", split, preexec_fn=limit_descriptors)
+        assert len(contents(split)) == 81
+    Reference(flags[0]).check(SteppedModel(split))
+
+
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_split_leaves_no_hidden_file(interrupt, tmp_path):
+    split = tmp_path / "split"
+    command = [BIN / "tacctl", "partition", "-q", *alternating(tmp_path, 300), "--split", split]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not (split.exists() and os.listdir(split)):
+            pass
+        process.send_signal(interrupt)
+    names = os.listdir(split)
+    assert not [name for name in names if name.startswith(".")]
+    assert len(names) == 601 or (interrupt == signal.SIGKILL and "manifest.json" not in names)
+
+
+def test_two_outputs_cannot_reach_one_file_through_links(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "folder").symlink_to("real")
+    (tmp_path / "link.json").symlink_to("real/plan.json")
+    for other in ("folder/plan.json", "link.json"):
+        flags = ["--plan", tmp_path / "real/plan.json", "--problem", tmp_path / other]
+        assert "two outputs would go to" in refusal("partition", CLASSIFIER, *flags, status=2)
+    assert contents(tmp_path) == {}
+
+
+def test_a_dangling_link_is_written_through(tmp_path):
+    (tmp_path / "plan.json").symlink_to("next")
+    (tmp_path / "next").symlink_to("store/plan.json")
+    (tmp_path / "split").symlink_to("store/split")
+    tacctl("partition", CLASSIFIER, "--plan", "plan.json", "--split", "split", cwd=tmp_path)
+    assert (tmp_path / "plan.json").is_symlink() and (tmp_path / "split").is_symlink()
+    assert json.loads((tmp_path / "store/plan.json").read_text())["graphs"]
+    assert (tmp_path / "store/split/manifest.json").exists()
+
+    (tmp_path / "loop").symlink_to("loop")
+    assert "symbolic links" in refusal("partition", CLASSIFIER, "--plan", tmp_path / "loop")
+
+
+def test_neighbouring_host_work_is_one_file(tmp_path):
+    model = Model()
+    g = model.main
+    x = g.op("TANH", [g.input([1, 8])])
+    x = g.op("QUANTIZE", [x], g.tensor([1, 8], "INT8", quantization=quantization(0.01)))
+    x = g.op("DEQUANTIZE", [g.reshape(x, [8, 1])], g.tensor([8, 1]))
+    g.returns(g.op("ABS", [x]), g.constant(np.float32([1, 2])))
+    path, split = model.save(tmp_path / "m.tflite"), tmp_path / "split"
+    assert "func_1_CPU" in tacctl("partition", path, "--devices", "CPU").stdout
+    tacctl("partition", path, "--devices", "CPU", "--split", split)
+    assert len(list(split.glob("*.tflite"))) == 1
+    Reference(path).check(SteppedModel(split))

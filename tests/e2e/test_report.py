@@ -53,7 +53,9 @@ def listed(page):
 
 def test_the_page_shows_the_plan(open_report, tmp_path):
     page = open_report(*blocked_chain(tmp_path))
-    assert page.inner_text("#headline").replace(" ", "") == "624.0usprovenoptimal"
+    assert page.inner_text("#headline") == "624.0 usproven optimal under the predicted costs"
+    assert "6% less time than the best stock setting" in page.inner_text("#verdict")
+    assert "stock (GPU delegate)\n662.2 us" in page.inner_text("#baselines")
     assert "host-only\n700.3 us" in page.inner_text("#baselines")
     steps = page.locator("#timeline [data-step]")
     names = steps.evaluate_all("all => all.map(step => step.dataset.step)")
@@ -79,6 +81,33 @@ def test_the_table_is_searched_and_narrowed(open_report, tmp_path):
     page.click("#scope")
     page.select_option("#device", "CPU")
     assert listed(page) == [2, 3, 6]
+
+
+def test_long_names_show_their_ends_and_group_by_layer(open_report, tmp_path):
+    model = models.chain("TANH", "ABS", "TANH", "custom:mine")
+    stem = "__main__.Net/" + "transformers.models.bert.BertEncoder_encoder/" * 3
+    layers = ["a.Layer_0/torch.nn.Linear_query;1", "a.Layer_0/torch.nn.Linear_key;"]
+    layers += ["a.Layer_1/torch.nn.Linear_query;;" + stem + "a.Layer_0;2", "a.Layer_1;"]
+    for tensor, layer in zip(model.main.table.tensors[1:], layers, strict=True):
+        tensor.name = stem + layer
+    chip = write_profile(tmp_path / "chip", device("GPU", ["tanh"]))
+    page = open_report(model.save(tmp_path / "m.tflite"), "--profile", chip)
+
+    cell, name = (page.locator(f"#ops .name{part}").first.bounding_box() for part in ("", " bdi"))
+    assert name["width"] > cell["width"]
+    assert name["x"] + name["width"] == pytest.approx(cell["x"] + cell["width"], abs=1)
+
+    lines = page.locator("#layers .layer")
+    lines.nth(2).wait_for()
+    assert [line.split() for line in lines.all_inner_texts()] == [
+        ["Net/" + "/".join(["BertEncoder_encoder"] * 3), "202.0", "us", "4", "ops"],
+        ["Layer_0", "101.0", "us", "2", "ops"],
+        ["Layer_1", "101.0", "us", "2", "ops"],
+    ]
+    lines.nth(1).locator(".name-end").click()
+    lines.filter(has_text="Linear_key").locator("button").click()
+    assert listed(page) == [1]
+    assert "the cost of 1 custom op 'mine' is a guess" in page.inner_text("#notes")
 
 
 def test_each_graph_has_its_timeline(open_report, tmp_path):

@@ -65,6 +65,7 @@ Action declarePartition(CLI::App &command, JobFlags &job) {
   addModelOutput(command, files);
   addLayoutFlags(command, files);
   addProfileAndQuiet(command, job);
+  command.add_flag("--json", job.asJson, "Print the summary as a tac.v1.JobSummary");
   addFile(command, "--plan", files.plan, "PLAN.json", "The plan");
   addFile(command, "--problem", files.problem, "PROBLEM.json", "The problem that the plan solves");
   addFile(command, "--split", files.split, "DIR",
@@ -86,7 +87,7 @@ Action declareExplain(CLI::App &command, JobFlags &job) {
   addList(command, "--op", own->ops, "PATTERN",
           "Only ops whose type or name matches; or OPS, as for --pin");
   command.add_flag("--summary", own->onlySummary, "Leave out the list of ops");
-  command.add_flag("--json", own->asJson, "Print a tac.v1.Explanation")->excludes("--summary");
+  command.add_flag("--json", job.asJson, "Print a tac.v1.Explanation")->excludes("--summary");
   addProfileAndQuiet(command, job);
   addViewFlags(command, job.outputs);
   addCommonFlags(command, job);
