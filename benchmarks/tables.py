@@ -18,7 +18,7 @@ import rewrite_effects
 from harness.builder import Model, table
 from harness.models import two_layers
 from harness.profiles import device, write_profile
-from harness.programs import BIN
+from harness.programs import BIN, offloaded, plan_of
 
 Command = Sequence[str | Path]
 TACCTL = BIN / "tacctl"
@@ -239,6 +239,19 @@ def calibration(setting: Setting) -> None:
     print_table(header, closed_loop.rows(setting.models(), setting.scratch))
 
 
+def gain_over_stock(setting: Setting) -> None:
+    rows = []
+    for profile in rewrite_effects.PROFILES:
+        gains = []
+        for plan in (plan_of(model, "--profile", profile) for model in setting.models()):
+            stock = next(b for b in plan["baselines"] if b["strategy"] == "stock")
+            if any(offloaded(plan, graph) for graph in range(len(plan["graphs"]))):
+                gains.append(1 - plan["predicted_us"] / stock["predicted_us"])
+        shares = [f"{share:.0%}" for share in (statistics.median(gains), max(gains))]
+        rows.append([f"`{profile}`", str(len(gains)), *shares, str(sum(g > 0.1 for g in gains))])
+    print_table(["Profile", "Models", "Median gain", "Largest gain", "Models above 10%"], rows)
+
+
 def gpu_support(setting: Setting) -> None:
     header = ["model", "differs from pixel4 in", "differs from its own profile in"]
     print_table(header, gpu_accelerator.rows(setting.models()))
@@ -253,7 +266,7 @@ def rewrites(setting: Setting) -> None:
 
 def main() -> None:
     makers = (search_quality, whole_process, in_process, scaling, large_model, calibration)
-    tables = {maker.__name__: maker for maker in (*makers, gpu_support, rewrites)}
+    tables = {maker.__name__: maker for maker in (*makers, gain_over_stock, gpu_support, rewrites)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, action="append")
     parser.add_argument("--tensorflow-python", type=Path, help="a Python that has TensorFlow 2.19")
