@@ -1,7 +1,8 @@
 add_library(tac_dialect
   attributes.cc call_graph.cc context.cc element_type.cc inlining.cc model_facts.cc
   op_semantics.cc op_types.cc op_version.cc op_view.cc preparation.cc
-  shape_inference.cc signatures.cc tfl_dialect.cc tfl_op_classes.cc tfl_ops.cc value_inference.cc
+  shape_inference.cc signatures.cc tfl_dialect.cc tfl_op_classes.cc tfl_ops.cc trip_count.cc
+  value_inference.cc
   foreign/attribute_forms.cc foreign/dialects.cc foreign/elementwise.cc foreign/islands.cc
   foreign/movement.cc foreign/op_table.cc foreign/products.cc foreign/region_forms.cc
   foreign/short_forms.cc foreign/translation.cc foreign/vhlo.cc foreign/windows.cc)

@@ -76,8 +76,9 @@ std::vector<std::string> assumptionsOf(const ModelFacts &facts, ArrayRef<Site> s
     sentences.push_back(text("{0}{1} has a size that cannot be inferred, and is priced as {2}",
                              describeTensor(guessed.first), guessed.others("tensor"),
                              shapeOf(guessed)));
-  if (llvm::any_of(sites, [](const Site &site) { return site.isInLoop; }))
-    sentences.push_back("each loop is priced at " + counted(tripCount, "trip"));
+  if (llvm::any_of(sites, [](const Site &site) { return site.hasAssumedRuns; }))
+    sentences.push_back("each loop whose trip count is not a constant is priced at " +
+                        counted(tripCount, "trip"));
   return sentences;
 }
 

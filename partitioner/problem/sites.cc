@@ -1,6 +1,7 @@
 #include "partitioner/problem/sites.h"
 
 #include "dialect/op_semantics.h"
+#include "dialect/trip_count.h"
 #include "support/status.h"
 #include "support/text.h"
 
@@ -81,7 +82,7 @@ private:
                     (isNamed(&op, "tf_executor.Exit") ? 1 : 0);
       Site site = outer;
       site.runs = std::min(outer.runs * std::min(std::pow(tripCount, depth), mostRuns), mostRuns);
-      site.isInLoop |= depth > 0;
+      site.hasAssumedRuns |= depth > 0;
       if (isScope(&op))
         addRegion(op.getRegion(0), site);
     }
@@ -93,12 +94,13 @@ private:
   Site bodyOf(Operation *op, const Site &outer, bool isCondition, std::string name = "") const {
     const bool isInitializer = isNamed(op, "tfl.call_once");
     double runs = isInitializer ? 0 : outer.runs;
+    const std::optional<int64_t> known = isLoop(op) ? constantTripCount(op, facts) : std::nullopt;
     if (isLoop(op))
-      runs *= tripCount + (isCondition ? 1.0 : 0.0);
+      runs *= static_cast<double>(known.value_or(tripCount) + (isCondition ? 1 : 0));
     return {.name = std::move(name),
             .runs = std::min(runs, mostRuns),
             .isHostOnly = outer.isHostOnly || isInitializer || !isControlFlow(op),
-            .isInLoop = outer.isInLoop || isLoop(op)};
+            .hasAssumedRuns = outer.hasAssumedRuns || (isLoop(op) && !known)};
   }
 
   void addBodies(Operation *op, const Site &outer) {
@@ -113,7 +115,7 @@ private:
       Site &total = callers.try_emplace(callee, Site{.runs = 0}).first->second;
       total.runs = std::min(total.runs + body.runs, mostRuns);
       total.isHostOnly |= body.isHostOnly;
-      total.isInLoop |= body.isInLoop;
+      total.hasAssumedRuns |= body.hasAssumedRuns;
     }
     if (op->getNumRegions() == 0 || !isControlFlow(op))
       return;

@@ -16,12 +16,14 @@ struct Site {
   bool isEntry = false;
   /// It initializes state once, or belongs to an op that may not run it as a graph.
   bool isHostOnly = false;
-  bool isInLoop = false;
+  /// It is inside a loop whose trip count is not a constant.
+  bool hasAssumedRuns = false;
   /// Without constants, markers, placeholders and the terminator.
   std::vector<mlir::Operation *> ops;
 };
 
-/// The primary function's body first. A region's block comes after the block of its op.
+/// The primary function's body first. A region's block comes after the block of its op. `tripCount`
+/// is for loops whose own count is not a constant.
 std::vector<Site> findSites(const ModelFacts &facts, uint32_t tripCount);
 
 } // namespace tac

@@ -252,12 +252,8 @@ def test_dynamic_inputs_are_priced_at_the_given_size(g, rng, tmp_path):
 def test_loop_bodies_count_once_for_each_trip(g, tmp_path):
     g.returns(models.add_loop(g, g.input([4]), 2, lambda body, x: body.op("TANH", [x])))
     path = g.model.save(tmp_path / "model.tflite")
-    assert [graph.get("runs", 1) for graph in problem_of(path, "--trip-count", 50)["graphs"]] == [
-        1,
-        51,
-        50,
-    ]
-    plan = plan_of(path, "--trip-count", 50)
+    assert [graph.get("runs", 1) for graph in problem_of(path)["graphs"]] == [1, 3, 2]
+    plan = plan_of(path)
     assert plan["predicted_us"] == pytest.approx(
         sum(g["runs"] * g["predicted_us"] for g in plan["graphs"])
     )

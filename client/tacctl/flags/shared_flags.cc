@@ -79,7 +79,7 @@ void addPlanningFlags(CLI::App &command, JobFlags &flags) {
           "The size at which to price a dynamic input");
   command
       .add_option("--trip-count", flags.tripCount,
-                  "How often a loop is taken to run; 10 by default")
+                  "Trips of a loop whose count is not a constant; 10 by default")
       ->type_name("N");
   command.add_flag("--no-rewrites", flags.noRewrites, "Rewrite no op to suit a device");
   addConstraintFlags(command, flags.constraints);
