@@ -42,7 +42,14 @@ void refine(TensorFacts &tensor, const Shape &shape, bool isGuess) {
 }
 
 bool hasDynamicResults(const OpView &view) {
-  return llvm::any_of(shapeOperands(view.type), [&](unsigned index) {
+  // LiteRT's SLICE keeps a result whose type gives every dimension, whatever its operands are.
+  if (view.type == "slice" && view.output().rank() > 0 && hasStaticShape(view.output().value))
+    return false;
+  ArrayRef<unsigned> operands = shapeOperands(view.type);
+  // With `offset`, STRIDED_SLICE is sized before the run if only its strides are constant.
+  if (view.type == "strided_slice" && view.integer("offset", 0) != 0)
+    operands = operands.take_back();
+  return llvm::any_of(operands, [&](unsigned index) {
     const TensorFacts &operand = view.input(index);
     return !operand.absent && (!operand.constant || !isLiteral(operand.value.getDefiningOp()));
   });

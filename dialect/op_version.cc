@@ -19,6 +19,10 @@ struct FeatureVersions {
   int int16 = 0;
   /// Float data with 8-bit weights.
   int hybrid = 0;
+  /// The same, with a scale for each channel.
+  int hybridPerChannel = 0;
+  /// 8-bit data with 4-bit weights.
+  int int4Weights = 0;
   /// Rank above 4.
   int highRank = 0;
   int lowest = 1;
@@ -47,14 +51,24 @@ const FeatureVersions *featureVersions(StringRef type) {
     add({.int8 = 2, .highRank = 4}, {"strided_slice"});
     add({.dataOperand = 1, .int8 = 2, .int16 = 4}, {"split"});
     add({.dataOperand = 2, .int8 = 2, .int16 = 4}, {"transpose_conv"});
-    add({.int8 = 3, .int16 = 4, .hybrid = 2}, {"conv_2d"});
-    add({.int8 = 3, .int16 = 5, .hybrid = 4}, {"depthwise_conv_2d"});
+    add({.int8 = 3, .int16 = 4, .hybrid = 2, .hybridPerChannel = 5, .int4Weights = 7}, {"conv_2d"});
+    add({.int8 = 3, .int16 = 5, .hybrid = 4, .hybridPerChannel = 6, .int4Weights = 7},
+        {"depthwise_conv_2d"});
     add({.int8 = 4, .int16 = 7, .hybrid = 3}, {"fully_connected"});
     add({.int8 = 3, .int16 = 3, .lowest = 2}, {"broadcast_to"});
     return result;
   }();
   const auto found = table.find(type);
   return found == table.end() ? nullptr : &found->second;
+}
+
+/// Each filter sees only some of the input's channels.
+bool isGrouped(Operation *convolution) {
+  const auto channels = [&](unsigned operand) {
+    auto type = dyn_cast<RankedTensorType>(convolution->getOperand(operand).getType());
+    return type && type.getRank() == 4 ? type.getDimSize(3) : ShapedType::kDynamic;
+  };
+  return ShapedType::isStaticShape({channels(0), channels(1)}) && channels(0) != channels(1);
 }
 
 int versionFromAttributes(Operation *op, StringRef type) {
@@ -71,6 +85,12 @@ int versionFromAttributes(Operation *op, StringRef type) {
     if (exceeds("keep_num_dims", 0))
       return 5;
     return differs("weights_format", "DEFAULT") ? 2 : 1;
+  }
+  if (type == "conv_2d") {
+    if (differs("quantized_bias_type", "FLOAT32") &&
+        ElementType::of(op->getOperand(0).getType()).name == "i16")
+      return 8;
+    return isGrouped(op) ? 6 : 1;
   }
   if (type == "transpose_conv") {
     if (differs("fused_activation_function", "NONE"))
@@ -114,9 +134,13 @@ int opVersion(Operation *op) {
   };
   need(element.name == "i8", versions->int8);
   need(element.name == "i16", versions->int16);
-  need(element.isFloat() && op->getNumOperands() > 1 &&
-           ElementType::of(op->getOperand(1).getType()).isInteger(),
-       versions->hybrid);
+  if (op->getNumOperands() > 1) {
+    const Type weights = getElementTypeOrSelf(op->getOperand(1));
+    const bool isHybrid = element.isFloat() && ElementType::of(weights).isInteger();
+    need(isHybrid, versions->hybrid);
+    need(isHybrid && isa<quant::UniformQuantizedPerAxisType>(weights), versions->hybridPerChannel);
+    need(element.name == "i8" && ElementType::of(weights).name == "i4", versions->int4Weights);
+  }
   auto ranked = dyn_cast<RankedTensorType>(data);
   need(ranked && ranked.getRank() > 4, versions->highRank);
   return version;

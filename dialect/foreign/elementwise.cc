@@ -114,6 +114,42 @@ void perChannel(Translation &t) {
   t.meaning.shape = t.op.input(0).shape;
 }
 
+void normalize(Translation &t) {
+  // PyTorch writes layer, group and instance normalization this way. The parts are the usual ones
+  // for these in a .tflite file.
+  const TensorFacts *data = &t.op.input(0);
+  const TensorFacts *result = &t.op.output();
+  const int64_t feature = t.number("feature_index", 0);
+  Shape perFeature(data->shape.size(), 1);
+  Shape otherAxes;
+  for (int64_t axis = 0; axis < data->rank(); ++axis)
+    if (axis == feature)
+      perFeature[axis] = data->shape[axis];
+    else
+      otherAxes.push_back(axis);
+  const TensorFacts *axes = t.constant(otherAxes);
+  const TensorFacts *statistic = t.reshaped(*result, perFeature);
+  const TensorFacts *scale = t.reshaped(t.op.input(1), perFeature);
+  const TensorFacts *offset = t.reshaped(t.op.input(2), perFeature);
+  TensorFacts &epsilon = t.meaning.tensors.emplace_front(*result);
+  epsilon.shape = {};
+  epsilon.constant = true;
+  const auto add = [&](StringRef type, ArrayRef<const TensorFacts *> inputs,
+                       const TensorFacts *output) { t.addPart(type, inputs).outputs = {output}; };
+  add("mean", {data, axes}, statistic);
+  t.set("keep_dims", 1);
+  add("squared_difference", {data, statistic}, result);
+  add("mean", {result, axes}, statistic);
+  t.set("keep_dims", 1);
+  add("add", {statistic, &epsilon}, statistic);
+  add("rsqrt", {statistic}, statistic);
+  add("mul", {statistic, scale}, statistic);
+  add("sub", {data, statistic}, result);
+  add("mul", {result, statistic}, result);
+  add("add", {result, offset}, result);
+  t.meaning.shape = data->shape;
+}
+
 void broadcast(Translation &t) {
   const TensorFacts &input = t.op.input(0);
   const TensorFacts &result = t.op.output();

@@ -40,7 +40,8 @@ constexpr auto rows = std::to_array<Row>({
     {"hlo", logical, "and:logical_and not:logical_not or:logical_or xor:not_equal"},
     {"hlo", compare, "compare:equal"},
     {"hlo", errorFunction, "erf:gelu"},
-    {"hlo", perChannel, "batch_norm_inference:mul+add ~batch_norm_training:mean+mul+add"},
+    {"hlo", perChannel, "batch_norm_inference:mul+add"},
+    {"hlo", normalize, "batch_norm_training:mean+squared_difference+add+rsqrt+mul+sub"},
     {"hlo", broadcast,
      "broadcast:tile|broadcast_to broadcast_in_dim:tile|broadcast_to "
      "dynamic_broadcast_in_dim:tile|broadcast_to"},

@@ -65,6 +65,7 @@ void logical(Translation &t);
 void compare(Translation &t);
 void errorFunction(Translation &t);
 void perChannel(Translation &t);
+void normalize(Translation &t);
 void broadcast(Translation &t);
 
 // movement.cc
