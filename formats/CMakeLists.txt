@@ -8,7 +8,8 @@ add_custom_command(
   DEPENDS tflite/wire.fbs)
 
 add_library(tac_formats
-  bytecode_nesting.cc mlir_text.cc model_io.cc nesting.cc preprinted_types.cc
+  bytecode_layout.cc bytecode_verifier.cc mlir_text.cc model_io.cc nesting.cc preprinted_types.cc
+  text_size.cc unsupported_formats.cc tflite/dispatch_options.cc
   tflite/appended_zip.cc tflite/buffer_table.cc tflite/constants.cc tflite/control_edges.cc
   tflite/file_layout.cc tflite/flexbuffer_attrs.cc tflite/lowering.cc tflite/metadata.cc
   tflite/operator_options.cc tflite/reader.cc tflite/schema.cc tflite/stale_metadata.cc tflite/subgraph_reader.cc

@@ -3,12 +3,15 @@
 #include "dialect/context.h"
 #include "dialect/foreign/dialects.h"
 #include "dialect/foreign/vhlo.h"
+#include "formats/bytecode.h"
 #include "formats/mlir_text.h"
 #include "formats/nesting.h"
+#include "formats/text_size.h"
 #include "formats/tflite/lowering.h"
 #include "formats/tflite/reader.h"
 #include "formats/tflite/verifier.h"
 #include "formats/tflite/writer.h"
+#include "formats/unsupported_formats.h"
 #include "support/text.h"
 
 #include <llvm/Support/SourceMgr.h>
@@ -24,9 +27,11 @@ namespace {
 
 absl::StatusOr<std::unique_ptr<llvm::MemoryBuffer>> mlirSource(StringRef bytes, StringRef name) {
   if (isBytecode({bytes, name})) {
-    TAC_RETURN_IF_ERROR(checkBytecodeNesting(bytes, name));
+    TAC_RETURN_IF_ERROR(checkBytecode(bytes, name));
     return llvm::MemoryBuffer::getMemBuffer(bytes, name, /*RequiresNullTerminator=*/false);
   }
+  if (const StringRef advice = adviceOnUnsupportedFormat(bytes); !advice.empty())
+    return invalid("{0}: {1}", name, advice);
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
     return invalid("{0}: the text is UTF-16; save it as UTF-8", name);
   // A string may hold a zero.
@@ -61,12 +66,10 @@ absl::StatusOr<OwningOpRef<ModuleOp>> readModule(StringRef bytes, StringRef name
       parseSourceFile<ModuleOp>(sources, ParserConfig(context, /*verifyAfterParse=*/false));
   if (module)
     TAC_RETURN_IF_ERROR(at(shownName, checkAttributeNesting(*module)));
+  if (module && isBytecode({bytes, name}))
+    TAC_RETURN_IF_ERROR(at(shownName, verifyAttributesAndTypes(*module)));
   if (!module || failed(verify(*module))) {
-    absl::Status status = errors.status();
-    if (isBytecode({bytes, name}) && messageOf(status).contains("dialect"))
-      status = invalid("{0}. Bytecode that StableHLO's or TensorFlow's tools wrote cannot be read; "
-                       "print the module as text",
-                       messageOf(status));
+    const absl::Status status = errors.status();
     return messageOf(status).starts_with(shownName) ? status : at(shownName, status);
   }
   TAC_RETURN_IF_ERROR(foreign::raiseVhloFunctions(*module));
@@ -90,6 +93,7 @@ absl::Status writeModule(ModuleOp module, v1::ModelFormat format, bool printLoca
     const ErrorCapture errors(module.getContext());
     return failed(writeBytecodeToFile(module, stream)) ? errors.status() : absl::OkStatus();
   }
+  TAC_RETURN_IF_ERROR(checkTextSize(module));
   OpPrintingFlags flags;
   flags.enableDebugInfo(printLocations);
   flags.printGenericOpForm(format == v1::MODEL_FORMAT_MLIR_GENERIC);

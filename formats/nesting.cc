@@ -1,6 +1,7 @@
 #include "formats/nesting.h"
 
 #include "dialect/source_text.h"
+#include "formats/ir_elements.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -116,25 +117,8 @@ absl::Status checkNesting(StringRef source, StringRef name) {
 
 absl::Status checkAttributeNesting(Operation *root) {
   AttributeGauge gauge;
-  NamedAttrList inherent;
   root->walk([&](Operation *op) {
-    gauge.add<Attribute>(op->getLoc());
-    gauge.add<Attribute>(op->getRawDictionaryAttrs());
-    inherent.clear();
-    if (op->isRegistered())
-      op->getName().populateInherentAttrs(op, inherent);
-    else
-      gauge.add(op->getPropertiesAsAttribute());
-    for (const NamedAttribute named : inherent)
-      gauge.add(named.getValue());
-    for (const Type type : op->getResultTypes())
-      gauge.add(type);
-    for (Region &region : op->getRegions())
-      for (Block &block : region)
-        for (const BlockArgument argument : block.getArguments()) {
-          gauge.add(argument.getType());
-          gauge.add<Attribute>(argument.getLoc());
-        }
+    forEachAttributeAndType(op, [&](auto element) { gauge.add(element); });
     if (gauge.status.ok())
       return WalkResult::advance();
     // Not by its location, which may be what is too deep.

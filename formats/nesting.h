@@ -14,10 +14,6 @@ constexpr int deepestNesting = 500;
 /// For text that is yet to be parsed. It also bounds affine maps, and the number of a result.
 absl::Status checkNesting(llvm::StringRef source, llvm::StringRef name);
 
-/// For bytecode that is yet to be read. It also checks that the ops' counts fit in the file, since
-/// MLIR allocates by them first. Damage elsewhere is left for MLIR to report.
-absl::Status checkBytecodeNesting(llvm::StringRef bytes, llvm::StringRef name);
-
 /// For IR that is read but not yet verified. By aliases in text, or indices in bytecode, a flat
 /// file can hold an attribute, type or location of any depth, or one that doubles at each level.
 absl::Status checkAttributeNesting(mlir::Operation *root);

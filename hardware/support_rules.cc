@@ -126,7 +126,7 @@ public:
       return expect(false, [&] { return text("it has no kernel for {0}", quote(op.type)); });
 
     expect(!entry(op.op->getAttrOfType<DictionaryAttr>(attr::operatorInfo), "has_unknown_fields"),
-           [] { return "the op has options that are newer than this tool's schema"; });
+           [] { return "the op has options that this tool does not interpret"; });
     for (const TensorFacts *tensor : op.tensors())
       checkTensor(*tensor, device.rules, own);
     if (device.rules.single_batch() && !op.partAttributes)

@@ -1,5 +1,5 @@
 add_executable(tac-opt tac_opt.cc)
-target_link_libraries(tac-opt PRIVATE tac_passes MLIROptLib LLVMRemarks)
+target_link_libraries(tac-opt PRIVATE tac_formats tac_passes MLIROptLib LLVMRemarks)
 
 add_executable(tac-translate tac_translate.cc)
 target_compile_definitions(tac-translate PRIVATE TAC_VERSION="${PROJECT_VERSION}")

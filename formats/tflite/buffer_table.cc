@@ -21,7 +21,8 @@ absl::StatusOr<uint32_t> BufferTable::add(Attribute value) {
 }
 
 uint32_t BufferTable::addMetadata(StringRef bytes) {
-  buffers.push_back(Payload::of(bytes.copy(copies)));
+  // Equal entries share one copy, so that they count as repeated data.
+  buffers.push_back(Payload::of(metadataCopies.save(bytes)));
   return buffers.size() - 1;
 }
 

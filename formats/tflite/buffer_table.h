@@ -2,6 +2,8 @@
 
 #include "formats/tflite/constants.h"
 
+#include <llvm/Support/StringSaver.h>
+
 namespace tac::tflite {
 
 /// The buffers of the file being written. Data that several tensors share is stored once.
@@ -18,6 +20,7 @@ public:
 private:
   std::vector<Payload> buffers = {Payload()};
   llvm::BumpPtrAllocator copies;
+  llvm::UniqueStringSaver metadataCopies{copies};
   llvm::DenseMap<mlir::Attribute, uint32_t> byAttribute;
   llvm::DenseMap<std::pair<const char *, uint64_t>, uint32_t> byAddress;
 };

@@ -15,8 +15,8 @@ namespace {
 
 /// Enough for any list of axes or sizes, which analyses read from dense attributes.
 constexpr size_t largestDense = 512;
-/// A splat costs nothing to state, but must be written out in full.
-constexpr double largestSplat = 1ULL << 34;
+/// Unlike other splats, one of strings is expanded in memory.
+constexpr double largestStringSplat = 1 << 20;
 
 double elementCount(ShapedType type) {
   double count = 1;
@@ -44,8 +44,9 @@ absl::StatusOr<SmallVector<StringRef>> splitStrings(StringRef bytes, double coun
 absl::StatusOr<Payload> joinStrings(DenseStringElementsAttr value, llvm::BumpPtrAllocator &arena) {
   const double count = elementCount(value.getType());
   const ArrayRef<StringRef> stored = value.getRawStringData();
-  if (value.isSplat() && count * static_cast<double>(stored[0].size() + 4) > INT32_MAX)
-    return absl::ResourceExhaustedError("a string tensor is over the limit of 2 GB");
+  if (value.isSplat() &&
+      (count - 1) * static_cast<double>(stored[0].size() + 4) > largestStringSplat)
+    return absl::ResourceExhaustedError("a splat of strings is over the limit of 1 MiB");
   std::string header;
   std::string characters;
   const auto addWord = [&](size_t word) {
@@ -75,7 +76,7 @@ StringRef pack(StringRef elements, unsigned bits, llvm::BumpPtrAllocator &arena)
 absl::StatusOr<Payload> payloadOfDense(DenseElementsAttr value, llvm::BumpPtrAllocator &arena) {
   const ElementType element = ElementType::of(value.getType());
   const double size = storedSize(elementCount(value.getType()), value.getElementType());
-  if (size > largestSplat)
+  if (size > mostRepeatedBytes)
     return absl::ResourceExhaustedError(
         text("a splat of {0:F0} bytes is over the limit of 16 GiB", size));
   StringRef bytes(value.getRawData().data(), value.getRawData().size());

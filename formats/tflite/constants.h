@@ -33,6 +33,9 @@ private:
   llvm::DenseMap<std::pair<const char *, size_t>, mlir::DenseResourceElementsHandle> handles;
 };
 
+/// A splat costs nothing to state, but a file holds it in full. This bounds what one file repeats.
+constexpr uint64_t mostRepeatedBytes = uint64_t{1} << 34;
+
 /// Bytes to write: `pattern`, repeated until there are `size` of them.
 struct Payload {
   static Payload of(llvm::StringRef bytes) { return {bytes, bytes.size()}; }

@@ -38,6 +38,13 @@ void stream(llvm::raw_ostream &out, const Payload &payload) {
 
 } // namespace
 
+absl::Status checkFlatbufferSize(uint64_t size) {
+  if (size < FLATBUFFERS_MAX_BUFFER_SIZE)
+    return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      "the model's tables and metadata are over the format's limit of 2 GB");
+}
+
 void FileLayout::addVector(flatbuffers::voffset_t field, Payload payload) {
   builder.AddElement<uoffset_t>(field, 1, 0);
   vectors.push_back({payload, builder.GetSize()});
@@ -51,6 +58,30 @@ void FileLayout::addByOffset(flatbuffers::voffset_t offsetField, flatbuffers::vo
   byOffset.push_back({payload, builder.GetSize()});
 }
 
+void FileLayout::addBlob(Payload payload, uint64_t ownAlignment,
+                         std::function<void(uint64_t)> locate) {
+  blobs.try_emplace({payload.pattern.data(), payload.size}, Blob{{payload}, ownAlignment})
+      .first->second.references.push_back(std::move(locate));
+}
+
+absl::Status FileLayout::checkRepetition() const {
+  llvm::DenseSet<const char *> stored;
+  uint64_t repeated = 0;
+  const auto count = [&](const Block &block) {
+    const llvm::StringRef pattern = block.payload.pattern;
+    const bool isNew = stored.insert(pattern.data()).second;
+    repeated += block.payload.size - (isNew ? std::min(pattern.size(), block.payload.size) : 0);
+  };
+  llvm::for_each(vectors, count);
+  llvm::for_each(byOffset, count);
+  for (const Blob &blob : llvm::make_second_range(blobs))
+    count(blob.block);
+  if (repeated <= mostRepeatedBytes)
+    return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      text("splats and other repeated data take {0} bytes, over the limit of 16 GiB", repeated));
+}
+
 bool FileLayout::fitsInFlatbuffer(llvm::ArrayRef<Payload> more) const {
   // For padding, a length, and the table that refers to the vector.
   const uint64_t overhead = alignment + 64;
@@ -62,6 +93,7 @@ bool FileLayout::fitsInFlatbuffer(llvm::ArrayRef<Payload> more) const {
 }
 
 absl::StatusOr<uint64_t> FileLayout::write(llvm::raw_ostream &out) {
+  TAC_RETURN_IF_ERROR(checkRepetition());
   uint8_t *const header = builder.GetBufferPointer();
   const uint64_t headerSize = builder.GetSize();
   uint64_t end = headerSize;
@@ -71,18 +103,24 @@ absl::StatusOr<uint64_t> FileLayout::write(llvm::raw_ostream &out) {
     const uint64_t field = headerSize - block.field;
     endian::write32le(header + field, block.position - field);
   }
-  if (end >= FLATBUFFERS_MAX_BUFFER_SIZE)
-    return absl::ResourceExhaustedError(
-        "the model's tables and metadata are over the format's limit of 2 GB");
+  TAC_RETURN_IF_ERROR(checkFlatbufferSize(end));
   for (Block &block : byOffset) {
     block.position = llvm::alignTo(end, alignment);
     end = block.position + block.payload.size;
     endian::write64le(header + headerSize - block.field, block.position);
   }
+  std::vector<Block> blobBlocks;
+  for (const Blob &blob : llvm::make_second_range(blobs)) {
+    Block &block = blobBlocks.emplace_back(blob.block);
+    block.position = llvm::alignTo(end, std::max(alignment, blob.alignment));
+    end = block.position + block.payload.size;
+    for (const auto &locate : blob.references)
+      locate(block.position);
+  }
 
   out.write(reinterpret_cast<const char *>(header), headerSize);
   uint64_t written = headerSize;
-  for (const std::vector<Block> *blocks : {&vectors, &byOffset})
+  for (const std::vector<Block> *blocks : {&vectors, &byOffset, &blobBlocks})
     for (const Block &block : *blocks) {
       out.write_zeros(block.position - written);
       written = block.position + block.payload.size;

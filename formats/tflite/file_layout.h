@@ -3,10 +3,15 @@
 #include "formats/tflite/constants.h"
 
 #include <flatbuffers/flatbuffers.h>
+#include <llvm/ADT/MapVector.h>
 
+#include <functional>
 #include <vector>
 
 namespace tac::tflite {
+
+/// Fails if `size` is more than a flatbuffer can have.
+absl::Status checkFlatbufferSize(uint64_t size);
 
 /// Lays out a file as a small flatbuffer followed by its bulk data, which is streamed from where
 /// it lies and never enters the builder. FlatBuffers' offsets only point forward, so a vector may
@@ -23,6 +28,10 @@ public:
   void addByOffset(flatbuffers::voffset_t offsetField, flatbuffers::voffset_t sizeField,
                    Payload payload);
 
+  /// Puts `payload` at the end of the file, once however often it is added. `locate` is told its
+  /// position before anything is written.
+  void addBlob(Payload payload, uint64_t ownAlignment, std::function<void(uint64_t)> locate);
+
   /// Whether a flatbuffer could hold these as vectors too, beside what it has so far.
   bool fitsInFlatbuffer(llvm::ArrayRef<Payload> more) const;
 
@@ -33,15 +42,25 @@ private:
   struct Block {
     Payload payload;
     /// Where the field to patch starts, counted from the end of the flatbuffer.
-    flatbuffers::uoffset_t field;
+    flatbuffers::uoffset_t field = 0;
     uint64_t position = 0;
   };
+
+  struct Blob {
+    Block block;
+    uint64_t alignment;
+    std::vector<std::function<void(uint64_t)>> references;
+  };
+
+  absl::Status checkRepetition() const;
 
   flatbuffers::FlatBufferBuilder &builder;
   uint64_t alignment;
   std::vector<Block> vectors;
   uint64_t vectorBytes = 0;
   std::vector<Block> byOffset;
+  /// By the address and size of their data.
+  llvm::MapVector<std::pair<const char *, uint64_t>, Blob> blobs;
 };
 
 } // namespace tac::tflite

@@ -263,6 +263,9 @@ private:
                                          : tfl::ConstBytesAttr::get(builder.getContext(), options));
     if (isFileOffset(op.large_custom_options_offset()))
       info.append("custom_option_by_offset", builder.getUnitAttr());
+    if (const std::optional<DispatchOptions> program = file.programOf(op))
+      info.append("compiled_program",
+                  context.constants.blob(file.bytes.substr(program->offset, program->size)));
   }
 
   absl::Status readOtherFields(const wire::Operator &op, OperationState &state,
@@ -274,7 +277,10 @@ private:
       if (isSet(asTable(&op), *field))
         info.append(view(field->name()), readField(builder, asTable(&op), *field));
     info.append("version", builder.getI32IntegerAttr(codeOf(op).version()));
-    if (file.operatorsWithUnknowns.contains(&op))
+    // A `quant_spec` is carried, but nothing here knows what it asks of a kernel.
+    const wire::FullyConnectedOptions *product = op.builtin_options_as_FullyConnectedOptions();
+    if (file.operatorsWithUnknowns.contains(&op) ||
+        (product && !view(product->quant_spec()).empty()))
       info.append("has_unknown_fields", builder.getUnitAttr());
     if (view(op.intermediates()).empty())
       return absl::OkStatus();

@@ -4,6 +4,7 @@
 #include "dialect/op_semantics.h"
 #include "dialect/op_version.h"
 #include "dialect/signatures.h"
+#include "formats/tflite/dispatch_options.h"
 #include "formats/tflite/operator_options.h"
 #include "formats/tflite/table_attrs.h"
 
@@ -72,6 +73,7 @@ public:
       const absl::StatusOr<Offset<wire::Operator>> table = writeOperator(op);
       if (!table.ok())
         return at(describe(payloadOf(op)), table.status());
+      TAC_RETURN_IF_ERROR(checkFlatbufferSize(builder.GetSize()));
       const auto index = static_cast<int32_t>(tables.size());
       context.positions[op] = {subgraphIndex, index};
       addControlEdges(op, index, edges);
@@ -179,6 +181,11 @@ private:
     if (const Attribute bytes = customPart("custom_option")) {
       TAC_ASSIGN_OR_RETURN(customOptions, payloadFor(bytes, context.buffers.arena()));
     }
+    if (const Attribute program = entry(fields, "compiled_program")) {
+      TAC_ASSIGN_OR_RETURN(customOptions, addProgram(program, customOptions));
+    } else if (stringOf(customPart("custom_code")) == dispatchOpCode) {
+      context.hasUnmovableProgram = true;
+    }
 
     TAC_ASSIGN_OR_RETURN(
         const WrittenOptions options,
@@ -214,6 +221,25 @@ private:
     if (customOptions.size > 0)
       addCustomOptions(customOptions, entry(fields, "custom_option_by_offset") != nullptr);
     return table.Finish();
+  }
+
+  /// Adds the program of a DISPATCH_OP to the file, and returns options that will locate it.
+  absl::StatusOr<Payload> addProgram(Attribute program, Payload oldOptions) {
+    std::optional<DispatchOptions> options = decodeDispatchOptions(oldOptions.pattern);
+    if (!options)
+      return invalid("it has a compiled program, but not the options of a DISPATCH_OP");
+    TAC_ASSIGN_OR_RETURN(const Payload bytes, payloadFor(program, context.buffers.arena()));
+    options->size = bytes.size;
+    const size_t length = encodeDispatchOptions(*options).size();
+    char *encoded = context.buffers.arena().Allocate<char>(length);
+    // Vendors ask for an alignment, which only the old offset tells.
+    constexpr uint64_t largestAlignment = 1 << 16;
+    context.layout.addBlob(bytes, llvm::MinAlign(options->offset, largestAlignment),
+                           [encoded, moved = *options](uint64_t position) mutable {
+                             moved.offset = position;
+                             llvm::copy(encodeDispatchOptions(moved), encoded);
+                           });
+    return Payload::of({encoded, length});
   }
 
   void addCustomOptions(Payload options, bool wasByOffset) {

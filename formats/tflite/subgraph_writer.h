@@ -27,6 +27,8 @@ struct WriteContext {
   std::vector<std::pair<int64_t, flatbuffers::Offset<wire::SignatureDef>>> signatures;
   ControlEdges controlEdges;
   OperatorPositions positions;
+  /// Some DISPATCH_OP locates its program in a way that is not known.
+  bool hasUnmovableProgram = false;
 };
 
 /// Call for each function in the order of `context.subgraphs`.

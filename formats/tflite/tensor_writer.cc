@@ -3,6 +3,7 @@
 #include "dialect/context.h"
 #include "dialect/element_type.h"
 #include "dialect/op_semantics.h"
+#include "formats/tflite/file_layout.h"
 #include "formats/tflite/tensor_encoder.h"
 
 #include <numeric>
@@ -164,7 +165,7 @@ absl::StatusOr<std::vector<Offset<wire::Tensor>>> TensorTable::write(FlatBufferB
       TAC_ASSIGN_OR_RETURN(const Attribute data, dataOf(tensor.spec));
       TAC_ASSIGN_OR_RETURN(const uint32_t buffer, buffers.add(data));
       TAC_ASSIGN_OR_RETURN(tables.emplace_back(), encoder.write(tensor.spec, name, buffer));
-      return absl::OkStatus();
+      return checkFlatbufferSize(builder.GetSize());
     };
     if (const absl::Status status = writeOne(); !status.ok()) {
       const std::string place = tensor.value ? describe(tensor.value.getLoc()) : "";

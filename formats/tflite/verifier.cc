@@ -215,7 +215,10 @@ absl::Status checkSubgraph(VerifiedFile &file, const wire::SubGraph &subgraph) {
     TAC_RETURN_IF_ERROR(checkTensors(op.inputs(), tensors, /*mayBeAbsent=*/true));
     TAC_RETURN_IF_ERROR(checkTensors(op.outputs(), tensors));
     TAC_RETURN_IF_ERROR(checkTensors(op.intermediates(), tensors));
-    return checkSpan(file, op.large_custom_options_offset(), op.large_custom_options_size());
+    TAC_RETURN_IF_ERROR(
+        checkSpan(file, op.large_custom_options_offset(), op.large_custom_options_size()));
+    const std::optional<DispatchOptions> program = file.programOf(op);
+    return program ? checkSpan(file, program->offset, program->size) : absl::OkStatus();
   });
 }
 
@@ -265,6 +268,13 @@ llvm::StringRef VerifiedFile::customOptions(const wire::Operator &op) const {
   return isFileOffset(op.large_custom_options_offset())
              ? bytes.substr(op.large_custom_options_offset(), op.large_custom_options_size())
              : view(op.custom_options());
+}
+
+std::optional<DispatchOptions> VerifiedFile::programOf(const wire::Operator &op) const {
+  if (view(model->operator_codes()->Get(op.opcode_index())->custom_code()) != dispatchOpCode)
+    return std::nullopt;
+  const std::optional<DispatchOptions> options = decodeDispatchOptions(customOptions(op));
+  return options && isFileOffset(options->offset) ? options : std::nullopt;
 }
 
 bool hasTfliteIdentifier(llvm::StringRef bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/tflite/dispatch_options.h"
 #include "formats/tflite/schema.h"
 #include "support/status.h"
 
@@ -12,6 +13,8 @@ struct VerifiedFile {
   /// The bytes of a buffer, whether it is stored inside the flatbuffer or by offset.
   llvm::StringRef bufferData(uint32_t index) const;
   llvm::StringRef customOptions(const wire::Operator &op) const;
+  /// Where the compiled program of a DISPATCH_OP lies. Nothing for any other operator.
+  std::optional<DispatchOptions> programOf(const wire::Operator &op) const;
 
   llvm::StringRef bytes;
   const wire::Model *model = nullptr;

@@ -46,13 +46,9 @@ public:
     if (!zip.empty())
       TAC_RETURN_IF_ERROR(moveZip(zip, 0).status());
     TAC_RETURN_IF_ERROR(buildFlatbuffer());
-    // A compiled NPU program lies after the flatbuffer, at an offset that only its vendor can find.
-    const auto isDispatch = [](const auto &code) {
-      return std::get<2>(code.first) == "DISPATCH_OP";
-    };
-    if (!trailing.empty() && llvm::any_of(context.codeIndices, isDispatch))
+    if (!trailing.empty() && context.hasUnmovableProgram)
       return invalid("cannot write .tflite: DISPATCH_OP refers to {0} bytes after the model by "
-                     "their position, which would change",
+                     "their position, in options that this tool cannot update",
                      trailing.size());
 
     TAC_ASSIGN_OR_RETURN(const uint64_t size, context.layout.write(stream));
