@@ -54,5 +54,8 @@ tac_import_archives(deps::seccomp seccomp)
 # Debian has only the shared libraries. Only the server links them.
 find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
 find_library(PROMETHEUS_PULL prometheus-cpp-pull REQUIRED)
+find_library(CIVETWEB civetweb REQUIRED)
+find_library(CIVETWEB_CPP civetweb-cpp REQUIRED)
 add_library(deps::prometheus INTERFACE IMPORTED)
-target_link_libraries(deps::prometheus INTERFACE ${PROMETHEUS_PULL} ${PROMETHEUS_CORE})
+target_link_libraries(deps::prometheus INTERFACE
+  ${PROMETHEUS_PULL} ${PROMETHEUS_CORE} ${CIVETWEB_CPP} ${CIVETWEB})

@@ -261,6 +261,8 @@ absl::StatusOr<v1::JobSummary> runJobIn(MLIRContext &context, const v1::Job &job
   TAC_ASSIGN_OR_RETURN(
       const OwningOpRef<ModuleOp> module,
       readModule(model, job.model_name().empty() ? "model" : job.model_name(), &context));
+  if (isCancelled && isCancelled())
+    return absl::CancelledError("the job was cancelled");
   TAC_RETURN_IF_ERROR(checkLimits(*module, limits));
   return JobRun(job, *module, sink).run(isCancelled);
 }

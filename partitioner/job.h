@@ -19,7 +19,8 @@ namespace tac {
 using ArtifactSink = llvm::function_ref<absl::Status(const v1::Artifact &, ContentWriter)>;
 
 /// Reads `model`, partitions it and hands the artifacts to `sink`. They are good only if the whole
-/// job succeeds. Reads no file, and may run on many threads at once.
+/// job succeeds. Reads no file, and may run on many threads at once. `isCancelled` is first called
+/// as soon as the model has been read, which is how a worker tells a hung parser from a long job.
 absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, llvm::StringRef model, ArtifactSink sink,
                                       const std::function<bool()> &isCancelled = {},
                                       const JobLimits &limits = {});

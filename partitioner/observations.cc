@@ -28,12 +28,14 @@ constexpr double opNoise = 0.5;
 /// A model that measurements refer to.
 class MeasuredModel {
 public:
-  static absl::StatusOr<std::unique_ptr<MeasuredModel>> load(const std::string &path,
-                                                             ArrayRef<Target> targets) {
+  static absl::StatusOr<std::unique_ptr<MeasuredModel>>
+  load(const std::string &path, ArrayRef<Target> targets, const ModelCheck &check) {
     auto model = std::make_unique<MeasuredModel>();
     model->name = std::filesystem::path(path).stem();
     model->targets = targets;
     TAC_ASSIGN_OR_RETURN(model->bytes, mapFile(path));
+    if (check)
+      TAC_RETURN_IF_ERROR(check(model->bytes->getBuffer(), path));
     TAC_ASSIGN_OR_RETURN(model->module,
                          readModule(model->bytes->getBuffer(), path, model->context.get()));
     model->facts = std::make_unique<ModelFacts>(*model->module);
@@ -286,8 +288,9 @@ private:
 
 class ObservationReader {
 public:
-  explicit ObservationReader(const v1::Profile &profile)
-      : profile(profile), targets(profile.devices().begin(), profile.devices().end()) {}
+  ObservationReader(const v1::Profile &profile, const ModelCheck &check)
+      : check(check), profile(profile),
+        targets(profile.devices().begin(), profile.devices().end()) {}
 
   absl::Status read(const MeasurementFile &file) {
     TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(file.path));
@@ -308,7 +311,7 @@ private:
   /// Only the last model is kept, because a table's rows come model by model.
   absl::Status use(const std::string &path) {
     if (std::exchange(modelPath, path) != path) {
-      TAC_ASSIGN_OR_RETURN(model, MeasuredModel::load(path, targets));
+      TAC_ASSIGN_OR_RETURN(model, MeasuredModel::load(path, targets, check));
     }
     return absl::OkStatus();
   }
@@ -335,6 +338,7 @@ private:
     return absl::OkStatus();
   }
 
+  const ModelCheck &check;
   const v1::Profile &profile;
   std::vector<Target> targets;
   std::string modelPath;
@@ -344,8 +348,9 @@ private:
 } // namespace
 
 absl::StatusOr<std::vector<Observation>> readObservations(const v1::Profile &profile,
-                                                          ArrayRef<MeasurementFile> files) {
-  ObservationReader reader(profile);
+                                                          ArrayRef<MeasurementFile> files,
+                                                          const ModelCheck &check) {
+  ObservationReader reader(profile, check);
   for (const MeasurementFile &file : files)
     TAC_RETURN_IF_ERROR(reader.read(file));
   if (reader.observations.empty())

@@ -13,9 +13,13 @@ struct MeasurementFile {
   std::string device;
 };
 
+/// Gets the bytes and the path of a model before it is parsed, and may refuse it.
+using ModelCheck = std::function<absl::Status(llvm::StringRef, const std::string &)>;
+
 /// Reads the files and the models that they name, and ties each time to the work that it covers.
 /// A model timed on an accelerator is taken to have run as its stock delegate would place it.
 absl::StatusOr<std::vector<Observation>> readObservations(const v1::Profile &profile,
-                                                          llvm::ArrayRef<MeasurementFile> files);
+                                                          llvm::ArrayRef<MeasurementFile> files,
+                                                          const ModelCheck &check = {});
 
 } // namespace tac

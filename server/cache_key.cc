@@ -25,7 +25,8 @@ const std::string &serverVersion() {
   return version;
 }
 
-std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool isTflite) {
+std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool isTflite,
+                     std::string_view scope) {
   v1::Submission all;
   all.set_server_version(serverVersion());
   *all.mutable_model_digest() = model;
@@ -39,7 +40,8 @@ std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool isTflite)
   if (!isNamed)
     canonical.clear_model_name();
   // Marked, or MLIR text that was sent with no name would be found under any name.
-  return Digester().add(isNamed ? "named" : "plain").add(toBytes(all)).finish().hash();
+  const std::string prefix = text("{0} {1} {2}", isNamed ? "named" : "plain", scope.size(), scope);
+  return Digester().add(prefix).add(toBytes(all)).finish().hash();
 }
 
 } // namespace tac

@@ -8,7 +8,9 @@ namespace tac {
 /// give different bytes, so they must not share results.
 const std::string &serverVersion();
 
-/// The name under which a result is kept. It covers the model, the job and the server's version.
-std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool isTflite);
+/// The name under which a result is kept. It covers the model, the job, the server's version and
+/// the scope, which says whose result it is.
+std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool isTflite,
+                     std::string_view scope = "");
 
 } // namespace tac

@@ -3,6 +3,7 @@
 #include "server/cache_key.h"
 #include "server/log.h"
 
+#include <grpc/grpc_security_constants.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -23,6 +24,16 @@ std::string requestIdOf(const grpc::ServerContext &context) {
 }
 
 std::string hashOf(llvm::StringRef token) { return Digester().add(token).finish().hash(); }
+
+/// Empty unless the client has shown a certificate.
+std::string certificateDigest(const grpc::ServerContext &context) {
+  const std::shared_ptr<const grpc::AuthContext> peer = context.auth_context();
+  if (!peer)
+    return "";
+  const std::vector<grpc::string_ref> found =
+      peer->FindPropertyValues(GRPC_X509_PEM_CERT_PROPERTY_NAME);
+  return found.empty() ? "" : hashOf({found[0].data(), found[0].size()});
+}
 
 } // namespace
 
@@ -57,14 +68,18 @@ grpc::Status Call::handle(ServiceState &state, grpc::ServerContext &context, con
   return toGrpc(status, call.errorContext);
 }
 
-absl::Status Call::authenticate() const {
-  if (state.tokenDigests.empty())
-    return absl::OkStatus();
-  llvm::StringRef token = metadata(context, "authorization");
-  if (!token.consume_front_insensitive("Bearer "))
-    return absl::UnauthenticatedError("a bearer token is needed");
-  if (!state.tokenDigests.contains(hashOf(token.trim())))
-    return absl::UnauthenticatedError("the token is not accepted");
+absl::Status Call::authenticate() {
+  std::string tokenDigest;
+  if (!state.tokenDigests.empty()) {
+    llvm::StringRef token = metadata(context, "authorization");
+    if (!token.consume_front_insensitive("Bearer "))
+      return absl::UnauthenticatedError("a bearer token is needed");
+    tokenDigest = hashOf(token.trim());
+    if (!state.tokenDigests.contains(tokenDigest))
+      return absl::UnauthenticatedError("the token is not accepted");
+  }
+  if (!state.options.sharesCache)
+    scope = tokenDigest + certificateDigest(context);
   return absl::OkStatus();
 }
 

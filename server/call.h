@@ -48,6 +48,9 @@ public:
     return hasWritten ? absl::OkStatus() : absl::CancelledError("the client has gone");
   }
 
+  /// Calls share results only if their scopes are equal. It holds no secret.
+  const std::string &cacheScope() const { return scope; }
+
   /// Also past its deadline.
   bool isCancelled() const { return watch.hasFired() || context.IsCancelled(); }
 
@@ -62,13 +65,15 @@ public:
 private:
   Call(ServiceState &state, grpc::ServerContext &context);
 
-  absl::Status authenticate() const;
+  /// Also sets the cache scope.
+  absl::Status authenticate();
   absl::Status explain(absl::Status status) const;
   void record(const char *method, const absl::Status &status) const;
 
   grpc::ServerContext &context;
   Watchdog::Watch watch;
   std::string id;
+  std::string scope;
   Watchdog::Clock::time_point start = Watchdog::Clock::now();
   uint64_t sentBytes = 0;
 };

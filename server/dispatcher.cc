@@ -5,15 +5,28 @@
 namespace tac {
 
 Dispatcher::Dispatcher(const ServiceOptions &options, Metrics &metrics)
-    : metrics(metrics), workers(options, metrics), embedded(options.cacheBytes, metrics) {
+    : metrics(metrics),
+      scratch(options.limits.jobCount(), [this](uint64_t bytes) { return evict(bytes); }),
+      jobs(options, scratch, metrics), embedded(options.cacheBytes, metrics) {
   if (options.redis)
-    redis.emplace(*options.redis, metrics);
+    redis.emplace(*options.redis, scratch, metrics);
+}
+
+bool Dispatcher::evict(uint64_t bytes) {
+  return embedded.evict(bytes) || (redis && redis->dropPendingStores());
+}
+
+void Dispatcher::finishStores(Seconds time) {
+  if (redis)
+    redis->finishStores(time);
 }
 
 absl::StatusOr<Dispatcher::Outcome> Dispatcher::find(const v1::Job &job, const v1::Digest &model,
+                                                     std::string_view scope,
                                                      const IsCancelled &isCancelled) {
   // A digest does not tell the model's format.
-  std::vector<std::string> keys = {cacheKey(job, model, true), cacheKey(job, model, false)};
+  std::vector<std::string> keys = {cacheKey(job, model, true, scope),
+                                   cacheKey(job, model, false, scope)};
   keys.erase(llvm::unique(keys), keys.end());
   for (const std::string &key : keys) {
     TAC_ASSIGN_OR_RETURN(SharedResult result, follow(key, job, isCancelled));
@@ -31,8 +44,9 @@ absl::StatusOr<Dispatcher::Outcome> Dispatcher::find(const v1::Job &job, const v
 }
 
 absl::StatusOr<Dispatcher::Outcome> Dispatcher::compute(const v1::Job &job, Upload &model,
+                                                        std::string_view scope,
                                                         const IsCancelled &isCancelled) {
-  const std::string key = cacheKey(job, model.digest(), model.isTflite());
+  const std::string key = cacheKey(job, model.digest(), model.isTflite(), scope);
   const auto flight = std::make_shared<Flight>();
   flight->modelName = job.model_name();
   const auto takesLead = [&] {
@@ -68,10 +82,10 @@ absl::StatusOr<Dispatcher::Outcome> Dispatcher::lead(const std::string &key, Fli
     const std::scoped_lock lock(mutex);
     return flight.followers == 0;
   };
-  TAC_ASSIGN_OR_RETURN(const SharedResult result, workers.run(job, model, isAbandoned));
+  TAC_ASSIGN_OR_RETURN(const SharedResult result, jobs.run(job, model, isAbandoned));
   embedded.store(key, result);
   if (redis)
-    redis->store(key, *result);
+    redis->store(key, result);
   return Outcome{.result = result, .isCached = false};
 }
 

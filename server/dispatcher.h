@@ -1,14 +1,14 @@
 #pragma once
 
 #include "server/embedded_cache.h"
+#include "server/job_queue.h"
 #include "server/redis_cache.h"
 #include "server/upload.h"
-#include "server/worker_pool.h"
 
 namespace tac {
 
 /// Gets each result from the cheapest place: a cache, an equal job in flight, or a worker.
-/// Failures are not cached.
+/// Failures are not cached, and calls share results only within a scope.
 class Dispatcher {
 public:
   using IsCancelled = std::function<bool()>;
@@ -23,14 +23,21 @@ public:
 
   /// Needs no model. Waits for an equal job that is queued or running, but never for an upload,
   /// which its client could stall.
-  absl::StatusOr<Outcome> find(const v1::Job &job, const v1::Digest &model,
+  absl::StatusOr<Outcome> find(const v1::Job &job, const v1::Digest &model, std::string_view scope,
                                const IsCancelled &isCancelled);
 
   /// The job goes on as long as any call waits for it.
-  absl::StatusOr<Outcome> compute(const v1::Job &job, Upload &model,
+  absl::StatusOr<Outcome> compute(const v1::Job &job, Upload &model, std::string_view scope,
                                   const IsCancelled &isCancelled);
 
-  WorkerPool &pool() { return workers; }
+  JobQueue &queue() { return jobs; }
+  const ScratchSpace &space() const { return scratch; }
+
+  /// Call it now and then, as other programs may fill the disk too.
+  void trimCache() { embedded.trim(); }
+
+  /// Waits until Redis has the results that are on their way to it, or until the time is up.
+  void finishStores(Seconds time);
 
 private:
   struct Flight {
@@ -46,8 +53,12 @@ private:
   absl::StatusOr<Outcome> lead(const std::string &key, Flight &flight, const v1::Job &job,
                                const ScratchFile &model, const IsCancelled &isCancelled);
 
+  /// Lets go of at least one result, and of this many bytes. False if the caches hold none.
+  bool evict(uint64_t bytes);
+
   Metrics &metrics;
-  WorkerPool workers;
+  ScratchSpace scratch;
+  JobQueue jobs;
   EmbeddedCache embedded;
   std::optional<RedisCache> redis;
   std::mutex mutex;

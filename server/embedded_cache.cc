@@ -1,10 +1,9 @@
 #include "server/embedded_cache.h"
 
 #include "server/log.h"
+#include "server/scratch_space.h"
 
 #include <llvm/Support/MathExtras.h>
-
-#include <sys/resource.h>
 
 namespace tac {
 namespace {
@@ -12,16 +11,12 @@ namespace {
 uint64_t sizeOnDisk(const Result &result) { return llvm::alignTo(result.size(), 4096); }
 
 /// Each entry is an open file, and calls need files too.
-size_t entriesAllowed() {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  return std::min<rlim_t>(files.rlim_cur / 2, 1 << 16);
-}
+size_t entriesAllowed() { return std::min(descriptorLimit() / 2, 1 << 16); }
 
 } // namespace
 
 EmbeddedCache::EmbeddedCache(uint64_t capacity, Metrics &metrics)
-    : capacity(capacity), mostEntries(entriesAllowed()), metrics(metrics) {}
+    : capacity(capacity), metrics(metrics) {}
 
 SharedResult EmbeddedCache::find(const std::string &key) {
   SharedResult result;
@@ -49,14 +44,38 @@ void EmbeddedCache::store(const std::string &key, SharedResult result) {
   const uint64_t size = sizeOnDisk(*result);
   if (size > capacity)
     return;
+  {
+    const size_t mostEntries = entriesAllowed();
+    Entries removed;
+    const std::scoped_lock lock(mutex);
+    remove(key, removed);
+    while (!entries.empty() && (used + size > capacity || entries.size() >= mostEntries))
+      remove(entries.back().first, removed);
+    index[key] = entries.emplace(entries.begin(), key, std::move(result));
+    used += size;
+    metrics.cacheBytes.Set(used);
+  }
+  trim();
+}
+
+bool EmbeddedCache::evict(uint64_t bytes) {
   Entries removed;
   const std::scoped_lock lock(mutex);
-  remove(key, removed);
-  while (!entries.empty() && (used + size > capacity || entries.size() >= mostEntries))
+  const uint64_t before = used;
+  while (!entries.empty() && (removed.empty() || before - used < bytes))
     remove(entries.back().first, removed);
-  index[key] = entries.emplace(entries.begin(), key, std::move(result));
-  used += size;
-  metrics.cacheBytes.Set(used);
+  metrics.pressureEvictions.Increment(removed.size());
+  return !removed.empty();
+}
+
+void EmbeddedCache::trim() {
+  const uint64_t free = freeScratchBytes();
+  std::unique_lock lock(mutex);
+  const uint64_t size = used;
+  lock.unlock();
+  // Each byte that is dropped is also a byte that is free.
+  if (size > free)
+    evict((size - free) / 2);
 }
 
 void EmbeddedCache::remove(const std::string &key, Entries &removed) {

@@ -17,6 +17,12 @@ public:
   SharedResult find(const std::string &key);
   void store(const std::string &key, SharedResult result);
 
+  /// Drops the results used longest ago: at least one, and this many bytes. False if it is empty.
+  bool evict(uint64_t bytes);
+
+  /// Drops results until the cache is no larger than the space that is free on its disk.
+  void trim();
+
 private:
   using Entries = std::list<std::pair<std::string, SharedResult>>;
 
@@ -24,7 +30,6 @@ private:
   void remove(const std::string &key, Entries &removed);
 
   uint64_t capacity;
-  size_t mostEntries;
   Metrics &metrics;
   std::mutex mutex;
   /// The one last used comes first.

@@ -1,16 +1,18 @@
 #include "server/listener.h"
 
+#include "server/acceptor.h"
 #include "server/cache_key.h"
 #include "server/call.h"
 #include "server/log.h"
+#include "server/monitoring.h"
 #include "server/service.h"
+#include "server/tls_check.h"
 #include "support/files.h"
 
 #include <absl/synchronization/mutex.h>
 #include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
-#include <prometheus/exposer.h>
 
 #include <csignal>
 #include <future>
@@ -74,8 +76,6 @@ std::shared_ptr<grpc::ServerCredentials> credentialsFor(const ServerTls &tls) {
 }
 
 void configure(grpc::ServerBuilder &builder, PartitionerService &service) {
-  // Otherwise a second server on the same port would silently share it.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Each side pings, to find a machine that has vanished.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
@@ -111,7 +111,8 @@ void tuneAllocator() {
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
 }
 
-void drain(grpc::Server &server, const ServiceState &state, Seconds time) {
+void drain(grpc::Server &server, ServiceState &state, Seconds time) {
+  const auto start = std::chrono::steady_clock::now();
   logEvent("info", "draining", {{"calls", state.calls.load()}});
   server.GetHealthCheckService()->Shutdown();
   const std::future<void> shutdown = std::async(std::launch::async, [&] {
@@ -126,23 +127,12 @@ void drain(grpc::Server &server, const ServiceState &state, Seconds time) {
     if (quietTicks == 20)
       grpc_server_cancel_all_calls(server.c_server());
   }
+  state.dispatcher.finishStores(time - (std::chrono::steady_clock::now() - start));
   logEvent("info", "stopped");
 }
 
 std::string withPort(const std::string &address, int port) {
   return text("{0}:{1}", address.substr(0, address.rfind(':')), port);
-}
-
-/// Returns the address that it got.
-absl::StatusOr<std::string> exposeMetrics(const std::string &address, const Metrics &metrics) try {
-  if (address.empty())
-    return "";
-  // It lives as long as the program, since stopping it takes two seconds.
-  static prometheus::Exposer &exposer = *new prometheus::Exposer(address);
-  exposer.RegisterCollectable(metrics.registry);
-  return withPort(address, exposer.GetListeningPorts().at(0));
-} catch (const std::runtime_error &) {
-  return absl::UnavailableError("cannot serve metrics on " + address);
 }
 
 } // namespace
@@ -158,21 +148,29 @@ absl::Status listenAndServe(const ServerFlags &flags, ServerSettings settings) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   startLogging();
 
+  TAC_RETURN_IF_ERROR(checkTls(settings.tls));
   PartitionerService service(std::move(settings.service));
-  TAC_RETURN_IF_ERROR(service.state().dispatcher.pool().warmUp());
-  TAC_ASSIGN_OR_RETURN(const std::string metricsAddress,
-                       exposeMetrics(flags.metricsAddress, service.state().metrics));
+  ServiceState &state = service.state();
+  TAC_RETURN_IF_ERROR(state.dispatcher.queue().warmUp());
+  Acceptor acceptor(state.dispatcher.space(), state.metrics);
+  TAC_ASSIGN_OR_RETURN(const int port, acceptor.listen(flags.address));
+  std::string metricsAddress;
+  if (!flags.metricsAddress.empty()) {
+    TAC_ASSIGN_OR_RETURN(const int metricsPort,
+                         serveMonitoring(flags.metricsAddress, state.metrics, acceptor.pulse()));
+    metricsAddress = withPort(flags.metricsAddress, metricsPort);
+  }
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   configure(builder, service);
-  int port = 0;
-  builder.AddListeningPort(flags.address, credentialsFor(settings.tls), &port);
+  const auto connections = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      credentialsFor(settings.tls));
   const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
-  if (!server || port == 0)
-    return absl::UnavailableError(
-        text("cannot listen on {0}{1}", flags.address,
-             settings.tls.key.empty() ? "" : ", or the key does not fit the certificate"));
+  if (!server)
+    return absl::UnavailableError("cannot start gRPC's server");
+  acceptor.start(*connections);
   server->GetHealthCheckService()->SetServingStatus(v1::PartitionerService::service_full_name(),
                                                     true);
   const std::string address = withPort(flags.address, port);
@@ -183,11 +181,14 @@ absl::Status listenAndServe(const ServerFlags &flags, ServerSettings settings) {
   llvm::outs().flush();
   llvm::outs().clear_error();
 
-  // Small things that stay, such as cache entries, would pin the heap at the size of its last peak.
   constexpr timespec period{.tv_sec = 1};
-  while (sigtimedwait(&stopSignals, nullptr, &period) < 0)
+  while (sigtimedwait(&stopSignals, nullptr, &period) < 0) {
+    // Small things that stay, such as cache entries, would pin the heap at the size of its peak.
     malloc_trim(0);
-  drain(*server, service.state(), flags.drainTime);
+    state.dispatcher.trimCache();
+  }
+  acceptor.stop();
+  drain(*server, state, flags.drainTime);
   return absl::OkStatus();
 }
 

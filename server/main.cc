@@ -1,5 +1,5 @@
 #include "server/listener.h"
-#include "server/worker.h"
+#include "worker/worker.h"
 
 #include <CLI/CLI.hpp>
 
@@ -82,6 +82,8 @@ void addCache(CLI::App &app, ServerFlags &flags) {
   addSize(app, "--cache-size", flags.service.cacheBytes, "Of the embedded cache, in TMPDIR");
   addFile(app, "--cache-password-file", flags.cachePasswordFile, "The password for Redis");
   addTime(app, "--cache-ttl", flags.cacheLifetime, 1, "How long Redis keeps a result");
+  app.add_flag("--share-cache", flags.service.sharesCache,
+               "Let a client get results that were computed for another token or certificate");
 }
 
 void addLimits(CLI::App &app, ServiceLimits &limits) {
@@ -110,13 +112,12 @@ int run(int argc, char **argv) {
   CLI::App app("Serves the model partitioner over gRPC.", "tac-server");
   app.set_version_flag("--version", TAC_VERSION);
   ServerFlags flags;
-  // The running program, even after an upgrade has replaced its file.
-  flags.service.workerProgram = "/proc/self/exe";
+  flags.service.workerProgram = thisProgram;
   app.add_option("--listen", flags.address, "Where to listen; port 0 picks a free one")
       ->type_name("HOST:PORT")
       ->check(checkAddress)
       ->capture_default_str();
-  app.add_option("--metrics", flags.metricsAddress, "Where to serve Prometheus metrics")
+  app.add_option("--metrics", flags.metricsAddress, "Where to serve /metrics and /healthz")
       ->type_name("HOST:PORT")
       ->check(checkAddress);
   addTime(app, "--drain-time", flags.drainTime, 0, "For calls to finish after SIGTERM");
@@ -139,7 +140,7 @@ int run(int argc, char **argv) {
 } // namespace tac
 
 int main(int argc, char **argv) try {
-  return argc == 2 && argv[1] == tac::workerFlag ? tac::serveAsWorker() : tac::run(argc, argv);
+  return tac::isStartedAsWorker(argc, argv) ? tac::serveAsWorker() : tac::run(argc, argv);
 } catch (const std::exception &error) {
   std::cerr << "tac-server: error: " << error.what() << '\n';
   return tac::exitCannotServe;

@@ -51,6 +51,12 @@ Metrics::Metrics()
       embeddedHits(hits(*registry, "embedded")), redisHits(hits(*registry, "redis")),
       inFlightHits(hits(*registry, "in_flight")), damagedEntries(faults(*registry, "damaged")),
       redisFailures(faults(*registry, "redis")),
-      cacheBytes(gauge(*registry, "tac_cache_bytes", "Size of the embedded cache")) {}
+      cacheBytes(gauge(*registry, "tac_cache_bytes", "Size of the embedded cache")),
+      pressureEvictions(counter(*registry, "tac_cache_pressure_evictions_total",
+                                "Results dropped for want of disk space or descriptors")),
+      refusedConnections(counter(*registry, "tac_connections_refused_total",
+                                 "Connections closed for want of descriptors")),
+      acceptFailures(counter(*registry, "tac_accept_failures_total",
+                             "Failed attempts to accept a connection")) {}
 
 } // namespace tac

@@ -30,6 +30,10 @@ struct Metrics {
   prometheus::Counter &damagedEntries;
   prometheus::Counter &redisFailures;
   prometheus::Gauge &cacheBytes;
+  prometheus::Counter &pressureEvictions;
+
+  prometheus::Counter &refusedConnections;
+  prometheus::Counter &acceptFailures;
 };
 
 } // namespace tac

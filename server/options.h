@@ -1,6 +1,8 @@
 #pragma once
 
-#include "partitioner/job_limits.h"
+#include "worker/limits.h"
+
+#include <llvm/Support/Threading.h>
 
 #include <chrono>
 #include <optional>
@@ -8,8 +10,6 @@
 #include <vector>
 
 namespace tac {
-
-using Seconds = std::chrono::duration<double>;
 
 constexpr uint64_t defaultModelBytes = uint64_t{16} << 30;
 
@@ -25,12 +25,17 @@ struct ServiceLimits {
   uint64_t jobMemoryBytes = uint64_t{4} << 30;
   Seconds jobTime{600};
 
-  /// Zero: one for each core, and at least two.
+  /// Zero: see `jobCount`.
   unsigned jobs = 0;
   unsigned queue = 256;
   unsigned calls = 512;
   /// For a client to send or take 1 MiB, or the rest.
   Seconds stallTime{30};
+
+  /// By default one for each core, and at least two, so that one slow job does not stop all others.
+  unsigned jobCount() const {
+    return jobs > 0 ? jobs : std::max(2U, llvm::hardware_concurrency().compute_thread_count());
+  }
 };
 
 struct RedisOptions {
@@ -47,6 +52,8 @@ struct ServiceOptions {
   /// Zero turns the embedded cache off.
   uint64_t cacheBytes = uint64_t{1} << 30;
   std::optional<RedisOptions> redis;
+  /// Whether a client may get results that were computed for another token or certificate.
+  bool sharesCache = false;
   /// Empty: no token is asked for.
   std::vector<std::string> tokens;
   /// A program that calls `serveAsWorker`. Empty: jobs run in this process, and are not contained.

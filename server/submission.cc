@@ -42,7 +42,8 @@ class SubmissionRun {
 public:
   SubmissionRun(Call &call, const v1::Submission &submission, ModelSource source)
       : call(call), dispatcher(call.state.dispatcher), submission(submission), source(source),
-        upload(call.state.options.limits.modelBytes, submission.model_digest().size_bytes()) {}
+        upload(dispatcher.space(), call.state.options.limits.modelBytes,
+               submission.model_digest().size_bytes()) {}
 
   absl::Status run(ResultSink sink, Fetch fetch) {
     TAC_RETURN_IF_ERROR(check(submission, call.state.options.limits));
@@ -68,13 +69,14 @@ private:
     const v1::Job job = jobFor(submission, index);
     const auto isCancelled = [&] { return call.isCancelled(); };
     absl::StatusOr<Dispatcher::Outcome> outcome =
-        dispatcher.find(job, hasModel ? upload.digest() : submission.model_digest(), isCancelled);
+        dispatcher.find(job, hasModel ? upload.digest() : submission.model_digest(),
+                        call.cacheScope(), isCancelled);
     if (outcome.ok() && !outcome->result) {
       if (!hasModel) {
-        TAC_RETURN_IF_ERROR(dispatcher.pool().checkRoom());
+        TAC_RETURN_IF_ERROR(dispatcher.queue().checkRoom());
         TAC_RETURN_IF_ERROR(receiveModel());
       }
-      outcome = dispatcher.compute(job, upload, isCancelled);
+      outcome = dispatcher.compute(job, upload, call.cacheScope(), isCancelled);
     }
     if (!outcome.ok() && !submission.profiles().empty())
       call.errorContext.profileIndex = index;
@@ -88,7 +90,6 @@ private:
     const absl::Status status = source(upload);
     call.uploadedBytes = upload.size();
     TAC_RETURN_IF_ERROR(status);
-    TAC_RETURN_IF_ERROR(upload.finish());
     // A broken stream ends as a closed one does.
     if (call.isCancelled())
       return absl::CancelledError("the client has gone");

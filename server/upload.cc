@@ -1,7 +1,6 @@
 #include "server/upload.h"
 
 #include "formats/tflite/verifier.h"
-#include "server/spare_files.h"
 
 namespace tac {
 namespace {
@@ -11,10 +10,6 @@ constexpr size_t headSize = 8;
 constexpr uint64_t largestInMemory = uint64_t{1} << 20;
 
 } // namespace
-
-Upload::~Upload() {
-  (isOnDisk ? SpareFiles::onDisk() : SpareFiles::inMemory()).give(std::move(storage));
-}
 
 absl::Status Upload::checkSize(uint64_t bytes) const {
   if (bytes <= limit)
@@ -27,12 +22,10 @@ absl::Status Upload::makeRoom(uint64_t size) {
   const bool isLarge = size > largestInMemory;
   if (storage.descriptor() >= 0 && (isOnDisk || !isLarge))
     return absl::OkStatus();
-  TAC_ASSIGN_OR_RETURN(ScratchFile file,
-                       (isLarge ? SpareFiles::onDisk() : SpareFiles::inMemory()).take(size));
+  TAC_ASSIGN_OR_RETURN(ScratchFile file, isLarge ? space.createFile() : space.createFileInMemory());
   if (received > 0) {
-    TAC_ASSIGN_OR_RETURN(const llvm::StringRef earlier, bytes());
-    TAC_RETURN_IF_ERROR(file.append(earlier));
-    mapping = {};
+    TAC_ASSIGN_OR_RETURN(const Mapping earlier, Mapping::of(storage));
+    TAC_RETURN_IF_ERROR(space.append(file, earlier.bytes()));
   }
   storage = std::move(file);
   isOnDisk = isLarge;
@@ -45,12 +38,7 @@ absl::Status Upload::append(llvm::StringRef chunk) {
   received += chunk.size();
   head += chunk.take_front(headSize - head.size());
   digester.add(chunk);
-  return storage.append(chunk);
-}
-
-absl::StatusOr<llvm::StringRef> Upload::bytes() {
-  TAC_ASSIGN_OR_RETURN(mapping, Mapping::of(storage));
-  return mapping.bytes().take_front(received);
+  return space.append(storage, chunk);
 }
 
 const v1::Digest &Upload::digest() {

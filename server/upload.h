@@ -2,7 +2,7 @@
 
 #include "client/protocol.h"
 #include "server/options.h"
-#include "server/scratch_file.h"
+#include "server/scratch_space.h"
 
 #include <optional>
 
@@ -12,24 +12,14 @@ namespace tac {
 /// memory.
 class Upload {
 public:
-  static constexpr uint64_t mostBytes = defaultModelBytes;
-
   /// `expected` is the size that the client has stated, if any.
-  explicit Upload(uint64_t limit = mostBytes, uint64_t expected = 0)
-      : limit(limit), expected(expected) {}
-
-  ~Upload();
+  Upload(const ScratchSpace &space, uint64_t limit, uint64_t expected)
+      : space(space), limit(limit), expected(expected) {}
 
   /// RESOURCE_EXHAUSTED if a model of this size would be refused.
   absl::Status checkSize(uint64_t bytes) const;
 
   absl::Status append(llvm::StringRef chunk);
-
-  /// Call it after the last chunk, before `file` is read.
-  absl::Status finish() const { return storage.endHere(); }
-
-  /// All that was appended. Valid as long as this is.
-  absl::StatusOr<llvm::StringRef> bytes();
 
   /// Append nothing after this.
   const v1::Digest &digest();
@@ -42,6 +32,7 @@ public:
 private:
   absl::Status makeRoom(uint64_t size);
 
+  const ScratchSpace &space;
   uint64_t limit;
   uint64_t expected;
   bool isOnDisk = false;
@@ -50,7 +41,6 @@ private:
   Digester digester;
   std::optional<v1::Digest> finalDigest;
   std::string head;
-  Mapping mapping;
 };
 
 } // namespace tac

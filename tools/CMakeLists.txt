@@ -1,6 +1,6 @@
 add_executable(tac-opt tac_opt.cc)
-target_link_libraries(tac-opt PRIVATE tac_formats tac_passes MLIROptLib LLVMRemarks)
+target_link_libraries(tac-opt PRIVATE tac_passes tac_worker MLIROptLib LLVMRemarks)
 
 add_executable(tac-translate tac_translate.cc)
 target_compile_definitions(tac-translate PRIVATE TAC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tac-translate PRIVATE tac_partitioner)
+target_link_libraries(tac-translate PRIVATE tac_worker)

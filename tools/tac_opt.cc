@@ -1,56 +1,63 @@
 // Runs the partitioner's passes one at a time on MLIR text or bytecode.
 
 #include "dialect/context.h"
-#include "formats/bytecode.h"
 #include "partitioner/passes/passes.h"
+#include "worker/local_jobs.h"
 
 #include <llvm/Support/InitLLVM.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/ToolOutputFile.h>
-#include <mlir/Bytecode/BytecodeReader.h>
 #include <mlir/Support/FileUtilities.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 
 #include <vector>
 
+namespace tac {
 namespace {
 
-/// As MLIR's own driver, but refuses bytecode that MLIR would misread.
-mlir::LogicalResult run(const std::string &inputPath, const std::string &outputPath,
-                        mlir::DialectRegistry &registry, const mlir::MlirOptMainConfig &config) {
+int fail(llvm::StringRef message) {
+  llvm::errs() << "tac-opt: error: " << message << '\n';
+  return EXIT_FAILURE;
+}
+
+int run(int count, char **arguments) {
+  mlir::DialectRegistry registry;
+  registerDialects(registry);
+  registerTacPasses();
+  const auto [inputPath, outputPath] =
+      mlir::registerAndParseCLIOptions(count, arguments, "Model partitioner passes\n", registry);
+  const auto config = mlir::MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return mlir::asMainReturnCode(
+        mlir::MlirOptMain(count, arguments, inputPath, outputPath, registry));
+
+  const llvm::InitLLVM llvmState(count, arguments);
   std::string error;
   std::unique_ptr<llvm::MemoryBuffer> input = mlir::openInputFile(inputPath, &error);
-  if (input && mlir::isBytecode(*input))
-    error = tac::messageOf(tac::checkBytecode(input->getBuffer(), inputPath));
-  const auto output = error.empty() ? mlir::openOutputFile(outputPath, &error) : nullptr;
-  if (!output) {
-    llvm::errs() << error << '\n';
-    return mlir::failure();
-  }
-  if (mlir::failed(mlir::MlirOptMain(output->os(), std::move(input), registry, config)))
-    return mlir::failure();
+  if (!input)
+    return fail(error);
+  WorkerPool workers;
+  if (const absl::Status status =
+          LocalJobs{&workers}.checkSafeToRead({input->getBuffer(), inputPath});
+      !status.ok())
+    return fail(messageOf(status));
+  const std::unique_ptr<llvm::ToolOutputFile> output = mlir::openOutputFile(outputPath, &error);
+  if (!output)
+    return fail(error);
+  if (failed(mlir::MlirOptMain(output->os(), std::move(input), registry, config)))
+    return EXIT_FAILURE;
   output->keep();
-  return mlir::success();
+  return EXIT_SUCCESS;
 }
 
 } // namespace
+} // namespace tac
 
 int main(int argc, char **argv) {
-  const llvm::InitLLVM process(argc, argv);
-  mlir::DialectRegistry registry;
-  tac::registerDialects(registry);
-  tac::registerTacPasses();
-
+  if (tac::isStartedAsWorker(argc, argv))
+    return tac::serveAsWorker();
   // Models hold ops and types of TensorFlow's dialects, which are not registered.
   std::vector<char *> arguments(argv, argv + argc);
   std::string allowUnregistered = "--allow-unregistered-dialect";
   arguments.insert(arguments.begin() + 1, allowUnregistered.data());
-  const auto [input, output] = mlir::registerAndParseCLIOptions(
-      static_cast<int>(arguments.size()), arguments.data(), "Model partitioner passes\n", registry);
-  const auto config = mlir::MlirOptMainConfig::createFromCLOptions();
-  // These options print a list, and read no input.
-  if (config.shouldShowDialects() || config.shouldListPasses())
-    return mlir::asMainReturnCode(
-        mlir::MlirOptMain(llvm::outs(), llvm::MemoryBuffer::getMemBuffer(""), registry, config));
-  return mlir::asMainReturnCode(run(input, output, registry, config));
+  return tac::run(static_cast<int>(arguments.size()), arguments.data());
 }

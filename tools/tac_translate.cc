@@ -1,9 +1,9 @@
 // The command line of TensorFlow Lite's TAC, on the same job as `tacctl partition`.
 
-#include "partitioner/job.h"
 #include "partitioner/options.h"
 #include "partitioner/problem/filters.h"
 #include "support/text.h"
+#include "worker/local_jobs.h"
 
 #include <llvm/Support/CommandLine.h>
 
@@ -83,7 +83,9 @@ absl::Status translate(const Flags &flags) {
                                                                 : flags.metadataPath(),
                      writer);
   };
-  absl::StatusOr<v1::JobSummary> result = runJob(job, model->getBuffer(), stage);
+  WorkerPool workers;
+  absl::StatusOr<v1::JobSummary> result =
+      LocalJobs{&workers}.run(job, {model->getBuffer(), flags.input}, stage);
   TAC_RETURN_IF_ERROR(model->checkUnchanged());
   TAC_ASSIGN_OR_RETURN(const v1::JobSummary summary, std::move(result));
   for (const std::string &warning : summary.warnings())
@@ -101,6 +103,8 @@ int fail(const absl::Status &status, int exitStatus) {
 
 int main(int argc, char **argv) {
   using namespace tac;
+  if (isStartedAsWorker(argc, argv))
+    return serveAsWorker();
   Flags flags;
   cl::HideUnrelatedOptions(flags.own);
   cl::SetVersionPrinter([](llvm::raw_ostream &out) { out << TAC_VERSION "\n"; });

@@ -49,7 +49,9 @@ absl::Status batch(const JobFlags &flags, const BatchFlags &own, const Console &
   TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const std::vector<JobFlags> jobs, jobsFor(flags, own));
-  TAC_ASSIGN_OR_RETURN(const Runner runner, Runner::open(flags.server, flags.connection, console));
+  Console isolated = console;
+  isolated.local.isolatesEveryModel = true;
+  TAC_ASSIGN_OR_RETURN(const Runner runner, Runner::open(flags.server, flags.connection, isolated));
   const auto names = llvm::map_to_vector(jobs, [](const JobFlags &one) { return one.input; });
   ResultsTable table({"model", own.asJson, flags.quiet}, names, gates, console);
   ProgressBar progress(jobs.size(), console.err, !flags.quiet);

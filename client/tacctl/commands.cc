@@ -101,7 +101,7 @@ absl::Status solve(const std::string &problemPath, const SearchFlags &flags,
 
 absl::Status show(const std::string &modelPath, bool asJson, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const auto model, mapFile(modelPath));
-  absl::StatusOr<v1::Plan> stored = readStoredPlan(model->getBuffer(), modelPath);
+  absl::StatusOr<v1::Plan> stored = console.local.readStoredPlan({model->getBuffer(), modelPath});
   TAC_RETURN_IF_ERROR(model->checkUnchanged());
   TAC_ASSIGN_OR_RETURN(const v1::Plan plan, std::move(stored));
   if (asJson)

@@ -26,9 +26,10 @@ absl::Status compare(const JobFlags &flags, const CompareFlags &own, const Conso
 
   const auto runOn = [&](const std::string &profile) -> absl::StatusOr<v1::JobSummary> {
     TAC_RETURN_IF_ERROR(setProfile(*job.mutable_options(), profile));
-    auto summary = runner.run(job, model->getBuffer(), [](const v1::Artifact &, ContentWriter) {
-      return absl::InternalError("got a file that was not asked for");
-    });
+    auto summary =
+        runner.run(job, {model->getBuffer(), flags.input}, [](const v1::Artifact &, ContentWriter) {
+          return absl::InternalError("got a file that was not asked for");
+        });
     TAC_RETURN_IF_ERROR(model->checkUnchanged());
     return summary;
   };

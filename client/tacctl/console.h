@@ -1,5 +1,7 @@
 #pragma once
 
+#include "worker/local_jobs.h"
+
 #include <absl/status/status.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -24,6 +26,8 @@ struct Console {
   std::stop_token stop;
   /// Connections that outlive the command. May be null.
   Clients *clients = nullptr;
+  /// Reads models and runs the jobs that go to no server.
+  LocalJobs local;
 };
 
 } // namespace tac::cli

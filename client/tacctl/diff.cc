@@ -1,7 +1,6 @@
 #include "client/report/device_run.h"
 #include "client/tacctl/flag_values.h"
 #include "client/tacctl/gates.h"
-#include "partitioner/job.h"
 #include "support/proto_io.h"
 #include "support/text.h"
 
@@ -30,7 +29,7 @@ absl::StatusOr<v1::Plan> planInJson(llvm::StringRef json, const std::string &pat
   return plan;
 }
 
-absl::StatusOr<Side> read(const std::string &path) {
+absl::StatusOr<Side> read(const std::string &path, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const auto file, mapFile(path));
   const llvm::StringRef bytes = file->getBuffer();
   if (Run run; bytes.size() < INT_MAX &&
@@ -39,7 +38,7 @@ absl::StatusOr<Side> read(const std::string &path) {
     return run;
   if (withoutByteOrderMark(bytes).ltrim().starts_with("{"))
     return planInJson(bytes, path);
-  absl::StatusOr<v1::Plan> stored = readStoredPlan(bytes, path);
+  absl::StatusOr<v1::Plan> stored = console.local.readStoredPlan({bytes, path});
   TAC_RETURN_IF_ERROR(file->checkUnchanged());
   if (!stored.ok())
     return invalid(
@@ -60,10 +59,10 @@ absl::StatusOr<report::DelegateDevices> devicesOf(const std::vector<std::string>
   return devices;
 }
 
-absl::StatusOr<report::PlanDiff> diffOf(const DiffFlags &flags) {
+absl::StatusOr<report::PlanDiff> diffOf(const DiffFlags &flags, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const report::DelegateDevices devices, devicesOf(flags.delegates));
-  TAC_ASSIGN_OR_RETURN(const Side first, read(flags.first));
-  TAC_ASSIGN_OR_RETURN(const Side second, read(flags.second));
+  TAC_ASSIGN_OR_RETURN(const Side first, read(flags.first, console));
+  TAC_ASSIGN_OR_RETURN(const Side second, read(flags.second, console));
   const bool isRunFirst = std::holds_alternative<Run>(first);
   const v1::Plan *plan = std::get_if<v1::Plan>(isRunFirst ? &second : &first);
   const Run *run = std::get_if<Run>(isRunFirst ? &first : &second);
@@ -84,7 +83,7 @@ absl::Status diff(const DiffFlags &flags, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   const absl::StatusOr<double> slowdown = flags.slowdown.empty() ? 0 : parseShare(flags.slowdown);
   TAC_RETURN_IF_ERROR(asUsage(at("--gate-slowdown", slowdown.status())));
-  TAC_ASSIGN_OR_RETURN(const report::PlanDiff found, diffOf(flags));
+  TAC_ASSIGN_OR_RETURN(const report::PlanDiff found, diffOf(flags, console));
   (flags.asJson ? report::writeDiffJson : report::printDiff)(found, console.out);
 
   std::vector<std::string> failures = gates.failures(found.after);

@@ -146,7 +146,8 @@ absl::StatusOr<JobResult> runOnFiles(const Runner &runner, const JobFlags &flags
     llvm::raw_string_ostream stream(result.explanationJson);
     return writer(stream);
   };
-  absl::StatusOr<v1::JobSummary> summary = runner.run(job, model->getBuffer(), receive);
+  absl::StatusOr<v1::JobSummary> summary =
+      runner.run(job, {model->getBuffer(), flags.input}, receive);
   TAC_RETURN_IF_ERROR(model->checkUnchanged());
   TAC_ASSIGN_OR_RETURN(result.summary, std::move(summary));
   TAC_RETURN_IF_ERROR(destinations.stageExplanation(result));

@@ -86,8 +86,11 @@ absl::StatusOr<std::vector<MeasurementFile>> filesOf(const CalibrateFlags &flags
 absl::Status calibrate(const CalibrateFlags &flags, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const std::vector<MeasurementFile> inputs, filesOf(flags));
   TAC_ASSIGN_OR_RETURN(const v1::Profile start, startOf(flags.profile));
+  const auto checkModel = [&](llvm::StringRef bytes, const std::string &path) {
+    return console.local.checkSafeToRead({bytes, path});
+  };
   TAC_ASSIGN_OR_RETURN(const std::vector<Observation> observations,
-                       readObservations(start, inputs));
+                       readObservations(start, inputs, checkModel));
   const auto names = llvm::map_range(
       flags.files, [](llvm::StringRef path) { return llvm::sys::path::filename(path); });
   v1::Provenance provenance;

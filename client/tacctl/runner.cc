@@ -56,6 +56,7 @@ Client Clients::get(const ClientOptions &options) {
 absl::StatusOr<Runner> Runner::open(const std::string &server, const ConnectionFlags &flags,
                                     const Console &console) {
   Runner runner;
+  runner.local = console.local;
   runner.stop = console.stop;
   if (server.empty())
     return runner;
@@ -64,10 +65,10 @@ absl::StatusOr<Runner> Runner::open(const std::string &server, const ConnectionF
   return runner;
 }
 
-absl::StatusOr<v1::JobSummary> Runner::run(const v1::Job &job, llvm::StringRef model,
+absl::StatusOr<v1::JobSummary> Runner::run(const v1::Job &job, const ModelFile &model,
                                            ArtifactSink sink) const {
   if (!client)
-    return runJob(job, model, sink, [this] { return stop.stop_requested(); });
+    return local.run(job, model, sink, [this] { return stop.stop_requested(); });
   const auto receive = [&](size_t, const v1::Artifact &artifact,
                            const Client::ChunkSource &chunks) {
     return sink(artifact, [&](llvm::raw_ostream &stream) {
@@ -76,7 +77,7 @@ absl::StatusOr<v1::JobSummary> Runner::run(const v1::Job &job, llvm::StringRef m
     });
   };
   TAC_ASSIGN_OR_RETURN(Client::Reply reply,
-                       client->submit({.job = job, .model = model, .stop = stop}, receive));
+                       client->submit({.job = job, .model = model.bytes, .stop = stop}, receive));
   return std::move(reply.summaries.at(0));
 }
 

@@ -2,7 +2,6 @@
 
 #include "client/client.h"
 #include "client/tacctl/commands.h"
-#include "partitioner/job.h"
 
 #include <map>
 #include <mutex>
@@ -19,21 +18,22 @@ private:
   std::map<std::vector<std::string>, Client> byOptions;
 };
 
-/// Runs jobs in this process or on a server, with the same result. It may be used from many
+/// Runs jobs on this machine or on a server, with the same result. It may be used from many
 /// threads.
 class Runner {
 public:
-  /// In this process if `server` is empty. Reads the token and the certificates.
+  /// On this machine if `server` is empty. Reads the token and the certificates.
   static absl::StatusOr<Runner> open(const std::string &server, const ConnectionFlags &flags,
                                      const Console &console);
 
-  absl::StatusOr<v1::JobSummary> run(const v1::Job &job, llvm::StringRef model,
+  absl::StatusOr<v1::JobSummary> run(const v1::Job &job, const ModelFile &model,
                                      ArtifactSink sink) const;
 
   absl::StatusOr<std::vector<v1::Profile>> builtinProfiles() const;
 
 private:
   std::optional<Client> client;
+  LocalJobs local;
   std::stop_token stop;
 };
 

@@ -18,10 +18,10 @@ namespace {
 
 namespace pb = google::protobuf;
 
-class Worker {
+class BazelWorker {
 public:
   /// Takes standard input and output for itself, so that no command can disturb the protocol.
-  explicit Worker(std::vector<std::string> commonArguments)
+  explicit BazelWorker(std::vector<std::string> commonArguments)
       : commonArguments(std::move(commonArguments)), requests(dup(STDIN_FILENO)),
         responses(dup(STDOUT_FILENO)) {
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
@@ -56,7 +56,11 @@ private:
     llvm::append_range(arguments, request.arguments());
     std::string output;
     llvm::raw_string_ostream stream(output);
-    const Console console{.out = stream, .err = stream, .stop = stop, .clients = &clients};
+    const Console console{.out = stream,
+                          .err = stream,
+                          .stop = stop,
+                          .clients = &clients,
+                          .local = {.workers = &workers, .isolatesEveryModel = true}};
     bazel::WorkResponse response;
     if (llvm::is_contained(arguments, "-")) {
       printError(invalid("a worker cannot use '-', standard input or output"), console);
@@ -80,6 +84,7 @@ private:
   pb::io::FileInputStream requests;
   int responses;
   Clients clients;
+  WorkerPool workers;
   /// Guards `running` and `responses`.
   std::mutex mutex;
   std::map<int32_t, std::stop_source> running;
@@ -90,7 +95,7 @@ private:
 } // namespace
 
 int runWorker(const std::vector<std::string> &commonArguments) {
-  const absl::Status status = Worker(commonArguments).serve();
+  const absl::Status status = BazelWorker(commonArguments).serve();
   if (!status.ok())
     printError(status, {});
   return exitStatusFor(status, /*usedServer=*/false);

@@ -34,11 +34,16 @@ spec:
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: metrics, containerPort: 9090}
-          # The kubelet's gRPC probe has no TLS.
+          # /healthz fails while the server cannot accept connections. A TCP probe would not notice,
+          # since the kernel answers it, and the kubelet's gRPC probe has no TLS.
           readinessProbe:
-            tcpSocket: {port: grpc}
+            httpGet: {port: metrics, path: /healthz}
+            periodSeconds: 5
+            timeoutSeconds: 3
           livenessProbe:
-            httpGet: {port: metrics, path: /metrics}
+            httpGet: {port: metrics, path: /healthz}
+            timeoutSeconds: 3
+            failureThreshold: 6
           resources:
             requests: {cpu: "4", memory: 2Gi, ephemeral-storage: 20Gi}
             limits: {memory: 10Gi}

@@ -14,7 +14,7 @@ from harness.programs import tacctl
 from harness.service import CLASSIFIER, JOB, Redis, Server, digest_of, failure, wait_until
 
 MODEL = CLASSIFIER.read_bytes()
-# Its result takes three pieces in Redis.
+# Its result takes three chunks in Redis.
 WIDE = models.two_layers(550).encode(), JOB | {"format": "MODEL_FORMAT_TFLITE"}
 DAMAGED = 'cache_faults_total{cause="damaged"}'
 
@@ -27,6 +27,11 @@ def submission(model=MODEL):
 def redis():
     with Redis() as started:
         yield started
+
+
+def await_keys(redis, count):
+    """A server answers first, and stores afterwards."""
+    wait_until(lambda: len(redis("KEYS", "*")) == count)
 
 
 def test_a_hit_uploads_nothing():
@@ -117,6 +122,7 @@ def test_a_damaged_embedded_entry_is_computed_again(tmp_path):
 def test_replicas_share_results(redis):
     with Server("--cache", redis.url) as first, Server("--cache", redis.url) as second:
         computed = first.api.small(*WIDE)
+        await_keys(redis, 3)
         found = second.api.small(b"", WIDE[1], model_digest=digest_of(WIDE[0]))
         assert found.cached and found.files[0].contents == computed.files[0].contents
         assert second.metric("jobs_total") == 0
@@ -126,8 +132,10 @@ def test_replicas_share_results(redis):
 def test_whatever_is_wrong_in_redis_the_answer_is_right(redis):
     with Server("--cache", redis.url, "--cache-size", 0) as server:
         server.api.small()
+        await_keys(redis, 1)
         (stranger,) = redis("KEYS", "*")
         good = server.api.small(*WIDE)
+        await_keys(redis, 4)
         first, middle, last = sorted(set(redis("KEYS", "*")) - {stranger})
         for damage in [
             [("SETRANGE", first, 0, "!")],
@@ -143,7 +151,9 @@ def test_whatever_is_wrong_in_redis_the_answer_is_right(redis):
         ]:
             for command in damage:
                 redis(*command)
+            redis("CONFIG", "RESETSTAT")
             assert server.api.small(*WIDE) == good, damage
+            wait_until(lambda: "cmdstat_set:calls=3," in "".join(redis("INFO", "commandstats")))
             assert server.api.small(*WIDE).cached, damage
         assert server.metric(DAMAGED) == 8
 
@@ -157,10 +167,10 @@ def test_a_redis_that_is_absent_hangs_or_is_full_only_costs_time():
             wait_until(lambda: server.api.small().cached)
             redis("FLUSHALL")
             redis("CONFIG", "SET", "maxmemory", 1)
-            assert server.api.small() == server.api.small() == good
-            assert "SET was refused: OOM" in server.log_text()
+            assert server.api.small().files == good.files
+            wait_until(lambda: "SET was refused: OOM" in server.log_text())
             redis.process.send_signal(signal.SIGSTOP)
-            assert server.api.small() == good
+            assert server.api.small().files == good.files
 
 
 def test_redis_with_a_password(tmp_path):
@@ -175,7 +185,7 @@ def test_redis_with_a_password(tmp_path):
 
 
 def test_a_job_shows_no_trace_of_earlier_ones(rng, tmp_path):
-    """One worker has them all, and reuses its context and the server's files."""
+    """One worker has them all."""
 
     def dense(size):
         g = Model().main

@@ -6,12 +6,12 @@ import grpc
 import pytest
 
 from harness.programs import BIN, ENVIRONMENT, tacctl
-from harness.service import CLASSIFIER, JOB, Server, failure
+from harness.service import CLASSIFIER, JOB, Redis, Server, digest_of, failure
 
 
 @pytest.fixture(scope="module")
 def keys(tmp_path_factory):
-    """An authority, a server and a client that it has signed, a stranger, and tokens."""
+    """An authority, a server and two clients that it has signed, a stranger, and tokens."""
     folder = tmp_path_factory.mktemp("keys")
     signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE"
     for name, more in [
@@ -19,6 +19,7 @@ def keys(tmp_path_factory):
         ("stranger", ""),
         ("server", f"{signed} -addext subjectAltName=IP:127.0.0.1,DNS:farm.test"),
         ("client", signed),
+        ("colleague", signed),
     ]:
         command = f"""openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 2
             -subj /CN={name} -keyout {name}.key -out {name}.pem {more}"""
@@ -105,6 +106,8 @@ def test_a_request_cannot_name_a_file(api, tmp_path):
         ("--cache redis://:s3cret@127.0.0.1", 2, "--cache-password-file"),
         ("--stall-time nan", 2, "expected seconds"),
         ("--listen 127.0.0.1:0 --tls-cert server.pem --tls-key client.key", 3, "does not fit"),
+        ("--listen 127.0.0.1:0 --tls-cert server.key --tls-key server.key", 3, "no certificate"),
+        (f"--listen 127.0.0.1:0 {' '.join(TLS)} --tls-client-ca ca.key", 3, "no certificate"),
     ],
 )
 def test_unsafe_or_bad_settings_are_refused(flags, status, reason, keys):
@@ -112,3 +115,40 @@ def test_unsafe_or_bad_settings_are_refused(flags, status, reason, keys):
     result = subprocess.run(command, cwd=keys, capture_output=True, text=True, timeout=60)
     assert (result.returncode, result.stdout) == (status, "")
     assert reason in result.stderr and "s3cret" not in result.stderr
+
+
+def bearer(number):
+    return {"metadata": [("authorization", f"Bearer s3cret-{number}")]}
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_result_belongs_to_its_token_unless_the_cache_is_shared(is_shared, keys):
+    by_digest = {"model": b"", "model_digest": digest_of(CLASSIFIER.read_bytes())}
+    with Redis() as redis:
+        flags = ["--token-file", keys / "tokens", "--cache", redis.url]
+        flags += ["--share-cache"] * is_shared
+        # The second server can know the result only from Redis.
+        for is_second in False, True:
+            with Server(*flags) as server:
+                assert server.api.small(**bearer(1)).cached == is_second
+                assert server.api.small(**by_digest, **bearer(1)).cached
+                other = server.api.start(**by_digest, **bearer(2))
+                assert other.code().name == ("OK" if is_shared else "NOT_FOUND")
+
+
+def test_a_job_in_flight_is_not_shared_with_another_token(keys):
+    with Server("--token-file", keys / "tokens") as server:
+        with server.frozen_worker():
+            first = server.api.start(**bearer(1))
+            server.await_metric("jobs_running", 1)
+            digest = digest_of(CLASSIFIER.read_bytes())
+            error = failure(server.api.small, b"", model_digest=digest, timeout=5, **bearer(2))
+            assert error.code() == grpc.StatusCode.NOT_FOUND
+        assert first.result().results
+
+
+def test_a_result_belongs_to_its_client_certificate(keys):
+    with Server(*TLS, "--tls-client-ca", "ca.pem", cwd=keys) as server:
+        for name, jobs in ("client", 1), ("client", 1), ("colleague", 2):
+            partition(server, keys, f"--tls-ca ca.pem --tls-cert {name}.pem --tls-key {name}.key")
+            assert server.metric("jobs_total") == jobs

@@ -1,8 +1,8 @@
 // Many clients at once, as a build farm has them.
 
-#include "server/sandbox.h"
 #include "tests/service/jobs.h"
 #include "tests/service/servers.h"
+#include "worker/sandbox.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/STLExtras.h>

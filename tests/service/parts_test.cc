@@ -1,8 +1,10 @@
 #include "client/protocol.h"
+#include "partitioner/job.h"
 #include "server/cache_key.h"
-#include "server/sandbox.h"
 #include "server/settings.h"
 #include "tests/service/jobs.h"
+#include "worker/progress_guard.h"
+#include "worker/sandbox.h"
 
 #include <gmock/gmock.h>
 
@@ -86,6 +88,45 @@ TEST(Settings, ReadsTokensAsEditorsSaveThem) {
               testing::ElementsAre("one", "two", "three"));
   EXPECT_EQ(parseTokens("one\nbad word", "f").status().message().substr(0, 4), "f:2:");
   EXPECT_FALSE(parseTokens("\n# none\n", "f").ok());
+}
+
+TEST(ProgressGuard, AJobFirstReportsProgressOnceItsModelIsRead) {
+  v1::Job job;
+  job.set_convert_only(true);
+  const auto reportsFor = [&](const std::string &model) {
+    int reports = 0;
+    const auto noFiles = [](const v1::Artifact &, ContentWriter) { return absl::OkStatus(); };
+    std::ignore = runJob(job, model, noFiles, [&] { return ++reports == 0; });
+    return reports;
+  };
+  EXPECT_EQ(reportsFor("func.func @f( {"), 0);
+  EXPECT_GT(reportsFor(example("classifier.mlir")), 0);
+}
+
+TEST(ProgressGuardDeathTest, StopsOnlyAReadThatIsTooLongForItsSize) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  // The guard counts ticks of processor time, so these stand for work without taking the time.
+  const auto work = [](int seconds) {
+    for (int tick = 0; tick < 10 * seconds; ++tick)
+      std::ignore = raise(SIGPROF);
+  };
+  const auto job = [&](uint64_t mebibytes, int readSeconds, int steps, int stepSeconds) {
+    worker::installProgressGuard();
+    worker::reportJobStart(mebibytes << 20);
+    work(readSeconds);
+    for (int step = 0; step < steps; ++step) {
+      worker::reportProgress();
+      work(stepSeconds);
+    }
+    _exit(0);
+  };
+  const auto endsWith = [](worker::Fault fault) {
+    return testing::ExitedWithCode(static_cast<int>(fault));
+  };
+  EXPECT_EXIT(job(0, 4, 0, 0), endsWith(worker::Fault::HungWhileReading), "");
+  EXPECT_EXIT(job(100, 100, 0, 0), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(job(0, 2, 60, 50), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(job(0, 2, 1, 61), endsWith(worker::Fault::Hung), "");
 }
 
 TEST(SandboxDeathTest, DeniesPathsSocketsProcessesAndSignals) {

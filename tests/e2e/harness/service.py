@@ -49,10 +49,17 @@ def failure(call, *arguments, **options):
 class Api:
     """Messages are given as dictionaries."""
 
-    def __init__(self, address, options=()):
+    def __init__(self, address, options=(), pool=None):
+        self.address = address
         self.channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0), *options])
-        self.pool = descriptor_pool.DescriptorPool(ProtoReflectionDescriptorDatabase(self.channel))
+        self.pool = pool or descriptor_pool.DescriptorPool(
+            ProtoReflectionDescriptorDatabase(self.channel)
+        )
         self.methods = self.pool.FindServiceByName(SERVICE).methods_by_name
+
+    def reconnected(self, *options):
+        """Another client, which need not ask for the messages again."""
+        return Api(self.address, options, self.pool)
 
     def message(self, name):
         return message_factory.GetMessageClass(self.pool.FindMessageTypeByName(f"tac.v1.{name}"))
@@ -100,11 +107,11 @@ class Api:
 class Server(contextlib.AbstractContextManager):
     """It must end cleanly, with nothing but JSON in its log."""
 
-    def __init__(self, *flags, **options):
+    def __init__(self, *flags, wrapper=(), **options):
         self.log_file = tempfile.NamedTemporaryFile()  # noqa: SIM115
         command = [BIN / "tac-server", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]
         options = {"stdout": subprocess.PIPE, "stderr": self.log_file, "text": True} | options
-        self.process = subprocess.Popen([*command, *map(str, flags)], **options)
+        self.process = subprocess.Popen([*wrapper, *command, *map(str, flags)], **options)
         line = self.process.stdout.readline()
         assert line.startswith("listening on 127.0.0.1:"), self.log_text()
         self.address = line.split()[-1]
@@ -134,10 +141,13 @@ class Server(contextlib.AbstractContextManager):
         assert all(line.startswith("{") for line in lines), self.log_text()
         return [json.loads(line) for line in lines]
 
-    def metric(self, name):
+    def get(self, path, timeout=60):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"http://{self.metrics_address}/metrics") as response:
-            lines = response.read().decode().splitlines()
+        with direct.open(f"http://{self.metrics_address}{path}", timeout=timeout) as response:
+            return response.read().decode()
+
+    def metric(self, name):
+        lines = self.get("/metrics").splitlines()
         return sum(float(line.split()[-1]) for line in lines if line.startswith(f"tac_{name} "))
 
     def await_metric(self, name, value):

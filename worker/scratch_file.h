@@ -6,6 +6,12 @@
 
 namespace tac {
 
+template <typename Plain>
+llvm::MutableArrayRef<char> bytesOf(Plain &value) {
+  static_assert(std::is_trivially_copyable_v<Plain>);
+  return {reinterpret_cast<char *>(&value), sizeof value};
+}
+
 /// Closes a file descriptor at the end of its life.
 class Descriptor {
 public:
@@ -18,6 +24,8 @@ public:
   ~Descriptor();
 
   int get() const { return number; }
+  /// The caller closes it.
+  int release() { return std::exchange(number, -1); }
 
 private:
   int number;
@@ -36,14 +44,17 @@ public:
   /// Fills all of `bytes`. Many threads may read at once.
   absl::Status read(uint64_t offset, llvm::MutableArrayRef<char> bytes) const;
   uint64_t size() const;
-  bool rewind() const;
-  /// Drops what follows the last `append`.
-  absl::Status endHere() const;
+  /// The next `append` goes to the new end.
+  absl::Status truncate(uint64_t size) const;
   int descriptor() const { return file.get(); }
+  Descriptor release() && { return std::move(file); }
 
 private:
   Descriptor file;
 };
+
+/// Whether a ScratchFile failed for want of disk space or of descriptors.
+bool isOutOfRoom(const absl::Status &status);
 
 /// The bytes of a file, without a copy.
 class Mapping {

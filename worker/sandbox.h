@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/options.h"
+#include "worker/limits.h"
 
 namespace tac {
 
@@ -12,6 +12,6 @@ constexpr bool isSanitized = __has_feature(address_sanitizer);
 absl::Status denySystemAccess();
 
 /// Bounds this process's heap, and the files that it writes.
-absl::Status limitResources(const ServiceLimits &limits);
+absl::Status limitResources(const WorkerLimits &limits);
 
 } // namespace tac

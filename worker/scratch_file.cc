@@ -1,5 +1,6 @@
-#include "server/scratch_file.h"
+#include "worker/scratch_file.h"
 
+#include <absl/strings/cord.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
@@ -12,12 +13,19 @@
 namespace tac {
 namespace {
 
+constexpr const char *outOfRoom = "tac/out-of-room";
+
 absl::Status cannot(const char *verb, int error = errno) {
-  return absl::UnavailableError(
-      text("the server cannot {0} a temporary file: {1}", verb, llvm::sys::StrError(error)));
+  absl::Status status = absl::UnavailableError(
+      text("cannot {0} a temporary file: {1}", verb, llvm::sys::StrError(error)));
+  if (llvm::is_contained({EDQUOT, EMFILE, ENFILE, ENOSPC}, error))
+    status.SetPayload(outOfRoom, {});
+  return status;
 }
 
 } // namespace
+
+bool isOutOfRoom(const absl::Status &status) { return status.GetPayload(outOfRoom).has_value(); }
 
 Descriptor::~Descriptor() {
   if (number >= 0)
@@ -72,12 +80,10 @@ uint64_t ScratchFile::size() const {
   return std::max<off_t>(0, lseek(file.get(), 0, SEEK_END));
 }
 
-bool ScratchFile::rewind() const { return lseek(file.get(), 0, SEEK_SET) == 0; }
-
-absl::Status ScratchFile::endHere() const {
-  const off_t end = lseek(file.get(), 0, SEEK_CUR);
-  return std::cmp_equal(size(), end) || ftruncate(file.get(), end) == 0 ? absl::OkStatus()
-                                                                        : cannot("write");
+absl::Status ScratchFile::truncate(uint64_t size) const {
+  if (ftruncate(file.get(), size) != 0 || lseek(file.get(), 0, SEEK_END) < 0)
+    return cannot("write");
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Mapping> Mapping::of(const ScratchFile &file) {

@@ -1,4 +1,4 @@
-#include "server/sandbox.h"
+#include "worker/sandbox.h"
 
 #include "support/status.h"
 
@@ -19,8 +19,8 @@ constexpr std::array harmlessCalls = {
     SCMP_SYS(brk), SCMP_SYS(mmap), SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(mprotect),
     SCMP_SYS(madvise), SCMP_SYS(futex), SCMP_SYS(rseq), SCMP_SYS(set_robust_list),
     SCMP_SYS(sched_yield), SCMP_SYS(sched_getaffinity), SCMP_SYS(getrandom),
-    SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday), SCMP_SYS(getrusage), SCMP_SYS(alarm),
-    SCMP_SYS(setitimer), SCMP_SYS(getpid), SCMP_SYS(gettid), SCMP_SYS(rt_sigaction),
+    SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday), SCMP_SYS(getrusage),
+    SCMP_SYS(getppid), SCMP_SYS(getpid), SCMP_SYS(gettid), SCMP_SYS(rt_sigaction),
     SCMP_SYS(rt_sigprocmask), SCMP_SYS(rt_sigreturn), SCMP_SYS(restart_syscall), SCMP_SYS(exit),
     SCMP_SYS(exit_group)};
 // clang-format on
@@ -52,14 +52,14 @@ absl::Status denySystemAccess() {
   return error == 0 ? absl::OkStatus() : cannot("install its seccomp filter", -error);
 }
 
-absl::Status limitResources(const ServiceLimits &limits) {
+absl::Status limitResources(const WorkerLimits &limits) {
   // RLIMIT_DATA leaves out mapped models, which cost no memory of their own.
   for (const auto &[resource, wanted] :
-       {std::pair(RLIMIT_DATA, isSanitized ? RLIM_INFINITY : limits.jobMemoryBytes),
+       {std::pair(RLIMIT_DATA, isSanitized ? RLIM_INFINITY : limits.memoryBytes),
         std::pair(RLIMIT_FSIZE, limits.resultBytes), std::pair(RLIMIT_CORE, rlim_t{0})}) {
     rlimit limit{};
     getrlimit(resource, &limit);
-    limit.rlim_cur = limit.rlim_max = std::min(wanted, limit.rlim_max);
+    limit.rlim_cur = limit.rlim_max = std::min(wanted, limit.rlim_cur);
     if (setrlimit(resource, &limit) != 0)
       return cannot("limit its resources", errno);
   }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "server/metrics.h"
+#include "server/options.h"
 #include "server/result.h"
-#include "server/worker.h"
+#include "server/scratch_space.h"
+#include "worker/worker_pool.h"
 
 #include <condition_variable>
 #include <list>
@@ -13,9 +15,9 @@ namespace tac {
 constexpr std::chrono::milliseconds cancellationCheck(50);
 
 /// Runs a bounded number of jobs at once, in the order in which they come.
-class WorkerPool {
+class JobQueue {
 public:
-  WorkerPool(const ServiceOptions &options, Metrics &metrics);
+  JobQueue(const ServiceOptions &options, const ScratchSpace &space, Metrics &metrics);
 
   /// Starts a worker, to learn whether one can run here.
   absl::Status warmUp();
@@ -31,15 +33,16 @@ private:
   absl::Status takeSlot(const std::function<bool()> &isCancelled);
   void freeSlot();
   absl::Status checkRoomLocked() const;
-  absl::StatusOr<std::unique_ptr<Worker>> takeWorker();
-  void keep(std::unique_ptr<Worker> worker);
+  absl::Status runOnce(const v1::Job &job, const ScratchFile &model, const ScratchFile &output,
+                       const std::function<bool()> &isCancelled);
 
   const ServiceOptions &options;
+  const ScratchSpace &space;
   Metrics &metrics;
+  WorkerPool workers;
   std::mutex mutex;
   unsigned freeSlots;
   std::list<std::condition_variable> queue;
-  std::vector<std::unique_ptr<Worker>> idle;
 };
 
 } // namespace tac
