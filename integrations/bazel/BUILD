@@ -1,1 +1,4 @@
-exports_files(["tac.bzl"])
+exports_files([
+    "extensions.bzl",
+    "tac.bzl",
+])
