@@ -14,3 +14,8 @@ endfunction()
 tac_add_fuzzer(tflite tac_partitioner)
 tac_add_fuzzer(mlir tac_partitioner)
 tac_add_fuzzer(text tac_commands tac_service)
+
+add_test(NAME mutate-bytecode
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/mutate-bytecode --models 3 --inputs 250)
+set_tests_properties(mutate-bytecode PROPERTIES
+  ENVIRONMENT TAC_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
