@@ -1,6 +1,6 @@
 // Times each stage of the job on the models given: tac-benchmarks [--benchmark_...] MODEL...
 
-#include "dialect/context.h"
+#include "formats/context.h"
 #include "formats/model_io.h"
 #include "hardware/profile.h"
 #include "partitioner/job.h"

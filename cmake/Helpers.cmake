@@ -6,12 +6,17 @@ function(tac_generated_dir var)
   set(${var} ${TAC_GENERATED_DIR}/${relative} PARENT_SCOPE)
 endfunction()
 
-# tac_tablegen(TARGET SOURCE OUTPUT FLAG...) runs mlir-tblgen for TARGET.
+# tac_tablegen(TARGET SOURCE OUTPUT FLAG...) runs mlir-tblgen for TARGET, or llvm-tblgen for the
+# one generator that only it has.
 function(tac_tablegen target source output)
+  set(tool ${MLIR_TBLGEN})
+  if("-gen-searchable-tables" IN_LIST ARGN)
+    set(tool ${LLVM_TBLGEN})
+  endif()
   tac_generated_dir(dir)
   add_custom_command(
     OUTPUT ${dir}/${output}
-    COMMAND ${MLIR_TBLGEN} ${ARGN} -I ${PROJECT_SOURCE_DIR} -I ${LLVM_INCLUDE_DIRS}
+    COMMAND ${tool} ${ARGN} -I ${PROJECT_SOURCE_DIR} -I ${LLVM_INCLUDE_DIRS}
             ${CMAKE_CURRENT_SOURCE_DIR}/${source} --write-if-changed
             -o ${dir}/${output} -d ${dir}/${output}.d
     DEPENDS ${source}

@@ -5,24 +5,34 @@
 using namespace mlir;
 
 namespace tac {
+namespace {
+
+double flops(const OpView &op) { return workOf(op).flops; }
+
+double onePerOutput(const OpView &op) { return op.output().elements(); }
+
+double flopsAndBias(const OpView &op) {
+  return flops(op) + (op.input(op.info->biasOperands.front()).absent ? 0 : onePerOutput(op));
+}
+
+/// The converter counts an exponential as 64 operations.
+double exponentials(const OpView &op) { return 64 * onePerOutput(op); }
+
+struct ConverterCountRow {
+  OpKind kind;
+  double (*rule)(const OpView &);
+};
+
+#define GET_converterCountRows_IMPL
+#include <dialect/op_tables.inc>
+
+constexpr OpTable<ConverterCountRow> countRules(converterCountRows);
+
+} // namespace
 
 std::optional<double> arithmeticCount(const OpView &op) {
-  const auto isOneOf = [&](std::initializer_list<StringRef> types) {
-    return llvm::is_contained(types, op.type);
-  };
-  const double outputs = op.output().elements();
-  if (isOneOf({"conv_2d", "depthwise_conv_2d", "fully_connected"}))
-    return workOf(op).flops + (op.input(2).absent ? 0 : outputs);
-  if (isOneOf({"add", "add_n", "average_pool_2d", "l2_normalization", "max_pool_2d", "mul", "sub",
-               "transpose_conv"}))
-    return workOf(op).flops;
-  if (op.type == "div")
-    return outputs;
-  // The converter's figure for an exponential.
-  constexpr double transcendental = 64;
-  if (isOneOf({"log_softmax", "logistic", "softmax", "tanh"}))
-    return transcendental * outputs;
-  return std::nullopt;
+  const auto rule = countRules[op.info->kind].rule;
+  return rule ? std::optional(rule(op)) : std::nullopt;
 }
 
 bool hasStaticShapes(const OpView &op) {

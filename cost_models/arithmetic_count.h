@@ -5,7 +5,7 @@
 namespace tac {
 
 /// The multiplications and additions of an op as TensorFlow's converter counts them, at the shapes
-/// at which it is priced. Nothing for the op types that the converter does not count.
+/// that costs are computed for. Nothing for the op types that the converter does not count.
 std::optional<double> arithmeticCount(const OpView &op);
 
 /// All of the op's tensors have static shapes.

@@ -20,9 +20,10 @@ double padding(int64_t channels, uint32_t alignment) {
 }
 
 /// The later parts of an equivalent are element-wise, each on the result of the one before.
-bool joinsEarlierPart(const Meaning &meaning, size_t index) {
-  return meaning.kind == Meaning::Kind::Body ? fusedOperand(meaning.parts[index]) != nullptr
-                                             : index > 0;
+bool joinsEarlierPart(const Decomposition &decomposition, size_t index) {
+  return decomposition.kind == Decomposition::Kind::Body
+             ? fusedOperand(decomposition.parts[index]) != nullptr
+             : index > 0;
 }
 
 double unitsOf(const OpView &op, const Work &work, v1::OpCost::Unit unit) {
@@ -129,11 +130,11 @@ KernelUse DeviceModel::useFor(const Work &work, bool mayFuse) const {
 }
 
 llvm::SmallVector<KernelUse, 1> DeviceModel::usesFor(const OpView &op, bool mayFuse) const {
-  if (!op.meaning)
+  if (!op.decomposition)
     return {useFor(workOf(op), mayFuse)};
   llvm::SmallVector<KernelUse, 1> uses;
-  for (const auto [index, part] : llvm::enumerate(op.meaning->parts))
-    llvm::append_range(uses, usesFor(part, mayFuse || joinsEarlierPart(*op.meaning, index)));
+  for (const auto [index, part] : llvm::enumerate(op.decomposition->parts))
+    llvm::append_range(uses, usesFor(part, mayFuse || joinsEarlierPart(*op.decomposition, index)));
   return uses;
 }
 
@@ -146,12 +147,12 @@ OpPrice DeviceModel::priceOf(const OpView &op, const Work &work) const {
     const double us = statedUs(*cost, op, work);
     return {us, us, cost->provenance().estimate(), cost->provenance().estimate()};
   }
-  if (op.meaning) {
+  if (op.decomposition) {
     OpPrice total{0, 0};
-    const bool isBody = op.meaning->kind == Meaning::Kind::Body;
-    for (const auto [index, part] : llvm::enumerate(op.meaning->parts)) {
+    const bool isBody = op.decomposition->kind == Decomposition::Kind::Body;
+    for (const auto [index, part] : llvm::enumerate(op.decomposition->parts)) {
       const OpPrice own = priceOf(part, workOf(part));
-      const bool joins = joinsEarlierPart(*op.meaning, index);
+      const bool joins = joinsEarlierPart(*op.decomposition, index);
       total.aloneUs += joins ? own.fusedUs : own.aloneUs;
       total.fusedUs += joins || !isBody ? own.fusedUs : own.aloneUs;
       total.isAloneEstimate |= joins ? own.isFusedEstimate : own.isAloneEstimate;

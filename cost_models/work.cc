@@ -9,15 +9,6 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-using FlopCount = double (*)(const OpView &);
-
-struct Kernel {
-  v1::KernelClass kernel = v1::KERNEL_CLASS_UNSPECIFIED;
-  FlopCount flops = nullptr;
-  /// Reads no more than it writes, however large its operands are.
-  bool isSelective = false;
-};
-
 double size(const TensorFacts &tensor, int64_t axis) {
   return static_cast<double>(std::max<int64_t>(1, tensor.dimension(axis)));
 }
@@ -34,13 +25,27 @@ double perInput(const OpView &op) {
   return Flops * op.input(0).elements();
 }
 
-/// Each element of the result, or of the input if transposed, meets one channel's share of the
-/// filter. `Data` is -1 for the result.
-template <int Data, int ChannelAxis>
-double filtered(const OpView &op) {
+/// For an op that nothing is known about.
+double perElement(const OpView &op) {
+  return std::max(op.input(0).elements(), op.output().elements());
+}
+
+/// Each element of `data` is multiplied with the filter's weights for one channel.
+double filtered(const OpView &op, const TensorFacts &data, int channelAxis) {
   const TensorFacts &filter = op.input(1);
-  const TensorFacts &data = Data < 0 ? op.output() : op.input(Data);
-  return 2 * data.elements() * filter.elements() / size(filter, ChannelAxis);
+  return 2 * data.elements() * filter.elements() / size(filter, channelAxis);
+}
+
+/// `ChannelAxis` is the filter's axis for the channels of the result.
+template <int ChannelAxis>
+double filterPerOutput(const OpView &op) {
+  return filtered(op, op.output(), ChannelAxis);
+}
+
+/// For a transposed convolution. `ChannelAxis` is the filter's axis for the channels of the data.
+template <int ChannelAxis>
+double filterPerInput(const OpView &op) {
+  return filtered(op, op.input(op.info->dataOperand), ChannelAxis);
 }
 
 double batchMatmul(const OpView &op) {
@@ -50,10 +55,10 @@ double batchMatmul(const OpView &op) {
 /// Every weight matrix is applied once for each time step of each batch.
 double recurrent(const OpView &op) {
   const double steps = op.input(0).elements() / size(op.input(0), -1);
-  const ArrayRef<unsigned> state = stateOperands(op.type);
+  const OperandList &state = op.info->stateOperands;
   double weights = 0;
   for (const auto [index, input] : llvm::enumerate(op.inputs))
-    if (index > 0 && input->rank() == 2 && !llvm::is_contained(state, index))
+    if (index > 0 && input->rank() == 2 && !state.contains(index))
       weights += input->elements();
   return 2 * steps * weights;
 }
@@ -86,114 +91,19 @@ double fourier(const OpView &op) {
 /// Each box may be compared with each that is kept.
 double suppressed(const OpView &op) { return 12 * size(op.input(0), 0) * size(op.output(), 0); }
 
-const Kernel &kernelFor(StringRef type) {
-  static const llvm::StringMap<Kernel> kernels = [] {
-    llvm::StringMap<Kernel> result;
-    const auto add = [&](Kernel kernel, std::initializer_list<StringRef> types) {
-      for (const StringRef name : types)
-        result[name] = kernel;
-    };
-    using namespace v1;
-    add({KERNEL_CLASS_CONVOLUTION, filtered<-1, 0>}, {"conv_2d"});
-    add({KERNEL_CLASS_CONVOLUTION, filtered<-1, -1>}, {"conv_3d"});
-    add({KERNEL_CLASS_TRANSPOSED_CONVOLUTION, filtered<2, -1>},
-        {"conv_3d_transpose", "transpose_conv"});
-    add({KERNEL_CLASS_TRANSPOSED_CONVOLUTION, filtered<0, -1>},
-        {"custom:Convolution2DTransposeBias"});
-    add({KERNEL_CLASS_DEPTHWISE, filtered<-1, -1>}, {"depthwise_conv_2d"});
-    add({KERNEL_CLASS_MATMUL, filtered<-1, 0>}, {"fully_connected"});
-    add({KERNEL_CLASS_MATMUL, batchMatmul}, {"batch_matmul"});
-    add({KERNEL_CLASS_MATMUL, recurrent}, {"svdf"});
-    add({KERNEL_CLASS_RECURRENT, recurrent},
-        {"basic_lstm", "bidirectional_sequence_lstm", "bidirectional_sequence_rnn", "lstm", "rnn",
-         "unidirectional_sequence_lstm", "unidirectional_sequence_rnn"});
-    add({KERNEL_CLASS_POOL, pooled},
-        {"average_pool_2d", "custom:MaxPoolingWithArgmax2D", "l2_pool_2d", "max_pool_2d"});
-    add({KERNEL_CLASS_REDUCTION, perInput<1>},
-        {"arg_max", "arg_min", "cumsum", "mean", "reduce_all", "reduce_any", "reduce_max",
-         "reduce_min", "reduce_prod", "segment_sum", "sum", "unsorted_segment_max",
-         "unsorted_segment_min", "unsorted_segment_prod", "unsorted_segment_sum", "where"});
-    add({KERNEL_CLASS_REDUCTION, perInput<3>}, {"l2_normalization", "NumericVerify"});
-    add({KERNEL_CLASS_REDUCTION, perInput<12>}, {"log_softmax", "multinomial", "softmax"});
-    add({KERNEL_CLASS_REDUCTION, responseNormalized}, {"local_response_normalization"});
-    add({KERNEL_CLASS_REDUCTION, sorted}, {"topk_v2", "unique"});
-    add({KERNEL_CLASS_REDUCTION, fourier}, {"rfft2d"});
-    add({KERNEL_CLASS_REDUCTION, suppressed}, {"non_max_suppression_v4", "non_max_suppression_v5"});
-    add({KERNEL_CLASS_ELEMENTWISE, perOutput<1>},
-        {"abs",        "add",           "bitwise_xor", "ceil",        "equal",        "floor",
-         "greater",    "greater_equal", "less",        "less_equal",  "logical_and",  "logical_not",
-         "logical_or", "maximum",       "minimum",     "mul",         "neg",          "not_equal",
-         "range",      "relu",          "relu6",       "relu_0_to_1", "relu_n1_to_1", "right_shift",
-         "round",      "select",        "select_v2",   "sign",        "square",       "sub"});
-    add({KERNEL_CLASS_ELEMENTWISE, summed}, {"add_n"});
-    add({KERNEL_CLASS_ELEMENTWISE, perOutput<2>}, {"leaky_relu", "prelu", "squared_difference"});
-    add({KERNEL_CLASS_CONVERSION, perOutput<1>}, {"cast"});
-    add({KERNEL_CLASS_CONVERSION, perOutput<2>}, {"dequantize", "quantize"});
-    add({KERNEL_CLASS_HARD_SWISH, perOutput<4>}, {"hard_swish"});
-    add({KERNEL_CLASS_ELEMENTWISE, perOutput<4>}, {"bucketize", "complex_abs", "div", "fake_quant",
-                                                   "floor_div", "floor_mod", "rsqrt", "sqrt"});
-    // A polynomial or two for each element.
-    add({KERNEL_CLASS_ELEMENTWISE, perOutput<10>},
-        {"atan2", "cos", "elu", "exp", "gelu", "log", "logistic", "pow", "random_standard_normal",
-         "random_uniform", "sin", "tanh"});
-    add({KERNEL_CLASS_RESIZE, perOutput<8>}, {"custom:Resampler", "resize_bilinear"});
-    add({KERNEL_CLASS_RESIZE, none}, {"custom:MaxUnpooling2D", "resize_nearest_neighbor"});
-    add({KERNEL_CLASS_COPY, none}, {"assign_variable",
-                                    "batch_to_space_nd",
-                                    "broadcast_args",
-                                    "broadcast_to",
-                                    "concatenation",
-                                    "densify",
-                                    "depth_to_space",
-                                    "dilate",
-                                    "dynamic_update_slice",
-                                    "fill",
-                                    "hashtable_import",
-                                    "imag",
-                                    "matrix_diag",
-                                    "matrix_set_diag",
-                                    "mirror_pad",
-                                    "one_hot",
-                                    "pack",
-                                    "pad",
-                                    "padv2",
-                                    "read_variable",
-                                    "real",
-                                    "reverse_sequence",
-                                    "reverse_v2",
-                                    "scatter_nd",
-                                    "space_to_batch_nd",
-                                    "space_to_depth",
-                                    "sparse_to_dense",
-                                    "split",
-                                    "split_v",
-                                    "tile",
-                                    "transpose",
-                                    "unpack"});
-    add({KERNEL_CLASS_COPY, none, /*isSelective=*/true},
-        {"embedding_lookup", "gather", "gather_nd", "hashtable", "hashtable_find", "hashtable_size",
-         "rank", "shape", "slice", "strided_slice", "var_handle", "zeros_like"});
-    add({KERNEL_CLASS_RESHAPE, none}, {"bitcast", "expand_dims", "reshape", "squeeze"});
-    return result;
-  }();
-  static const Kernel unknown{.flops = [](const OpView &op) {
-    return std::max(op.input(0).elements(), op.output().elements());
-  }};
-  const auto found = kernels.find(type);
-  return found == kernels.end() ? unknown : found->second;
+void depthwiseChannels(const OpView &op, Work &work) {
+  work.channelsOut = op.input(1).dimension(-1);
 }
 
-void describeChannels(const OpView &op, Work &work) {
-  const TensorFacts &filter = op.input(1);
-  if (op.type == "depthwise_conv_2d")
-    work.channelsOut = filter.dimension(-1);
-  if (op.type != "conv_2d" && op.type != "fully_connected" && op.type != "transpose_conv")
-    return;
-  work.channelsIn = filter.dimension(-1);
-  work.channelsOut = filter.dimension(0);
-  if (op.type != "conv_2d")
-    return;
+void denseChannels(const OpView &op, Work &work) {
+  work.channelsIn = op.input(1).dimension(-1);
+  work.channelsOut = op.input(1).dimension(0);
+}
 
+/// Also picks the special kernel that runtimes have for some shapes of convolution.
+void convolutionChannels(const OpView &op, Work &work) {
+  denseChannels(op, work);
+  const TensorFacts &filter = op.input(1);
   const auto hasWindow = [&](int64_t side) {
     return filter.dimension(1) == side && filter.dimension(2) == side;
   };
@@ -214,7 +124,20 @@ void describeChannels(const OpView &op, Work &work) {
   }
 }
 
-/// Of the kind of the part that computes most.
+struct WorkRow {
+  OpKind kind;
+  v1::KernelClass kernel;
+  double (*flops)(const OpView &);
+  void (*describeChannels)(const OpView &, Work &);
+  bool readsSelectively;
+};
+
+#define GET_workRows_IMPL
+#include <dialect/op_tables.inc>
+
+constexpr OpTable<WorkRow> workRules(workRows);
+
+/// The sum of the parts' work, with the kernel class and precision of the part that computes most.
 Work totalOf(ArrayRef<OpView> parts) {
   Work total;
   double most = -1;
@@ -233,14 +156,20 @@ Work totalOf(ArrayRef<OpView> parts) {
   return total;
 }
 
-v1::Precision precisionFor(StringRef inferenceType) {
-  if (inferenceType == "FLOAT")
+v1::Precision precisionFor(InferenceType type) {
+  switch (type) {
+  case InferenceType::Float:
     return v1::PRECISION_FLOAT;
-  if (inferenceType == "HYBRID")
+  case InferenceType::Hybrid:
     return v1::PRECISION_HYBRID;
-  if (inferenceType == "QUANTIZED_UINT8")
+  case InferenceType::Int8:
+    return v1::PRECISION_INT8;
+  case InferenceType::Uint8:
     return v1::PRECISION_UINT8;
-  return inferenceType == "QUANTIZED_INT16" ? v1::PRECISION_INT16 : v1::PRECISION_INT8;
+  case InferenceType::Int16:
+    return v1::PRECISION_INT16;
+  }
+  llvm_unreachable("every inference type has a case");
 }
 
 } // namespace
@@ -262,30 +191,11 @@ v1::KernelClass generalClassOf(v1::KernelClass kernel) {
   }
 }
 
-StringRef inferenceTypeOf(const OpView &op) {
-  bool hasFloat = false;
-  const ElementType *narrow = nullptr;
-  for (const TensorFacts *input : op.inputs) {
-    const ElementType &element = input->element;
-    hasFloat |= element.isFloat();
-    // Wider integers are indices and biases. Of several narrow ones, the activation is widest.
-    if (element.isInteger() && element.bits <= 16 && (!narrow || element.bits > narrow->bits))
-      narrow = &element;
-  }
-  if (!narrow)
-    return "FLOAT";
-  if (hasFloat)
-    return "HYBRID";
-  if (narrow->bits == 16)
-    return "QUANTIZED_INT16";
-  return narrow->kind == ElementType::Kind::Signed ? "QUANTIZED_INT8" : "QUANTIZED_UINT8";
-}
-
 const TensorFacts *fusedOperand(const OpView &op) {
-  const bool hasParts =
-      op.meaning && op.meaning->kind != Meaning::Kind::Body && !op.meaning->parts.empty();
-  const OpView &first = hasParts ? op.meaning->parts.front() : op;
-  if (generalClassOf(kernelFor(first.type).kernel) != v1::KERNEL_CLASS_ELEMENTWISE)
+  const bool hasParts = op.decomposition && op.decomposition->kind != Decomposition::Kind::Body &&
+                        !op.decomposition->parts.empty();
+  const OpView &first = hasParts ? op.decomposition->parts.front() : op;
+  if (generalClassOf(workRules[first.info->kind].kernel) != v1::KERNEL_CLASS_ELEMENTWISE)
     return nullptr;
   for (const TensorFacts *input : first.inputs) {
     Operation *producer = input->constant || input->variable || input->absent
@@ -300,19 +210,20 @@ const TensorFacts *fusedOperand(const OpView &op) {
 }
 
 Work workOf(const OpView &op) {
-  if (op.meaning)
-    return totalOf(op.meaning->parts);
+  if (op.decomposition)
+    return totalOf(op.decomposition->parts);
   Work work{.precision = precisionFor(inferenceTypeOf(op))};
   if (isControlFlow(op.op))
     return work;
-  const Kernel &kernel = kernelFor(op.type);
-  work.kernel = kernel.kernel;
-  describeChannels(op, work);
-  work.flops = kernel.flops(op);
+  const WorkRow &rules = workRules[op.info->kind];
+  work.kernel = rules.kernel;
+  if (rules.describeChannels)
+    rules.describeChannels(op, work);
+  work.flops = rules.flops(op);
   for (const TensorFacts *output : op.outputs)
     work.written.add(*output);
   for (const TensorFacts *input : op.inputs) {
-    const bool isPartlyRead = kernel.isSelective && input->elements() > work.written.elements;
+    const bool isPartlyRead = rules.readsSelectively && input->elements() > work.written.elements;
     (input->constant ? work.weights : work.read)
         .add(*input, isPartlyRead ? work.written.elements / input->elements() : 1);
   }

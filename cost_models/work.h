@@ -1,12 +1,13 @@
 #pragma once
 
+#include "dialect/inference_type.h"
 #include "dialect/op_view.h"
 
 #include <tac/v1/profile.pb.h>
 
 namespace tac {
 
-/// Data that an op moves, in both measures: a device may compute in a type of its own.
+/// Data that an op moves. Elements are counted too, as a device may compute in another type.
 struct Traffic {
   void add(const TensorFacts &tensor, double share = 1) {
     elements += share * tensor.elements();
@@ -34,19 +35,16 @@ struct Work {
   double winogradTiles = 0;
 };
 
-/// An op of unknown meaning is taken to touch each of its elements once. A control-flow op does
-/// no work of its own: that of its bodies is counted with them. An op with a `meaning` does the
-/// work of its parts.
+/// An unknown op is taken to touch each of its elements once. A control-flow op does
+/// no work of its own: that of its bodies is counted with them. An op with a `decomposition` does
+/// the work of its parts.
 Work workOf(const OpView &op);
 
-/// The class whose price a special one takes on a device that has none for it; else itself.
+/// The class whose coefficients apply on a device that has none for `kernel`; else `kernel`.
 v1::KernelClass generalClassOf(v1::KernelClass kernel);
 
 /// For an element-wise op that can run inside the kernel of a producer: the operand from there.
-/// Nothing else reads that tensor.
+/// Nothing else reads that tensor. Null for any other op.
 const TensorFacts *fusedOperand(const OpView &op);
-
-/// "FLOAT", "HYBRID", "QUANTIZED_INT8", "QUANTIZED_UINT8" or "QUANTIZED_INT16", by the operands.
-llvm::StringRef inferenceTypeOf(const OpView &op);
 
 } // namespace tac

@@ -1,11 +1,8 @@
 add_library(tac_dialect
-  attributes.cc call_graph.cc context.cc element_type.cc inlining.cc model_facts.cc
-  op_semantics.cc op_types.cc op_version.cc op_view.cc preparation.cc
-  shape_inference.cc signatures.cc tfl_dialect.cc tfl_op_classes.cc tfl_ops.cc trip_count.cc
-  value_inference.cc
-  foreign/attribute_forms.cc foreign/dialects.cc foreign/elementwise.cc foreign/islands.cc
-  foreign/movement.cc foreign/op_table.cc foreign/products.cc foreign/region_forms.cc
-  foreign/short_forms.cc foreign/translation.cc foreign/vhlo.cc foreign/windows.cc)
+  attributes.cc call_graph.cc constant_data.cc diagnostics.cc element_type.cc inference_type.cc
+  op_info.cc op_semantics.cc op_version.cc op_view.cc shape_inference.cc signatures.cc
+  tfl_dialect.cc tfl_op_classes.cc tfl_ops.cc value_inference.cc vhlo_text.cc)
+tac_tablegen(tac_dialect op_tables.td op_tables.inc -gen-searchable-tables)
 tac_tablegen(tac_dialect tfl_base.td tfl_dialect.h.inc -gen-dialect-decls)
 tac_tablegen(tac_dialect tfl_base.td tfl_dialect.cc.inc -gen-dialect-defs)
 tac_tablegen(tac_dialect tfl_base.td tfl_enums.h.inc -gen-enum-decls)
@@ -19,3 +16,7 @@ tac_tablegen(tac_dialect tfl_ops.td tfl_ops.cc.inc -gen-op-defs)
 target_link_libraries(tac_dialect PUBLIC
   tac_support MLIRArithDialect MLIRFuncDialect MLIRIR MLIRQuantDialect)
 tac_use_precompiled_headers(tac_dialect)
+
+add_subdirectory(foreign)
+add_subdirectory(analysis)
+add_subdirectory(transforms)

@@ -1,5 +1,6 @@
 #include "dialect/attributes.h"
 
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 
 using namespace mlir;
@@ -69,7 +70,7 @@ StringRef nameIn(Location location) {
 
 StringRef tensorName(Value value) {
   if (const DictionaryAttr info = tensorInfo(value))
-    return stringOf(info.get("name"));
+    return stringOf(entry(info, tensor_field::name));
   if (auto argument = dyn_cast<BlockArgument>(value))
     if (const func::FuncOp function = functionTaking(argument))
       if (const auto names = entryNames(function, "inputs"); argument.getArgNumber() < names.size())

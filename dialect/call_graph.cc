@@ -1,8 +1,8 @@
 #include "dialect/call_graph.h"
 
 #include "dialect/attributes.h"
-#include "dialect/foreign/vhlo.h"
 #include "dialect/op_semantics.h"
+#include "dialect/vhlo_text.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -13,7 +13,7 @@ namespace {
 
 void forEachSymbol(NamedAttribute named, function_ref<void(StringRef)> visit) {
   if (named.getName() == "decomposition" || named.getName() == "called_computations")
-    llvm::for_each(foreign::vhloStrings(named.getValue()), visit);
+    llvm::for_each(vhloStrings(named.getValue()), visit);
   if (!isa<ArrayAttr, FlatSymbolRefAttr, OpaqueAttr>(named.getValue()))
     return;
   named.getValue().walk([&](FlatSymbolRefAttr symbol) { visit(symbol.getValue()); },
@@ -88,7 +88,7 @@ SmallVector<std::pair<StringRef, func::FuncOp>, 2> CallGraph::calleesOf(Operatio
   };
   if (auto call = dyn_cast<func::CallOp>(op)) {
     add("callee", call.getCallee());
-  } else if (isNamed(op, "tfl.call_once")) {
+  } else if (isOp(op, OpKind::CallOnce)) {
     add("session_init_function", stringOf(op->getAttr("session_init_function")));
   } else if (!op->isRegistered()) {
     for (const Attribute attributes :

@@ -1,16 +1,14 @@
 #pragma once
 
-// What ops mean to a partitioner: which are constants, hold state, decide shapes or run bodies.
+// Questions about one op that its declaration and its own structure answer together.
+
+#include "dialect/op_info.h"
 
 #include <mlir/IR/BuiltinOps.h>
 
 #include <string>
 
 namespace tac {
-
-inline bool isNamed(mlir::Operation *op, llvm::StringRef name) {
-  return op->getName().getStringRef() == name;
-}
 
 /// The op inside a `tfl.control_node`; for any other op, itself.
 mlir::Operation *payloadOf(mlir::Operation *op);
@@ -36,13 +34,13 @@ inline bool isAbsent(mlir::Value value) { return llvm::isa<mlir::NoneType>(value
 /// Carries order between ops, and no data.
 bool isToken(mlir::Type type);
 
-/// Declares a tensor rather than computing one.
+/// A constant or a variable: it declares a tensor, and computes nothing.
 bool isLiteral(mlir::Operation *op);
 
 /// The op's results depend on its operands alone. False for control flow.
 bool isStateless(mlir::Operation *op);
 
-/// Runs regions or functions whose ops are placed in their own right.
+/// Runs regions or functions, whose ops are placed as separate graphs.
 bool isControlFlow(mlir::Operation *op);
 
 bool isLoop(mlir::Operation *op);
@@ -50,11 +48,8 @@ bool isLoop(mlir::Operation *op);
 /// Runs its one region once, and has the results that the region yields.
 bool isScope(mlir::Operation *op);
 
-/// The operands that an op of this type updates in place.
-llvm::ArrayRef<unsigned> stateOperands(llvm::StringRef type);
-
-/// The operands whose values decide the shape of an op's results.
-llvm::ArrayRef<unsigned> shapeOperands(llvm::StringRef type);
+/// An op of another dialect that is costed as `tfl` ops; see foreign/decomposition.h.
+bool hasDecomposition(mlir::Operation *op);
 
 /// Visits the operands of `op`, then the outer values that its regions use. May repeat values.
 void forEachInput(mlir::Operation *op, llvm::function_ref<void(mlir::Value)> visit);

@@ -27,12 +27,17 @@ int64_t TensorFacts::dimension(int64_t axis) const {
 }
 
 double TensorFacts::elements() const {
-  // Far above any real tensor, and low enough that prices stay finite.
+  // Far above any real tensor, and low enough that costs stay finite.
   constexpr double most = 1e18;
   double count = absent ? 0 : 1;
   for (const int64_t size : shape)
     count = std::min(most, count * static_cast<double>(size));
   return count;
+}
+
+void OpView::setKind(OpKind kind) {
+  info = &infoOf(kind);
+  type = info->type();
 }
 
 const TensorFacts &OpView::input(size_t index) const { return elementOrAbsent(inputs, index); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dialect/element_type.h"
+#include "dialect/op_info.h"
 
 #include <mlir/IR/Operation.h>
 
@@ -15,7 +16,7 @@ using Shape = llvm::SmallVector<int64_t, 4>;
 /// `axis` counted from the front; nothing if it is out of range.
 std::optional<int64_t> normalAxis(int64_t axis, int64_t rank);
 
-/// What rules and prices need to know of one tensor.
+/// What support rules and cost models need to know of one tensor.
 struct TensorFacts {
   int64_t rank() const { return static_cast<int64_t>(shape.size()); }
   /// A negative axis counts from the end. 1 if there is no such axis.
@@ -25,7 +26,7 @@ struct TensorFacts {
   double bytes() const { return elements() * element.bits / 8; }
 
   mlir::Value value;
-  /// The shape at which the tensor is priced. No dimension is dynamic.
+  /// The shape that costs are computed for. No dimension is dynamic.
   Shape shape;
   /// The values of a small integer tensor that is computed from shapes.
   Shape contents;
@@ -43,15 +44,19 @@ struct TensorFacts {
   /// Quantized with more than one scale.
   bool perChannel = false;
   bool blockwise = false;
-  /// A marker hands it on to several users.
+  /// Several ops use it through a marker; see `ModelFacts::isMarker`.
   bool sharedByMarker = false;
 };
 
-struct Meaning;
+struct Decomposition;
 
 /// An op with facts about its tensors. The accessors tolerate any arity and any attributes, so
-/// that an odd op gets an odd price, never a crash.
+/// that a malformed op gets a meaningless cost and never causes a crash.
 struct OpView {
+  bool is(OpKind kind) const { return info->kind == kind; }
+  /// Makes the view stand for an op of another kind, with the same tensors.
+  void setKind(OpKind kind);
+
   /// An absent tensor past the end.
   const TensorFacts &input(size_t index) const;
   const TensorFacts &output(size_t index = 0) const;
@@ -70,16 +75,17 @@ struct OpView {
   mlir::Operation *op = nullptr;
   /// See `opType`.
   std::string type;
+  const OpInfo *info = &infoOf(OpKind::Unknown);
   llvm::SmallVector<const TensorFacts *, 4> inputs;
   llvm::SmallVector<const TensorFacts *, 2> outputs;
   /// For a known op of another dialect, or a composite that is placed whole.
-  const Meaning *meaning = nullptr;
+  const Decomposition *decomposition = nullptr;
   /// Set only where the view stands for a part of `op`: attributes that hide the op's own.
   mlir::DictionaryAttr partAttributes;
 };
 
-/// What an op amounts to in terms that prices and rules know.
-struct Meaning {
+/// An op restated as simpler ops, which cost models and support rules know.
+struct Decomposition {
   enum class Kind : std::uint8_t {
     /// The parts are `tfl` ops that compute the same. There are none if the op does no work.
     Equivalent,
@@ -91,15 +97,15 @@ struct Meaning {
 
   Kind kind = Kind::Equivalent;
   std::vector<OpView> parts;
-  /// Another type that can stand for that of the only part.
-  llvm::StringRef alternative;
-  /// Of the first result, where a part's own rule would not give it.
+  /// A device that takes this op instead of the only part can run it too.
+  std::optional<OpKind> alternative;
+  /// The shape of the first result, where the first part's shape rule would not give it.
   std::optional<Shape> shape;
   /// For a broadcast: the shape, at the result's rank, of the data that it repeats.
   std::optional<Shape> beforeBroadcast;
   /// An operand that depends on data decides the result's shape.
   bool hasRunTimeShape = false;
-  /// Those of the parts' tensors that are not the op's own.
+  /// Owns the tensors that only the parts have.
   std::forward_list<TensorFacts> tensors;
 };
 

@@ -1,7 +1,6 @@
 #include "dialect/shape_inference.h"
 
 #include "dialect/attributes.h"
-#include "dialect/op_semantics.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -42,10 +41,17 @@ MaybeShape windowed(const OpView &op, size_t /*result*/) {
     return llvm::divideCeilSigned(std::max<int64_t>(1, bounded(input.dimension(axis)) - span),
                                   std::max<int64_t>(1, op.integer(stride, 1)));
   };
-  const int64_t channels =
-      filter.absent ? input.dimension(3) : filter.dimension(op.type == "conv_2d" ? 0 : 3);
   return Shape{input.dimension(0), size(1, "filter_height", "stride_h", "dilation_h_factor"),
-               size(2, "filter_width", "stride_w", "dilation_w_factor"), channels};
+               size(2, "filter_width", "stride_w", "dilation_w_factor"), input.dimension(3)};
+}
+
+/// `ChannelAxis` is the filter's axis for the channels of the result.
+template <int ChannelAxis>
+MaybeShape convolved(const OpView &op, size_t result) {
+  MaybeShape shape = windowed(op, result);
+  if (!op.input(1).absent)
+    shape->back() = op.input(1).dimension(ChannelAxis);
+  return shape;
 }
 
 MaybeShape fullyConnected(const OpView &op, size_t /*result*/) {
@@ -110,19 +116,28 @@ MaybeShape squeezed(const OpView &op, size_t /*result*/) {
   return shape;
 }
 
-/// Ops that add one axis to their first operand.
-MaybeShape withNewAxis(const OpView &op, size_t /*result*/) {
-  Shape shape = op.input(0).shape;
-  const int64_t rank = op.input(0).rank() + 1;
-  const auto axis = op.type == "expand_dims" ? axisFrom(op.input(1), rank)
-                                             : normalAxis(op.integer("axis", 0), rank);
-  Shape size = {op.type == "pack" ? static_cast<int64_t>(op.inputs.size()) : 1};
-  if (op.type == "one_hot")
-    size = valuesOf(op.input(1));
-  if (!axis || size.size() != 1)
+MaybeShape withNewAxis(Shape shape, std::optional<int64_t> axis, int64_t size) {
+  if (!axis)
     return std::nullopt;
-  shape.insert(shape.begin() + *axis, size[0]);
+  shape.insert(shape.begin() + *axis, size);
   return shape;
+}
+
+MaybeShape expanded(const OpView &op, size_t /*result*/) {
+  return withNewAxis(op.input(0).shape, axisFrom(op.input(1), op.input(0).rank() + 1), 1);
+}
+
+MaybeShape packed(const OpView &op, size_t /*result*/) {
+  return withNewAxis(op.input(0).shape, normalAxis(op.integer("axis", 0), op.input(0).rank() + 1),
+                     std::ssize(op.inputs));
+}
+
+MaybeShape oneHot(const OpView &op, size_t /*result*/) {
+  const Shape depth = valuesOf(op.input(1));
+  if (depth.size() != 1)
+    return std::nullopt;
+  return withNewAxis(op.input(0).shape, normalAxis(op.integer("axis", 0), op.input(0).rank() + 1),
+                     depth[0]);
 }
 
 MaybeShape unpacked(const OpView &op, size_t /*result*/) {
@@ -140,36 +155,50 @@ MaybeShape concatenated(const OpView &op, size_t /*result*/) {
   return shape;
 }
 
-MaybeShape split(const OpView &op, size_t result) {
-  const bool even = op.type == "split";
-  const TensorFacts &input = op.input(even ? 1 : 0);
-  const auto axis = axisFrom(op.input(even ? 0 : 2), input.rank());
-  const Shape sizes = even ? Shape() : valuesOf(op.input(1));
-  if (!axis || (!even && sizes.size() != op.outputs.size()))
+MaybeShape splitEvenly(const OpView &op, size_t /*result*/) {
+  Shape shape = op.input(1).shape;
+  const auto axis = axisFrom(op.input(0), std::ssize(shape));
+  if (!axis)
     return std::nullopt;
-  Shape shape = input.shape;
-  if (even)
-    shape[*axis] /= static_cast<int64_t>(op.outputs.size());
-  else
-    shape[*axis] =
-        sizes[result] >= 0 ? sizes[result] : bounded(shape[*axis]) - llvm::sum_of(sizes) - 1;
+  shape[*axis] /= std::ssize(op.outputs);
   return shape;
 }
 
-/// Ops whose second operand has one or two numbers for each axis.
-MaybeShape perAxis(const OpView &op, size_t /*result*/) {
-  const TensorFacts &input = op.input(0);
-  const Shape values = valuesOf(op.input(1));
-  const bool pads = op.type != "tile" && op.type != "transpose";
-  if (values.size() != input.shape.size() * (pads ? 2 : 1))
+MaybeShape splitBySizes(const OpView &op, size_t result) {
+  Shape shape = op.input(0).shape;
+  const auto axis = axisFrom(op.input(2), std::ssize(shape));
+  const Shape sizes = valuesOf(op.input(1));
+  if (!axis || sizes.size() != op.outputs.size())
     return std::nullopt;
-  Shape shape = input.shape;
-  for (auto [axis, size] : llvm::enumerate(shape))
-    if (pads)
-      size = bounded(size) + values[2 * axis] + values[(2 * axis) + 1];
-    else
-      size = op.type == "tile" ? bounded(size) * values[axis] : input.dimension(values[axis]);
+  // A size of -1 takes what the others leave.
+  shape[*axis] =
+      sizes[result] >= 0 ? sizes[result] : bounded(shape[*axis]) - llvm::sum_of(sizes) - 1;
   return shape;
+}
+
+/// For an op whose second operand has `count` numbers for each axis. `resize` is given an axis's
+/// size and its numbers.
+MaybeShape perAxis(const OpView &op, size_t count,
+                   function_ref<int64_t(int64_t, ArrayRef<int64_t>)> resize) {
+  Shape shape = op.input(0).shape;
+  const Shape values = valuesOf(op.input(1));
+  if (values.size() != shape.size() * count)
+    return std::nullopt;
+  for (auto [axis, size] : llvm::enumerate(shape))
+    size = resize(bounded(size), ArrayRef(values).slice(axis * count, count));
+  return shape;
+}
+
+MaybeShape padded(const OpView &op, size_t /*result*/) {
+  return perAxis(op, 2, [](int64_t size, auto margins) { return size + margins[0] + margins[1]; });
+}
+
+MaybeShape tiled(const OpView &op, size_t /*result*/) {
+  return perAxis(op, 1, [](int64_t size, auto multiple) { return size * multiple[0]; });
+}
+
+MaybeShape transposed(const OpView &op, size_t /*result*/) {
+  return perAxis(op, 1, [&](int64_t, auto source) { return op.input(0).dimension(source[0]); });
 }
 
 MaybeShape resized(const OpView &op, size_t /*result*/) {
@@ -179,42 +208,53 @@ MaybeShape resized(const OpView &op, size_t /*result*/) {
   return Shape{op.input(0).dimension(0), size[0], size[1], op.input(0).dimension(3)};
 }
 
-MaybeShape blocked(const OpView &op, size_t /*result*/) {
-  const int64_t block = std::clamp<int64_t>(op.integer("block_size", 1), 1, INT16_MAX);
+int64_t blockSize(const OpView &op) {
+  return std::clamp<int64_t>(op.integer("block_size", 1), 1, INT16_MAX);
+}
+
+MaybeShape spaceToDepth(const OpView &op, size_t /*result*/) {
+  const int64_t block = blockSize(op);
   const auto size = [&](int axis) { return bounded(op.input(0).dimension(axis)); };
-  if (op.type == "space_to_depth")
-    return Shape{size(0), size(1) / block, size(2) / block, size(3) * block * block};
+  return Shape{size(0), size(1) / block, size(2) / block, size(3) * block * block};
+}
+
+MaybeShape depthToSpace(const OpView &op, size_t /*result*/) {
+  const int64_t block = blockSize(op);
+  const auto size = [&](int axis) { return bounded(op.input(0).dimension(axis)); };
   return Shape{size(0), size(1) * block, size(2) * block, size(3) / block / block};
 }
 
+template <bool ToBatch>
 MaybeShape spaceBatched(const OpView &op, size_t /*result*/) {
   Shape shape = op.input(0).shape;
   const Shape blocks = valuesOf(op.input(1));
   const Shape margins = valuesOf(op.input(2));
   if (blocks.empty() || blocks.size() >= shape.size() || margins.size() != 2 * blocks.size())
     return std::nullopt;
-  const bool toBatch = op.type == "space_to_batch_nd";
   for (size_t axis = 0; axis < blocks.size(); ++axis) {
     const int64_t block = std::max<int64_t>(1, blocks[axis]);
     const int64_t margin = margins[2 * axis] + margins[(2 * axis) + 1];
     const int64_t size = bounded(shape[axis + 1]);
-    shape[0] = toBatch ? bounded(shape[0]) * block : shape[0] / block;
-    shape[axis + 1] = toBatch ? (size + margin) / block : (size * block) - margin;
+    shape[0] = ToBatch ? bounded(shape[0]) * block : shape[0] / block;
+    shape[axis + 1] = ToBatch ? (size + margin) / block : (size * block) - margin;
   }
   return shape;
 }
 
+MaybeShape gatheredNd(const OpView &op, size_t /*result*/) {
+  const ArrayRef<int64_t> table = op.input(0).shape;
+  const ArrayRef<int64_t> indices = op.input(1).shape;
+  if (indices.empty() || std::cmp_greater(indices.back(), table.size()))
+    return std::nullopt;
+  Shape shape(indices.drop_back());
+  llvm::append_range(shape, table.drop_front(indices.back()));
+  return shape;
+}
+
+template <size_t TableOperand, size_t IndexOperand>
 MaybeShape gathered(const OpView &op, size_t /*result*/) {
-  const bool lookup = op.type == "embedding_lookup";
-  const ArrayRef<int64_t> table = op.input(lookup ? 1 : 0).shape;
-  const ArrayRef<int64_t> indices = op.input(lookup ? 0 : 1).shape;
-  if (op.type == "gather_nd") {
-    if (indices.empty() || std::cmp_greater(indices.back(), table.size()))
-      return std::nullopt;
-    Shape shape(indices.drop_back());
-    llvm::append_range(shape, table.drop_front(indices.back()));
-    return shape;
-  }
+  const ArrayRef<int64_t> table = op.input(TableOperand).shape;
+  const ArrayRef<int64_t> indices = op.input(IndexOperand).shape;
   const auto axis = normalAxis(op.integer("axis", 0), static_cast<int64_t>(table.size()));
   const auto shared = static_cast<size_t>(op.integer("batch_dims", 0));
   if (!axis || shared > indices.size())
@@ -265,102 +305,29 @@ MaybeShape merged(const OpView &op, size_t result) {
 
 MaybeShape shapeOfShape(const OpView &op, size_t /*result*/) { return Shape{op.input(0).rank()}; }
 
-Rule ruleFor(StringRef type) {
-  static const llvm::StringMap<Rule> rules = [] {
-    llvm::StringMap<Rule> result;
-    const auto add = [&](Rule rule, std::initializer_list<StringRef> types) {
-      for (const StringRef name : types)
-        result[name] = rule;
-    };
-    add(broadcastAll, {"add",
-                       "add_n",
-                       "atan2",
-                       "bitwise_xor",
-                       "div",
-                       "equal",
-                       "floor_div",
-                       "floor_mod",
-                       "greater",
-                       "greater_equal",
-                       "less",
-                       "less_equal",
-                       "logical_and",
-                       "logical_or",
-                       "maximum",
-                       "minimum",
-                       "mul",
-                       "not_equal",
-                       "pow",
-                       "prelu",
-                       "right_shift",
-                       "select_v2",
-                       "squared_difference",
-                       "sub"});
-    add(likeFirst, {"abs",          "cast",
-                    "ceil",         "complex_abs",
-                    "cos",          "cumsum",
-                    "dequantize",   "dynamic_update_slice",
-                    "elu",          "exp",
-                    "fake_quant",   "floor",
-                    "gelu",         "hard_swish",
-                    "imag",         "l2_normalization",
-                    "leaky_relu",   "local_response_normalization",
-                    "log",          "log_softmax",
-                    "logical_not",  "logistic",
-                    "neg",          "quantize",
-                    "real",         "relu",
-                    "relu6",        "relu_0_to_1",
-                    "relu_n1_to_1", "reverse_sequence",
-                    "reverse_v2",   "round",
-                    "rsqrt",        "sign",
-                    "sin",          "softmax",
-                    "sqrt",         "square",
-                    "tanh",         "zeros_like"});
-    add(fromValues<0>, {"conv_3d_transpose", "fill", "random_standard_normal", "random_uniform",
-                        "transpose_conv"});
-    add(fromValues<1>, {"broadcast_to", "sparse_to_dense"});
-    add(fromValues<2>, {"scatter_nd"});
-    add(windowed, {"average_pool_2d", "conv_2d", "depthwise_conv_2d", "l2_pool_2d", "max_pool_2d"});
-    add(fullyConnected, {"fully_connected"});
-    add(batchMatmul, {"batch_matmul"});
-    add(reduced, {"arg_max", "arg_min", "mean", "reduce_all", "reduce_any", "reduce_max",
-                  "reduce_min", "reduce_prod", "sum"});
-    add(reshaped, {"reshape"});
-    add(squeezed, {"squeeze"});
-    add(withNewAxis, {"expand_dims", "one_hot", "pack"});
-    add(unpacked, {"unpack"});
-    add(concatenated, {"concatenation"});
-    add(split, {"split", "split_v"});
-    add(perAxis, {"mirror_pad", "pad", "padv2", "tile", "transpose"});
-    add(resized, {"resize_bilinear", "resize_nearest_neighbor"});
-    add(blocked, {"depth_to_space", "space_to_depth"});
-    add(spaceBatched, {"batch_to_space_nd", "space_to_batch_nd"});
-    add(gathered, {"embedding_lookup", "gather", "gather_nd"});
-    add(sliced, {"slice"});
-    add(strideSliced, {"strided_slice"});
-    add(ranged, {"range"});
+struct ShapeRow {
+  OpKind kind;
+  Rule rule;
+};
 
-    add(likeFirst, {"tf_executor.Enter", "tf_executor.Exit", "tf_executor.LoopCond",
-                    "tf_executor.Switch", "tf_executor._SwitchN"});
-    add(merged, {"tf_executor.Merge"});
-    add(shapeOfShape, {"shape"});
-    return result;
-  }();
-  return rules.lookup(type);
-}
+#define GET_shapeRows_IMPL
+#include <dialect/op_tables.inc>
+
+constexpr OpTable<ShapeRow> shapeRules(shapeRows);
 
 MaybeShape byRule(const OpView &op, size_t result) {
-  const Rule rule = isLoop(op.op) ? carried : ruleFor(op.type);
+  const Rule rule = shapeRules[op.info->kind].rule;
   return rule ? rule(op, result) : std::nullopt;
 }
 
-MaybeShape byMeaning(const OpView &op, size_t result) {
-  const Meaning &meaning = *op.meaning;
-  if (meaning.shape)
-    return result == 0 ? meaning.shape : std::nullopt;
-  if (meaning.kind != Meaning::Kind::Equivalent)
+MaybeShape byDecomposition(const OpView &op, size_t result) {
+  const Decomposition &decomposition = *op.decomposition;
+  if (decomposition.shape)
+    return result == 0 ? decomposition.shape : std::nullopt;
+  if (decomposition.kind != Decomposition::Kind::Equivalent)
     return std::nullopt;
-  return meaning.parts.empty() ? carried(op, result) : byRule(meaning.parts.front(), result);
+  return decomposition.parts.empty() ? carried(op, result)
+                                     : byRule(decomposition.parts.front(), result);
 }
 
 /// Without a rule, open dimensions follow an operand whose same dimensions are open, as a batch
@@ -384,7 +351,7 @@ MaybeShape followOpenDimensions(const OpView &op, size_t result) {
 } // namespace
 
 MaybeShape inferShape(const OpView &op, size_t result) {
-  MaybeShape shape = op.meaning ? byMeaning(op, result) : byRule(op, result);
+  MaybeShape shape = op.decomposition ? byDecomposition(op, result) : byRule(op, result);
   return shape ? shape : followOpenDimensions(op, result);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Carries the sizes of inputs through a dynamic model, for pricing. The module is not changed.
+// Propagates the sizes of inputs through a dynamic model, to compute costs. The module is not
+// changed.
 
 #include "dialect/value_inference.h"
 

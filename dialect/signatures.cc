@@ -1,6 +1,6 @@
 #include "dialect/signatures.h"
 
-#include "dialect/attributes.h"
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 
 using namespace mlir;
@@ -11,7 +11,7 @@ namespace {
 std::vector<Signature::Port> storedPorts(Attribute maps, ValueRange candidates) {
   std::map<int64_t, Value> byIndex;
   for (const Value value : candidates)
-    if (const auto index = integerOf(entry(tensorInfo(value), "index")))
+    if (const auto index = integerOf(entry(tensorInfo(value), tensor_field::index)))
       byIndex[*index] = value;
   std::vector<Signature::Port> ports;
   for (const Attribute map : elementsOf(maps)) {

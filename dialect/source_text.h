@@ -23,9 +23,9 @@ inline size_t endOfText(llvm::StringRef source, size_t start) {
 inline std::string withoutComments(llvm::StringRef source) {
   std::string kept;
   while (!source.empty()) {
-    const llvm::StringRef piece = source.take_front(endOfText(source, 0) + 1);
-    kept += piece.starts_with("//") || piece.front() == '\0' ? " " : piece;
-    source = source.drop_front(piece.size());
+    const llvm::StringRef token = source.take_front(endOfText(source, 0) + 1);
+    kept += token.starts_with("//") || token.front() == '\0' ? " " : token;
+    source = source.drop_front(token.size());
   }
   return kept;
 }

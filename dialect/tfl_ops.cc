@@ -1,4 +1,4 @@
-// The printed forms and verifiers that TableGen cannot express.
+// The syntax and verifiers that TableGen cannot express.
 
 #include "dialect/tfl_ops.h"
 #include "dialect/wrapped_op.h"

@@ -1,31 +1,32 @@
 #ifndef TAC_TFL_OPS
 #define TAC_TFL_OPS
 
+include "dialect/op_declaration.td"
 include "dialect/tfl_base.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 defvar T = AnyTensor;
-// An optional operand, left out by passing the result of `tfl.no_value`.
-def OrNone : AnyTypeOf<[AnyTensor, NoneType]>;
 def Flag : OptionalAttr<BoolAttr>;
 def Int : OptionalAttr<I32Attr>;
 def Real : OptionalAttr<F32Attr>;
 def ElementType : OptionalAttr<TypeAttr>;
 
-class TFL_Op<string mnemonic, list<Trait> traits = []> : Op<TFL_Dialect, mnemonic, traits>;
+// The record TFL_AddOp declares `tfl.add`, `OpKind::Add` and, by default, the builtin ADD.
+class TFL_Op<string mnemonic, dag args, dag values, list<Trait> traits = []>
+    : Op<TFL_Dialect, mnemonic, traits>,
+      OpDeclaration<"tfl." # mnemonic, !substr(NAME, 4, !sub(!size(NAME), 6)), args> {
+  let arguments = args;
+  let results = values;
+  let builtin = !toupper(mnemonic);
+}
 
 // An op whose results depend on its operands alone.
 class TFL_Pure<string mnemonic, dag args, dag values = (outs T:$output)>
-    : TFL_Op<mnemonic, [NoMemoryEffect]> {
-  let arguments = args;
-  let results = values;
-}
+    : TFL_Op<mnemonic, args, values, [NoMemoryEffect]>;
 
 // An op that reads or changes state, and so keeps its order among others that do.
-class TFL_Stateful<string mnemonic, dag args, dag values = (outs T:$output)> : TFL_Op<mnemonic> {
-  let arguments = args;
-  let results = values;
-}
+class TFL_Stateful<string mnemonic, dag args, dag values = (outs T:$output)>
+    : TFL_Op<mnemonic, args, values>;
 
 class TFL_Unary<string mnemonic, dag attrs = (ins)>
     : TFL_Pure<mnemonic, !con((ins T:$input), attrs)>;

@@ -11,43 +11,91 @@ namespace {
 
 constexpr int64_t longestList = 64;
 
-Shape combined(const OpView &op) {
+using MaybeValue = std::optional<int64_t>;
+
+MaybeValue sum(int64_t x, int64_t y) { return bounded(x + y); }
+MaybeValue difference(int64_t x, int64_t y) { return bounded(x - y); }
+MaybeValue product(int64_t x, int64_t y) { return bounded(x * y); }
+MaybeValue larger(int64_t x, int64_t y) { return std::max(x, y); }
+MaybeValue smaller(int64_t x, int64_t y) { return std::min(x, y); }
+MaybeValue quotient(int64_t x, int64_t y) { return y == 0 ? MaybeValue() : bounded(x / y); }
+MaybeValue floorQuotient(int64_t x, int64_t y) {
+  return y == 0 ? MaybeValue() : bounded(llvm::divideFloorSigned(x, y));
+}
+
+template <MaybeValue (*Combine)(int64_t, int64_t)>
+Shape pairwise(const OpView &op) {
+  if (op.inputs.size() != 2)
+    return {};
   const Shape a = valuesOf(op.input(0));
   const Shape b = valuesOf(op.input(1));
   Shape values;
-  for (size_t i = 0; !a.empty() && !b.empty() && i < std::max(a.size(), b.size()); ++i) {
-    const int64_t x = a[i % a.size()];
-    const int64_t y = b[i % b.size()];
-    if (op.type == "add" || op.type == "sub")
-      values.push_back(bounded(op.type == "add" ? x + y : x - y));
-    else if (op.type == "mul")
-      values.push_back(bounded(x * y));
-    else if (op.type == "maximum" || op.type == "minimum")
-      values.push_back(op.type == "maximum" ? std::max(x, y) : std::min(x, y));
-    else if ((op.type == "div" || op.type == "floor_div") && y != 0)
-      values.push_back(bounded(op.type == "div" ? x / y : llvm::divideFloorSigned(x, y)));
-  }
+  for (size_t i = 0; !a.empty() && !b.empty() && i < std::max(a.size(), b.size()); ++i)
+    if (const MaybeValue value = Combine(a[i % a.size()], b[i % b.size()]))
+      values.push_back(*value);
   return values;
 }
 
-Shape picked(const OpView &op) {
+/// The values of the first operand at these positions.
+Shape valuesAt(const OpView &op, ArrayRef<int64_t> indices) {
   const Shape source = valuesOf(op.input(0));
-  Shape indices = valuesOf(op.input(1));
-  if (op.type == "slice" && indices.size() == 1) {
-    while (std::cmp_less(indices.size(), elementCount(op.output())))
-      indices.push_back(indices.back() + 1);
-  } else if (op.type == "strided_slice") {
-    indices.clear();
-    if (const auto spans = spansOf(op); spans && spans->size() == 1 && !source.empty())
-      for (int64_t i = 0; i < std::min(longestList, spans->front().length); ++i)
-        indices.push_back(spans->front().first + (i * spans->front().stride));
-  }
   Shape values;
   for (const int64_t index : indices)
-    if (const auto position = normalAxis(index, static_cast<int64_t>(source.size())))
+    if (const auto position = normalAxis(index, std::ssize(source)))
       values.push_back(source[*position]);
   return values;
 }
+
+Shape gathered(const OpView &op) { return valuesAt(op, valuesOf(op.input(1))); }
+
+Shape sliced(const OpView &op) {
+  Shape indices = valuesOf(op.input(1));
+  if (indices.size() == 1)
+    while (std::cmp_less(indices.size(), elementCount(op.output())))
+      indices.push_back(indices.back() + 1);
+  return valuesAt(op, indices);
+}
+
+Shape strideSliced(const OpView &op) {
+  Shape indices;
+  if (const auto spans = spansOf(op); spans && spans->size() == 1)
+    for (int64_t i = 0; i < std::min(longestList, spans->front().length); ++i)
+      indices.push_back(spans->front().first + (i * spans->front().stride));
+  return valuesAt(op, indices);
+}
+
+Shape ofShape(const OpView &op) { return llvm::map_to_vector<4>(op.input(0).shape, bounded); }
+
+Shape unchanged(const OpView &op) { return valuesOf(op.input(0)); }
+
+Shape joined(const OpView &op) {
+  Shape values;
+  if (op.output().rank() == 1)
+    for (const TensorFacts *input : op.inputs)
+      llvm::append_range(values, valuesOf(*input));
+  return values;
+}
+
+Shape multiplied(const OpView &op) {
+  Shape values;
+  for (const int64_t factor : valuesOf(op.input(0)))
+    values = {bounded(factor * (values.empty() ? 1 : values[0]))};
+  return values;
+}
+
+Shape broadcastArguments(const OpView &op) {
+  return broadcastShape(valuesOf(op.input(0)), valuesOf(op.input(1)));
+}
+
+struct ValueRow {
+  OpKind kind;
+  Shape (*rule)(const OpView &);
+};
+
+#define GET_valueRows_IMPL
+#include <dialect/op_tables.inc>
+
+constexpr OpTable<ValueRow> valueRules(valueRows);
 
 } // namespace
 
@@ -106,28 +154,13 @@ Shape inferContents(const OpView &op) {
   Shape values;
   if (!op.output().element.isInteger() || elementCount(op.output()) > longestList)
     return values;
-  if (op.meaning) {
-    if (op.meaning->kind == Meaning::Kind::Equivalent && op.meaning->parts.size() <= 1)
-      values = op.meaning->parts.empty() ? valuesOf(op.input(0))
-                                         : inferContents(op.meaning->parts.front());
-  } else if (op.type == "shape") {
-    for (const int64_t size : op.input(0).shape)
-      values.push_back(bounded(size));
-  } else if (llvm::is_contained({"cast", "expand_dims", "reshape", "squeeze"}, op.type)) {
-    values = valuesOf(op.input(0));
-  } else if (op.type == "concatenation" || op.type == "pack") {
-    if (op.output().rank() == 1)
-      for (const TensorFacts *input : op.inputs)
-        llvm::append_range(values, valuesOf(*input));
-  } else if (llvm::is_contained({"gather", "slice", "strided_slice"}, op.type)) {
-    values = picked(op);
-  } else if (op.type == "reduce_prod") {
-    for (const int64_t factor : valuesOf(op.input(0)))
-      values = {bounded(factor * (values.empty() ? 1 : values[0]))};
-  } else if (op.type == "broadcast_args") {
-    values = broadcastShape(valuesOf(op.input(0)), valuesOf(op.input(1)));
-  } else if (op.inputs.size() == 2) {
-    values = combined(op);
+  if (op.decomposition) {
+    if (op.decomposition->kind == Decomposition::Kind::Equivalent &&
+        op.decomposition->parts.size() <= 1)
+      values = op.decomposition->parts.empty() ? valuesOf(op.input(0))
+                                               : inferContents(op.decomposition->parts.front());
+  } else if (const auto rule = valueRules[op.info->kind].rule) {
+    values = rule(op);
   }
   return std::cmp_equal(values.size(), elementCount(op.output())) ? values : Shape();
 }

@@ -1,20 +1,17 @@
 #pragma once
 
-#include "support/status.h"
-
-#include <mlir/IR/BuiltinOps.h>
-#include <mlir/IR/OwningOpRef.h>
-#include <tac/v1/job.pb.h>
+#include "formats/context.h"
+#include "formats/registry.h"
 
 namespace tac {
 
-/// Reads a .tflite file, MLIR bytecode or MLIR text, as its content says. The module may point
-/// into `bytes`, which must outlive `context`. Errors start with `name`.
+/// Reads a model in the format that its content shows. The module may point into `bytes`, which
+/// must outlive `context`. Errors start with `name`.
 absl::StatusOr<mlir::OwningOpRef<mlir::ModuleOp>>
 readModule(llvm::StringRef bytes, llvm::StringRef name, mlir::MLIRContext *context);
 
-/// For .tflite, first lowers the module in place.
-absl::Status writeModule(mlir::ModuleOp module, v1::ModelFormat format, bool printLocations,
+/// First legalizes the module for the format, in place.
+absl::Status writeModule(mlir::ModuleOp module, v1::ModelFormat id, bool printLocations,
                          llvm::raw_ostream &stream);
 
 } // namespace tac

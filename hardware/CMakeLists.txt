@@ -3,7 +3,7 @@ file(GLOB profiles CONFIGURE_DEPENDS profiles/*.textproto)
 tac_embed(tac_hardware builtin_profiles.inc ${profiles})
 file(GLOB rule_sets CONFIGURE_DEPENDS rules/*.textproto)
 tac_embed(tac_hardware builtin_rule_sets.inc ${rule_sets})
-target_link_libraries(tac_hardware PUBLIC tac_dialect tac_proto)
+target_link_libraries(tac_hardware PUBLIC tac_dialect_analysis tac_proto)
 tac_use_precompiled_headers(tac_hardware)
 
 add_subdirectory(probe)

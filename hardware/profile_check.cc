@@ -1,7 +1,7 @@
 #include "hardware/profile_check.h"
 
 #include "dialect/element_type.h"
-#include "dialect/op_types.h"
+#include "dialect/op_info.h"
 #include "hardware/inheritance.h"
 #include "support/status.h"
 #include "support/text.h"
@@ -33,7 +33,7 @@ Complaint checkString(const pb::FieldDescriptor &field, llvm::StringRef value) {
   // Names with a dot or a colon belong to other dialects and to custom ops.
   const bool isOpType = field.name() == "op" || field.name() == "without";
   if (isOpType && value != "*" && value.find_first_of(".:") == llvm::StringRef::npos &&
-      !llvm::is_contained(tflOpTypes(), value))
+      !isTflOpType(value))
     return text("{0} is no op type; they are named like conv_2d and custom:CODE", quote(value));
   if (isOpType && value.starts_with("tfl."))
     return text("write {0} without its dialect", quote(value));

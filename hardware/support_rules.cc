@@ -1,6 +1,6 @@
 #include "hardware/support_rules.h"
 
-#include "dialect/attributes.h"
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 #include "dialect/op_version.h"
 #include "hardware/inheritance.h"
@@ -120,12 +120,12 @@ public:
 
   bool run(const SupportRules &device) {
     const auto own = rulesFor(device);
-    if (own.empty() && op.meaning)
-      return checkMeaning(device);
-    if (own.empty() || (isControlFlow(op.op) && !op.meaning))
+    if (own.empty() && op.decomposition)
+      return checkDecomposition(device);
+    if (own.empty() || (isControlFlow(op.op) && !op.decomposition))
       return expect(false, [&] { return text("it has no kernel for {0}", quote(op.type)); });
 
-    expect(!entry(op.op->getAttrOfType<DictionaryAttr>(attr::operatorInfo), "has_unknown_fields"),
+    expect(!entry(operatorInfo(op.op), operator_field::hasUnknownFields),
            [] { return "the op has options that this tool does not interpret"; });
     for (const TensorFacts *tensor : op.tensors())
       checkTensor(*tensor, device.rules, own);
@@ -158,11 +158,12 @@ private:
 
   SmallVector<const v1::OpSupport *, 4> rulesFor(const SupportRules &device) const {
     std::string pattern;
-    if (op.meaning && !llvm::is_contained(device.rules.without(), op.type))
+    if (op.decomposition && !llvm::is_contained(device.rules.without(), op.type))
       pattern = (dialect() + ".*").str();
-    else if (op.type.starts_with("custom:"))
+    else if (op.info->isCustom)
       pattern = "custom:*";
-    else if (!StringRef(op.type).contains('.') && op.type != "builtin" && op.type != "custom_tf")
+    else if (!StringRef(op.type).contains('.') && !op.is(OpKind::Builtin) &&
+             !op.is(OpKind::CustomTf))
       pattern = "*";
     SmallVector<const v1::OpSupport *, 4> own;
     for (const StringRef key : {StringRef(op.type), StringRef(pattern)})
@@ -172,13 +173,13 @@ private:
   }
 
   /// No rule names the op, so it is taken if all that it amounts to is.
-  bool checkMeaning(const SupportRules &device) {
-    const Meaning &meaning = *op.meaning;
+  bool checkDecomposition(const SupportRules &device) {
+    const Decomposition &decomposition = *op.decomposition;
     if (!expect(llvm::is_contained(device.rules.dialects(), dialect()),
                 [&] { return text("it does not take the {0} dialect", quote(dialect())); }) ||
         !expect(!isStruck(device),
                 [&] { return text("it has no kernel for {0}", quote(op.type)); }) ||
-        !expect(meaning.kind != Meaning::Kind::Similar, [&] {
+        !expect(decomposition.kind != Decomposition::Kind::Similar, [&] {
           return text("it has no kernel for this {0}, which has no equivalent in tfl",
                       quote(op.type));
         }))
@@ -187,23 +188,23 @@ private:
       checkRank(*tensor, device.rules);
     if (device.rules.single_batch())
       checkSingleBatch();
-    if (meaning.parts.empty())
+    if (decomposition.parts.empty())
       for (const TensorFacts *result : op.outputs)
         checkTensor(*result, device.rules, {});
-    for (const OpView &part : meaning.parts)
+    for (const OpView &part : decomposition.parts)
       if (passes || sentences)
         passes &= takesAlternative(part, device) || checkPart(part, device);
     return passes;
   }
 
   bool checkPart(const OpView &part, const SupportRules &device) {
-    if (op.meaning->kind == Meaning::Kind::Body)
+    if (op.decomposition->kind == Decomposition::Kind::Body)
       return Check(part, facts, sentences,
                    sentences ? text("for {0} in its body, ", quote(part.type)) : "")
           .run(device);
     if (!expect(!Check(part, facts, nullptr).rulesFor(device).empty(), [&] {
           return text("it has no kernel for {0}, which {1} {2} in tfl", quote(op.type),
-                      op.meaning->parts.size() == 1 ? "is" : "needs", quote(part.type));
+                      op.decomposition->parts.size() == 1 ? "is" : "needs", quote(part.type));
         }))
       return false;
     return Check(part, facts, sentences,
@@ -212,10 +213,10 @@ private:
   }
 
   bool takesAlternative(const OpView &part, const SupportRules &device) const {
-    if (op.meaning->alternative.empty())
+    if (!op.decomposition->alternative)
       return false;
     OpView other = part;
-    other.type = op.meaning->alternative;
+    other.setKind(*op.decomposition->alternative);
     return Check(other, facts, nullptr).run(device);
   }
 
@@ -331,10 +332,11 @@ private:
     for (const TensorFacts *result : op.outputs) {
       const auto isAllowed = [&](Operation *user) {
         const OpView view = facts.view(user);
-        const bool isOnePart = view.meaning && view.meaning->kind == Meaning::Kind::Equivalent &&
-                               view.meaning->parts.size() == 1;
+        const bool isOnePart = view.decomposition &&
+                               view.decomposition->kind == Decomposition::Kind::Equivalent &&
+                               view.decomposition->parts.size() == 1;
         return (allows(rule.op(), view.type) ||
-                (isOnePart && allows(rule.op(), view.meaning->parts.front().type))) &&
+                (isOnePart && allows(rule.op(), view.decomposition->parts.front().type))) &&
                allows(rule.result_types(), view.output().element.name);
       };
       const SmallVector<Operation *> users = facts.usersOf(result->value);

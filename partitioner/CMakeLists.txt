@@ -18,7 +18,8 @@ add_library(tac_partitioner
   rewrites/apply.cc rewrites/arithmetic_patterns.cc rewrites/catalogue.cc rewrites/forms.cc
   rewrites/movement_patterns.cc rewrites/operands.cc rewrites/rank_patterns.cc
   rewrites/replacement.cc)
-target_link_libraries(tac_partitioner PUBLIC tac_cost_models tac_formats tac_search PRIVATE deps::re2)
+target_link_libraries(tac_partitioner PUBLIC
+  tac_cost_models tac_dialect_transforms tac_formats tac_search PRIVATE deps::re2)
 tac_use_precompiled_headers(tac_partitioner)
 
 add_subdirectory(explain)

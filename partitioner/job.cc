@@ -1,12 +1,9 @@
 #include "partitioner/job.h"
 
-#include "dialect/attributes.h"
-#include "dialect/context.h"
-#include "dialect/preparation.h"
+#include "dialect/diagnostics.h"
+#include "dialect/transforms/preparation.h"
+#include "formats/context.h"
 #include "formats/model_io.h"
-#include "formats/tflite/lowering.h"
-#include "formats/tflite/metadata.h"
-#include "formats/tflite/stale_metadata.h"
 #include "partitioner/classic/alternatives.h"
 #include "partitioner/deploy/composites.h"
 #include "partitioner/deploy/runtime_metadata.h"
@@ -42,23 +39,19 @@ absl::Status checkJob(const v1::Job &job) {
 class JobRun {
 public:
   JobRun(const v1::Job &job, ModuleOp module, ArtifactSink sink)
-      : job(job), module(module), sink(sink),
-        info(module->getAttrOfType<DictionaryAttr>(attr::model)) {}
+      : job(job), module(module), sink(sink) {}
 
   absl::StatusOr<v1::JobSummary> run(const std::function<bool()> &isCancelled) {
-    tflite::recordNumbering(module);
+    recordNumbering(module);
     TAC_RETURN_IF_ERROR(job.convert_only() ? convert() : partition(isCancelled));
-    if (auto unknown = entry<StringAttr>(info, "unknown_field"))
-      summary.add_warnings(text("{0} is newer than this tool's schema: it was not read, and the "
-                                "model cannot be written as .tflite",
-                                printable(unknown)));
+    warn(readWarnings(module));
     return std::move(summary);
   }
 
 private:
   bool wants(v1::ArtifactKind kind) const { return llvm::is_contained(job.artifacts(), kind); }
   bool wantsWholeTflite() const {
-    return wants(v1::ARTIFACT_KIND_MODEL) && job.format() == v1::MODEL_FORMAT_TFLITE;
+    return wants(v1::ARTIFACT_KIND_MODEL) && formatWithId(job.format()).isDeployable;
   }
 
   /// Several outputs may have the same cause for a warning.
@@ -78,9 +71,9 @@ private:
   absl::Status convert() {
     // The file has no place for partitions, and must not gain the alternatives that were not
     // picked.
-    if (job.format() == v1::MODEL_FORMAT_TFLITE) {
+    if (formatWithId(job.format()).isDeployable) {
       TAC_RETURN_IF_ERROR(unpartition(module));
-      warn(tflite::dropStaleMetadata(module));
+      warn(dropStaleMetadata(module));
     }
     return emit(v1::ARTIFACT_KIND_MODEL, [&](llvm::raw_ostream &stream) {
       return writeModule(module, job.format(), job.print_locations(), stream);
@@ -88,9 +81,9 @@ private:
   }
 
   absl::Status forgetEarlierPlan() {
-    if (tflite::metadataNamed(module, planMetadataName))
+    if (storedMetadata(module, planMetadataName))
       TAC_RETURN_IF_ERROR(unwrapComposites(module));
-    tflite::removeMetadata(module, planMetadataName);
+    removeStoredMetadata(module, planMetadataName);
     return unpartition(module);
   }
 
@@ -130,7 +123,7 @@ private:
     // First, so that the plan speaks of the ops that the file will have.
     if (needs.split || needs.composites || wantsWholeTflite() ||
         wants(v1::ARTIFACT_KIND_RUNTIME_METADATA))
-      TAC_RETURN_IF_ERROR(tflite::lowerForTflite(module));
+      TAC_RETURN_IF_ERROR(deploymentFormat().legalize(module));
     TAC_RETURN_IF_ERROR(prepareForPlacement(module, constrainedFunctions()));
     const Sources sources = explains ? takeSources(module) : Sources();
     TAC_ASSIGN_OR_RETURN(const auto placement, Placement::find(module, job.options(), needs));
@@ -183,7 +176,7 @@ private:
   }
 
   absl::Status emitMlir(const Workpiece &work) {
-    warn(tflite::dropStaleMetadata(work.module));
+    warn(dropStaleMetadata(work.module));
     annotate(work.facts(), work.pieces);
     if (job.layout() != v1::LAYOUT_INLINE)
       outline(work.module, work.facts(), work.pieces);
@@ -205,7 +198,7 @@ private:
   }
 
   absl::Status emitWholeTflite(const Workpiece &work) {
-    warn(tflite::dropStaleMetadata(work.module));
+    warn(dropStaleMetadata(work.module));
     *summary.mutable_delegate_advice() = work.delegateAdvice();
     return emit(v1::ARTIFACT_KIND_MODEL,
                 [&](llvm::raw_ostream &stream) { return writeWithPlan(work, stream); });
@@ -215,25 +208,23 @@ private:
     if (const std::optional<std::string> warning = noNpuWarning(work))
       warn(*warning);
     wrapInComposites(work);
-    warn(tflite::dropStaleMetadata(work.module));
+    warn(dropStaleMetadata(work.module));
     return emit(v1::ARTIFACT_KIND_COMPOSITES,
                 [&](llvm::raw_ostream &stream) { return writeWithPlan(work, stream); });
   }
 
   absl::Status emitSplit(const Workpiece &work) {
-    warn(tflite::dropWholeModelMetadata(work.module));
+    warn(dropWholeModelMetadata(work.module));
     const SplitModel split(work);
     TAC_RETURN_IF_ERROR(emit(v1::ARTIFACT_KIND_SIGNATURES, [&](llvm::raw_ostream &stream) {
       return split.writeSignatures(stream);
     }));
     if (!wants(v1::ARTIFACT_KIND_SPLIT))
       return absl::OkStatus();
-    if (entry(info, "appended_zip"))
-      summary.add_warnings("the split files leave out the appended zip, which belongs to the "
-                           "whole model");
+    warn(partitionWarnings(module));
     if (const std::optional<std::string> warning = copiedWeightsWarning(work.placement))
       warn(*warning);
-    tflite::removeMetadata(work.module, manifestMetadataName);
+    removeStoredMetadata(work.module, manifestMetadataName);
     return split.writeFiles([&](StringRef name, ContentWriter writer) {
       return emit(v1::ARTIFACT_KIND_SPLIT, writer, name);
     });
@@ -242,7 +233,6 @@ private:
   const v1::Job &job;
   ModuleOp module;
   ArtifactSink sink;
-  DictionaryAttr info;
   v1::JobSummary summary;
 };
 

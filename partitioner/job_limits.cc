@@ -1,7 +1,7 @@
 #include "partitioner/job_limits.h"
 
 #include "dialect/call_graph.h"
-#include "dialect/context.h"
+#include "dialect/diagnostics.h"
 
 #include <llvm/Support/MathExtras.h>
 #include <mlir/Dialect/Quant/IR/QuantTypes.h>

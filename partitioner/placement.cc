@@ -1,6 +1,7 @@
 #include "partitioner/placement.h"
 
 #include "dialect/attributes.h"
+#include "dialect/inference_type.h"
 #include "dialect/op_semantics.h"
 #include "dialect/signatures.h"
 #include "hardware/profile.h"
@@ -157,7 +158,7 @@ StringRef Placement::typeOf(size_t graph, int op) const {
     return unrestricted.graphs[graph].ops[member].costUs[search::host];
   };
   const int heaviest = std::ranges::max(membersOf(graph, op), {}, hostUs);
-  return inferenceTypeOf(facts().view(allSites[graph].ops[heaviest]));
+  return nameOf(inferenceTypeOf(facts().view(allSites[graph].ops[heaviest])));
 }
 
 void Placement::splitHostRunsByType() {
@@ -218,7 +219,7 @@ void Placement::makePieces(ModuleOp module) {
     for (auto [partition, own] : llvm::zip(graph.partitions, *message.mutable_partitions())) {
       const v1::Device &device = allTargets[partition.device].device;
       Piece &piece = allPieces.emplace_back(Piece{.device = device.name(),
-                                                  .inferenceType = "FLOAT",
+                                                  .inferenceType = nameOf(InferenceType::Float),
                                                   .costUs = own.predicted_us(),
                                                   .isUniform = device.float_bytes() > 0});
       llvm::SmallMapVector<StringRef, double, 4> usByType;

@@ -7,12 +7,12 @@
 namespace tac {
 namespace {
 
-/// MLIR text keeps its file's name in locations. A .tflite model's name shows in none of these
-/// kinds, so sandboxes with different paths can share their results.
-bool dependsOnName(const v1::Job &job, bool isTflite) {
-  return !isTflite || llvm::any_of(job.artifacts(), [](int kind) {
-    return kind < v1::ARTIFACT_KIND_MODEL || kind > v1::ARTIFACT_KIND_COMPOSITES;
-  });
+/// Unless the model's format keeps the file's name, that name shows in none of these kinds of
+/// artifact, so sandboxes with different paths can share their results.
+bool dependsOnName(const v1::Job &job, bool keepsFileName) {
+  return keepsFileName || llvm::any_of(job.artifacts(), [](int kind) {
+           return kind < v1::ARTIFACT_KIND_MODEL || kind > v1::ARTIFACT_KIND_COMPOSITES;
+         });
 }
 
 } // namespace
@@ -25,7 +25,7 @@ const std::string &serverVersion() {
   return version;
 }
 
-std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool isTflite,
+std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool keepsFileName,
                      std::string_view scope) {
   v1::Submission all;
   all.set_server_version(serverVersion());
@@ -36,7 +36,7 @@ std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool isTflite,
   kinds.erase(llvm::unique(kinds), kinds.end());
   // Options that are left out are the same as empty ones.
   canonical.mutable_options()->mutable_constraints();
-  const bool isNamed = dependsOnName(job, isTflite);
+  const bool isNamed = dependsOnName(job, keepsFileName);
   if (!isNamed)
     canonical.clear_model_name();
   // Marked, or MLIR text that was sent with no name would be found under any name.

@@ -10,7 +10,7 @@ const std::string &serverVersion();
 
 /// The name under which a result is kept. It covers the model, the job, the server's version and
 /// the scope, which says whose result it is.
-std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool isTflite,
+std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool keepsFileName,
                      std::string_view scope = "");
 
 } // namespace tac

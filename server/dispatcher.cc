@@ -46,7 +46,7 @@ absl::StatusOr<Dispatcher::Outcome> Dispatcher::find(const v1::Job &job, const v
 absl::StatusOr<Dispatcher::Outcome> Dispatcher::compute(const v1::Job &job, Upload &model,
                                                         std::string_view scope,
                                                         const IsCancelled &isCancelled) {
-  const std::string key = cacheKey(job, model.digest(), model.isTflite(), scope);
+  const std::string key = cacheKey(job, model.digest(), model.keepsFileName(), scope);
   const auto flight = std::make_shared<Flight>();
   flight->modelName = job.model_name();
   const auto takesLead = [&] {

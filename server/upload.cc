@@ -1,12 +1,10 @@
 #include "server/upload.h"
 
-#include "formats/tflite/verifier.h"
+#include "formats/registry.h"
 
 namespace tac {
 namespace {
 
-/// A .tflite file has its identifier in the second half of these bytes.
-constexpr size_t headSize = 8;
 constexpr uint64_t largestInMemory = uint64_t{1} << 20;
 
 } // namespace
@@ -36,7 +34,7 @@ absl::Status Upload::append(llvm::StringRef chunk) {
   TAC_RETURN_IF_ERROR(checkSize(received + chunk.size()));
   TAC_RETURN_IF_ERROR(makeRoom(std::max(expected, received + chunk.size())));
   received += chunk.size();
-  head += chunk.take_front(headSize - head.size());
+  head += chunk.take_front(detectedBytes - head.size());
   digester.add(chunk);
   return space.append(storage, chunk);
 }
@@ -47,6 +45,6 @@ const v1::Digest &Upload::digest() {
   return *finalDigest;
 }
 
-bool Upload::isTflite() const { return tflite::hasTfliteIdentifier(head); }
+bool Upload::keepsFileName() const { return detectFormat(head).keepsFileName; }
 
 } // namespace tac

@@ -25,7 +25,8 @@ public:
   const v1::Digest &digest();
 
   uint64_t size() const { return received; }
-  bool isTflite() const;
+  /// See `ModelFormat::keepsFileName`.
+  bool keepsFileName() const;
   /// Open once `append` has been called.
   const ScratchFile &file() const { return storage; }
 

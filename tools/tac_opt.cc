@@ -1,6 +1,6 @@
 // Runs the partitioner's passes one at a time on MLIR text or bytecode.
 
-#include "dialect/context.h"
+#include "formats/context.h"
 #include "partitioner/passes/passes.h"
 #include "worker/local_jobs.h"
 

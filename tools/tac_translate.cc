@@ -1,5 +1,6 @@
 // The command line of TensorFlow Lite's TAC, on the same job as `tacctl partition`.
 
+#include "formats/registry.h"
 #include "partitioner/options.h"
 #include "partitioner/problem/filters.h"
 #include "support/text.h"
@@ -54,7 +55,7 @@ absl::Status checkUsage(const Flags &flags) {
 absl::StatusOr<v1::Job> jobFor(const Flags &flags) {
   v1::Job job;
   job.set_model_name(modelNameFor(flags.input));
-  job.set_format(flags.outputMlir ? v1::MODEL_FORMAT_MLIR : v1::MODEL_FORMAT_TFLITE);
+  job.set_format(flags.outputMlir ? v1::MODEL_FORMAT_MLIR : deploymentFormat().id);
   job.set_layout(flags.inlines ? v1::LAYOUT_INLINE : v1::LAYOUT_ALTERNATIVES);
   job.add_artifacts(v1::ARTIFACT_KIND_MODEL);
   if (flags.metadata)

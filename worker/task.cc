@@ -1,10 +1,9 @@
 #include "worker/task.h"
 
+#include "formats/registry.h"
 #include "partitioner/job.h"
 #include "support/proto_io.h"
 #include "worker/records.h"
-
-#include <mlir/Bytecode/BytecodeReader.h>
 
 namespace tac {
 
@@ -25,6 +24,6 @@ absl::Status runTask(Task task, const v1::Job &job, llvm::StringRef model, const
   return records.finish();
 }
 
-bool needsIsolation(llvm::StringRef model) { return mlir::isBytecode({model, ""}); }
+bool needsIsolation(llvm::StringRef model) { return detectFormat(model).needsIsolation; }
 
 } // namespace tac

@@ -2,6 +2,7 @@
 
 #include "client/tacctl/flag_values.h"
 #include "client/tacctl/job_files.h"
+#include "formats/registry.h"
 #include "support/text.h"
 
 #include <filesystem>
@@ -89,7 +90,7 @@ struct Inputs {
     if (error)
       return invalid("cannot read {0}: {1}", quote(folder), error.message());
     if (found.empty())
-      return invalid("{0} holds no .tflite, .mlir or .mlirbc file", quote(folder));
+      return invalid("{0} holds no {1} file", quote(folder), listOfExtensions());
     std::ranges::sort(found);
     return absl::OkStatus();
   }

@@ -1,5 +1,6 @@
 #include "client/tacctl/flag_values.h"
 
+#include "formats/registry.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -144,19 +145,13 @@ absl::StatusOr<v1::ModelFormat> outputFormat(StringRef path, StringRef format) {
   StringRef name = format;
   if (name.empty())
     name = path == "-" ? "mlir" : llvm::sys::path::extension(path).ltrim('.');
-  const v1::ModelFormat found = llvm::StringSwitch<v1::ModelFormat>(name.lower())
-                                    .Case("mlir", v1::MODEL_FORMAT_MLIR)
-                                    .Case("generic", v1::MODEL_FORMAT_MLIR_GENERIC)
-                                    .Case("mlirbc", v1::MODEL_FORMAT_MLIR_BYTECODE)
-                                    .Case("tflite", v1::MODEL_FORMAT_TFLITE)
-                                    .Default(v1::MODEL_FORMAT_UNSPECIFIED);
-  if (found != v1::MODEL_FORMAT_UNSPECIFIED)
-    return found;
+  if (const ModelFormat *found = formatNamed(name))
+    return found->id;
+  const auto names = llvm::map_to_vector(allFormats(), [](auto *known) { return known->name; });
   if (!format.empty())
-    return invalid("unknown format {0}; the formats are mlir, generic, mlirbc, tflite{1}",
-                   quote(format), didYouMean(format, {"mlir", "generic", "mlirbc", "tflite"}));
-  return invalid("{0} must end in .mlir, .mlirbc or .tflite, or --format must be given",
-                 quote(path));
+    return invalid("unknown format {0}; the formats are {1}{2}", quote(format),
+                   llvm::join(names, ", "), didYouMean(format, names));
+  return invalid("{0} must end in {1}, or --format must be given", quote(path), listOfExtensions());
 }
 
 } // namespace tac::cli

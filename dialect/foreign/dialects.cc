@@ -1,8 +1,8 @@
 #include "dialect/foreign/dialects.h"
 
-#include "dialect/context.h"
-#include "dialect/foreign/region_forms.h"
-#include "dialect/foreign/short_forms.h"
+#include "dialect/diagnostics.h"
+#include "dialect/foreign/region_syntax.h"
+#include "dialect/foreign/short_syntax.h"
 #include "dialect/op_semantics.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -14,8 +14,8 @@ using namespace mlir;
 namespace tac::foreign {
 namespace {
 
-/// `tf` has no short forms, but MLIR looks for no callee from within the one region of an op whose
-/// dialect it lacks.
+/// `tf` has no short syntax. It is listed because MLIR does not resolve a callee from inside an op
+/// that has one region and belongs to a dialect that is not loaded.
 constexpr auto namespaces =
     std::to_array<StringLiteral>({"chlo", "mhlo", "sdy", "shape", "stablehlo", "tensor", "tf",
                                   "tf_device", "tf_executor", "vhlo"});
@@ -77,18 +77,6 @@ void registerDialects(DialectRegistry &registry) {
     registry.insert<OpaqueDialect<Index>...>();
   }(std::make_index_sequence<namespaces.size()>());
 }
-
-std::string commonName(StringRef name) {
-  if (name.consume_front("vhlo.")) {
-    const auto [stem, version] = name.rsplit("_v");
-    return ("hlo." + (llvm::all_of(version, llvm::isDigit) ? stem : name)).str();
-  }
-  if (name.consume_front("stablehlo.") || name.consume_front("mhlo."))
-    return ("hlo." + name).str();
-  return name.str();
-}
-
-std::string commonName(Operation *op) { return commonName(op->getName().getStringRef()); }
 
 NamedAttrList allAttributes(Operation *op) {
   NamedAttrList attributes(op->getRawDictionaryAttrs());

@@ -1,9 +1,8 @@
 // Element-wise ops, and the broadcasts that HLO spells out before them and `tfl` leaves implicit.
 
-#include "dialect/foreign/dialects.h"
-#include "dialect/foreign/translation.h"
-#include "dialect/foreign/vhlo.h"
+#include "dialect/foreign/decomposer.h"
 #include "dialect/value_inference.h"
+#include "dialect/vhlo_text.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <mlir/IR/TypeUtilities.h>
@@ -13,113 +12,117 @@ using namespace mlir;
 namespace tac::foreign {
 namespace {
 
-/// The operand as it was before a broadcast that costs nothing.
-const TensorFacts *narrowed(Translation &t, const TensorFacts &operand) {
+/// If the operand comes from a broadcast that `tfl` would leave implicit, the tensor before it.
+const TensorFacts *beforeBroadcast(Decomposer &d, const TensorFacts &operand) {
   Operation *producer = operand.absent ? nullptr : operand.value.getDefiningOp();
-  const Meaning *meaning = producer ? t.facts.meaningOf(producer) : nullptr;
-  if (!meaning || !meaning->beforeBroadcast || !(operand.constant || meaning->parts.empty()))
+  const Decomposition *decomposition =
+      producer ? d.context.decompositions.lookup(producer) : nullptr;
+  if (!decomposition || !decomposition->beforeBroadcast ||
+      !(operand.constant || decomposition->parts.empty()))
     return &operand;
-  return t.reshaped(operand, *meaning->beforeBroadcast);
+  return d.reshaped(operand, *decomposition->beforeBroadcast);
 }
 
-/// Every use broadcasts the value by itself in `tfl`.
+/// Every user of `value` is an op that broadcasts its operands in `tfl`, so that the broadcast
+/// which made `value` does no work.
 bool isImplicit(Value value, int depth) {
   return !value.use_empty() && llvm::all_of(value.getUsers(), [&](Operation *user) {
-    const KnownOp *known = lookUp(user);
-    if (known && known->translate == broadcast)
+    const DecompositionRow *declared = declarationOf(user);
+    if (declared && declared->rule == broadcast)
       return depth > 0 && isImplicit(user->getResult(0), depth - 1);
-    return known && user->getNumOperands() > 1 &&
-           llvm::is_contained({&elementwise, &logical, &compare}, known->translate);
+    return declared && user->getNumOperands() > 1 &&
+           llvm::is_contained({&elementwise, &logical, &compare}, declared->rule);
   });
 }
 
-/// The first part takes two operands, and each later one the result so far and one more.
-void addChain(Translation &t, ArrayRef<std::string> types, ArrayRef<const TensorFacts *> inputs) {
-  for (const auto [index, type] : llvm::enumerate(types)) {
-    SmallVector<const TensorFacts *> own(types.size() == 1 ? inputs : inputs.take_front(2));
+/// Adds parts that run in sequence. The first takes two of `inputs`. Each later one takes the
+/// previous result and the next input.
+void addChain(Decomposer &d, ArrayRef<OpKind> kinds, ArrayRef<const TensorFacts *> inputs) {
+  for (const auto [index, kind] : llvm::enumerate(kinds)) {
+    SmallVector<const TensorFacts *> own(kinds.size() == 1 ? inputs : inputs.take_front(2));
     if (index > 0)
-      own = {&t.op.output()};
+      own = {&d.op.output()};
     if (index > 0 && index + 1 < inputs.size())
       own.push_back(inputs[index + 1]);
-    t.addPart(type, own).outputs.truncate(1);
+    d.addPart(kind, own).outputs.truncate(1);
   }
 }
 
-void addElementwise(Translation &t, ArrayRef<std::string> types) {
-  Shape &shape = t.meaning.shape.emplace();
-  for (const TensorFacts *input : t.op.inputs)
+void addElementwise(Decomposer &d, ArrayRef<OpKind> kinds) {
+  Shape &shape = d.result.shape.emplace();
+  for (const TensorFacts *input : d.op.inputs)
     shape = broadcastShape(shape, input->shape);
   SmallVector<const TensorFacts *> inputs;
-  for (const TensorFacts *input : t.op.inputs) {
-    input = narrowed(t, *input);
+  for (const TensorFacts *input : d.op.inputs) {
+    input = beforeBroadcast(d, *input);
     // Devices broadcast more freely between equal ranks, and a constant can be stored at any.
     if (input->constant && input->rank() > 1 && input->shape.size() < shape.size())
-      input = t.reshaped(*input, broadcastShape(Shape(shape.size(), 1), input->shape));
+      input = d.reshaped(*input, broadcastShape(Shape(shape.size(), 1), input->shape));
     inputs.push_back(input);
   }
-  addChain(t, types, inputs);
+  addChain(d, kinds, inputs);
 }
 
-bool amountsTo(Operation *op, StringRef type) {
-  const KnownOp *known = lookUp(op);
-  return known && known->types.size() == 1 && known->types.front() == type;
+bool amountsTo(Operation *op, OpKind kind) {
+  const DecompositionRow *declared = declarationOf(op);
+  return declared && declared->parts.size() == 1 && declared->parts.front() == kind;
 }
 
 Operation *onlyUser(Operation *op) { return op->hasOneUse() ? *op->user_begin() : nullptr; }
 
 } // namespace
 
-void elementwise(Translation &t) {
+void elementwise(Decomposer &d) {
   const auto element = [](const TensorFacts &tensor) {
     return tensor.absent ? nullptr : getElementTypeOrSelf(builtinTypeFor(tensor.value.getType()));
   };
-  if (t.type() != "cast" || element(t.op.input(0)) != element(t.op.output()))
-    addElementwise(t, t.known.types);
+  if (d.kind() != OpKind::Cast || element(d.op.input(0)) != element(d.op.output()))
+    addElementwise(d, {d.declared.parts.begin(), d.declared.parts.end()});
 }
 
-void logical(Translation &t) {
-  if (t.op.input(0).element.kind != ElementType::Kind::Bool)
-    t.onlySimilar();
-  elementwise(t);
+void logical(Decomposer &d) {
+  if (d.op.input(0).element.kind != ElementType::Kind::Bool)
+    d.onlySimilar();
+  elementwise(d);
 }
 
-void compare(Translation &t) {
-  const StringRef type = llvm::StringSwitch<StringRef>(t.source("comparison_direction").rtrim())
-                             .EndsWith("NE", "not_equal")
-                             .EndsWith("GE", "greater_equal")
-                             .EndsWith("GT", "greater")
-                             .EndsWith("LE", "less_equal")
-                             .EndsWith("LT", "less")
-                             .Default("equal");
-  addElementwise(t, type.str());
+void compare(Decomposer &d) {
+  const OpKind kind = llvm::StringSwitch<OpKind>(d.source("comparison_direction").rtrim())
+                          .EndsWith("NE", OpKind::NotEqual)
+                          .EndsWith("GE", OpKind::GreaterEqual)
+                          .EndsWith("GT", OpKind::Greater)
+                          .EndsWith("LE", OpKind::LessEqual)
+                          .EndsWith("LT", OpKind::Less)
+                          .Default(OpKind::Equal);
+  addElementwise(d, kind);
 }
 
-void errorFunction(Translation &t) {
+void errorFunction(Decomposer &d) {
   // `tfl` has it only within GELU, which is x * erfc(...) or x * (1 + erf(...)).
-  Operation *user = onlyUser(t.op.op);
-  if (user && amountsTo(user, "add"))
+  Operation *user = onlyUser(d.op.op);
+  if (user && amountsTo(user, OpKind::Add))
     user = onlyUser(user);
-  if (!user || !amountsTo(user, "mul"))
-    t.onlySimilar();
-  elementwise(t);
+  if (!user || !amountsTo(user, OpKind::Mul))
+    d.onlySimilar();
+  elementwise(d);
 }
 
-void perChannel(Translation &t) {
-  SmallVector<std::string> types(t.known.types);
-  if (t.op.type.starts_with("tf.") && types.size() > 1 && t.op.integer("is_training", 1) != 0) {
-    t.onlySimilar();
-    types.insert(types.begin(), "mean");
+void perChannel(Decomposer &d) {
+  SmallVector<OpKind> kinds(d.declared.parts.begin(), d.declared.parts.end());
+  if (d.isTensorFlow() && kinds.size() > 1 && d.op.integer("is_training", 1) != 0) {
+    d.onlySimilar();
+    kinds.insert(kinds.begin(), OpKind::Mean);
   }
-  addChain(t, types, t.op.inputs);
-  t.meaning.shape = t.op.input(0).shape;
+  addChain(d, kinds, d.op.inputs);
+  d.result.shape = d.op.input(0).shape;
 }
 
-void normalize(Translation &t) {
+void normalize(Decomposer &d) {
   // PyTorch writes layer, group and instance normalization this way. The parts are the usual ones
   // for these in a .tflite file.
-  const TensorFacts *data = &t.op.input(0);
-  const TensorFacts *result = &t.op.output();
-  const int64_t feature = t.number("feature_index", 0);
+  const TensorFacts *data = &d.op.input(0);
+  const TensorFacts *result = &d.op.output();
+  const int64_t feature = d.number("feature_index", 0);
   Shape perFeature(data->shape.size(), 1);
   Shape otherAxes;
   for (int64_t axis = 0; axis < data->rank(); ++axis)
@@ -127,34 +130,34 @@ void normalize(Translation &t) {
       perFeature[axis] = data->shape[axis];
     else
       otherAxes.push_back(axis);
-  const TensorFacts *axes = t.constant(otherAxes);
-  const TensorFacts *statistic = t.reshaped(*result, perFeature);
-  const TensorFacts *scale = t.reshaped(t.op.input(1), perFeature);
-  const TensorFacts *offset = t.reshaped(t.op.input(2), perFeature);
-  TensorFacts &epsilon = t.meaning.tensors.emplace_front(*result);
+  const TensorFacts *axes = d.constant(otherAxes);
+  const TensorFacts *statistic = d.reshaped(*result, perFeature);
+  const TensorFacts *scale = d.reshaped(d.op.input(1), perFeature);
+  const TensorFacts *offset = d.reshaped(d.op.input(2), perFeature);
+  TensorFacts &epsilon = d.result.tensors.emplace_front(*result);
   epsilon.shape = {};
   epsilon.constant = true;
-  const auto add = [&](StringRef type, ArrayRef<const TensorFacts *> inputs,
-                       const TensorFacts *output) { t.addPart(type, inputs).outputs = {output}; };
-  add("mean", {data, axes}, statistic);
-  t.set("keep_dims", 1);
-  add("squared_difference", {data, statistic}, result);
-  add("mean", {result, axes}, statistic);
-  t.set("keep_dims", 1);
-  add("add", {statistic, &epsilon}, statistic);
-  add("rsqrt", {statistic}, statistic);
-  add("mul", {statistic, scale}, statistic);
-  add("sub", {data, statistic}, result);
-  add("mul", {result, statistic}, result);
-  add("add", {result, offset}, result);
-  t.meaning.shape = data->shape;
+  const auto add = [&](OpKind kind, ArrayRef<const TensorFacts *> inputs,
+                       const TensorFacts *output) { d.addPart(kind, inputs).outputs = {output}; };
+  add(OpKind::Mean, {data, axes}, statistic);
+  d.set("keep_dims", 1);
+  add(OpKind::SquaredDifference, {data, statistic}, result);
+  add(OpKind::Mean, {result, axes}, statistic);
+  d.set("keep_dims", 1);
+  add(OpKind::Add, {statistic, &epsilon}, statistic);
+  add(OpKind::Rsqrt, {statistic}, statistic);
+  add(OpKind::Mul, {statistic, scale}, statistic);
+  add(OpKind::Sub, {data, statistic}, result);
+  add(OpKind::Mul, {result, statistic}, result);
+  add(OpKind::Add, {result, offset}, result);
+  d.result.shape = data->shape;
 }
 
-void broadcast(Translation &t) {
-  const TensorFacts &input = t.op.input(0);
-  const TensorFacts &result = t.op.output();
-  Shape axes = t.list("broadcast_dimensions");
-  if (commonName(t.op.op) == "hlo.broadcast")
+void broadcast(Decomposer &d) {
+  const TensorFacts &input = d.op.input(0);
+  const TensorFacts &result = d.op.output();
+  Shape axes = d.list("broadcast_dimensions");
+  if (d.op.is(OpKind::HloBroadcast))
     for (int64_t axis = 0; axis < input.rank(); ++axis)
       axes.push_back(result.rank() - input.rank() + axis);
   const auto spread = [&](const Shape &sizes) {
@@ -164,16 +167,16 @@ void broadcast(Translation &t) {
         shape[axis] = size;
     return shape;
   };
-  t.meaning.beforeBroadcast = spread(narrowed(t, input)->shape);
-  t.meaning.shape =
-      t.op.inputs.size() > 1 ? t.settled(t.op.input(1))->contents : spread(input.shape);
+  d.result.beforeBroadcast = spread(beforeBroadcast(d, input)->shape);
+  d.result.shape =
+      d.op.inputs.size() > 1 ? d.asShapeOperand(d.op.input(1))->contents : spread(input.shape);
   if (isImplicit(result.value, /*depth=*/2))
     return;
   const bool repeats = input.elements() != result.elements();
   if (!repeats)
-    t.meaning.alternative = "";
-  t.addPart(repeats ? t.type() : "reshape",
-            {t.reshaped(input, spread(input.shape)), t.constant(result.shape)});
+    d.result.alternative.reset();
+  d.addPart(repeats ? d.kind() : OpKind::Reshape,
+            {d.reshaped(input, spread(input.shape)), d.constant(result.shape)});
 }
 
 } // namespace tac::foreign

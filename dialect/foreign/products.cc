@@ -1,6 +1,6 @@
-// Matrix products. Each is put as an einsum, with a label for every axis.
+// Matrix products. Each is treated as an einsum, with a label for every axis.
 
-#include "dialect/foreign/translation.h"
+#include "dialect/foreign/decomposer.h"
 
 #include <map>
 
@@ -11,7 +11,7 @@ namespace {
 
 using Labels = Shape;
 
-void addProduct(Translation &t, const OpView &op, const Labels &left, const Labels &right,
+void addProduct(Decomposer &d, const OpView &op, const Labels &left, const Labels &right,
                 const Labels &result) {
   struct Axis {
     int64_t size = 1;
@@ -25,7 +25,7 @@ void addProduct(Translation &t, const OpView &op, const Labels &left, const Labe
       axis.size = axis.size == 1 ? size : axis.size;
       axis.isIn[side] = true;
     }
-  Shape &shape = t.meaning.shape.emplace();
+  Shape &shape = d.result.shape.emplace();
   for (const int64_t label : result) {
     axes[label].isKept = true;
     shape.push_back(axes[label].size);
@@ -44,15 +44,15 @@ void addProduct(Translation &t, const OpView &op, const Labels &left, const Labe
   const TensorFacts &input = op.input(data);
   const TensorFacts &weights = op.input(1 - data);
   if (batch == 1) {
-    t.addPart("fully_connected", {t.reshaped(input, {free[data], depth}),
-                                  t.reshaped(weights, {free[1 - data], depth})});
+    d.addPart(OpKind::FullyConnected, {d.reshaped(input, {free[data], depth}),
+                                       d.reshaped(weights, {free[1 - data], depth})});
     return;
   }
-  t.meaning.alternative = "";
-  t.addPart("batch_matmul", {t.reshaped(input, {batch, free[data], depth}),
-                             t.reshaped(weights, {batch, depth, free[1 - data]})});
-  t.set("adj_x", 0);
-  t.set("adj_y", 0);
+  d.result.alternative.reset();
+  d.addPart(OpKind::BatchMatmul, {d.reshaped(input, {batch, free[data], depth}),
+                                  d.reshaped(weights, {batch, depth, free[1 - data]})});
+  d.set("adj_x", 0);
+  d.set("adj_y", 0);
 }
 
 /// The axes that "..." stands for are numbered back from -1, so that they broadcast.
@@ -65,66 +65,66 @@ Labels labelsOf(StringRef term, int64_t hiddenAxes) {
   return labels;
 }
 
-void addEinsum(Translation &t, const OpView &op, std::string equation) {
+void addEinsum(Decomposer &d, const OpView &op, std::string equation) {
   llvm::erase(equation, ' ');
   const auto [inputs, result] = StringRef(equation).split("->");
   const auto [left, right] = inputs.split(',');
   const auto hidden = [&](StringRef term, size_t side) {
     return op.input(side).rank() - std::ssize(labelsOf(term, 0));
   };
-  addProduct(t, op, labelsOf(left, hidden(left, 0)), labelsOf(right, hidden(right, 1)),
+  addProduct(d, op, labelsOf(left, hidden(left, 0)), labelsOf(right, hidden(right, 1)),
              labelsOf(result, std::max(hidden(left, 0), hidden(right, 1))));
 }
 
 } // namespace
 
-void dot(Translation &t) {
-  const int64_t leftRank = t.op.input(0).rank();
+void dot(Decomposer &d) {
+  const int64_t leftRank = d.op.input(0).rank();
   Labels left = llvm::to_vector<4>(llvm::seq(leftRank));
-  Labels right = llvm::to_vector<4>(llvm::seq(leftRank, leftRank + t.op.input(1).rank()));
+  Labels right = llvm::to_vector<4>(llvm::seq(leftRank, leftRank + d.op.input(1).rank()));
   Labels shared;
   const auto join = [&](const Shape &leftAxes, const Shape &rightAxes) {
     for (const auto [label, axis] : llvm::zip(leftAxes, rightAxes))
       if (axis >= 0 && axis < std::ssize(right))
         shared.push_back(right[axis] = label);
   };
-  join(t.list("lhs_batching_dimensions"), t.list("rhs_batching_dimensions"));
+  join(d.list("lhs_batching_dimensions"), d.list("rhs_batching_dimensions"));
   Labels result = shared;
-  if (StringRef(t.op.type).contains("general"))
-    join(t.list("lhs_contracting_dimensions"), t.list("rhs_contracting_dimensions"));
+  if (d.op.is(OpKind::HloDotGeneral))
+    join(d.list("lhs_contracting_dimensions"), d.list("rhs_contracting_dimensions"));
   else
     join({leftRank - 1}, {0});
   for (const int64_t label : llvm::concat<int64_t>(left, right))
     if (!llvm::is_contained(shared, label))
       result.push_back(label);
-  addProduct(t, t.op, left, right, result);
+  addProduct(d, d.op, left, right, result);
 }
 
-void einsum(Translation &t) {
-  StringRef equation = t.source(t.op.type.starts_with("tf.") ? "equation" : "einsum_config");
+void einsum(Decomposer &d) {
+  StringRef equation = d.source(d.isTensorFlow() ? "equation" : "einsum_config");
   // VHLO's string is in quotes.
   if (equation.contains('"'))
     equation = equation.split('"').second.split('"').first;
-  if (t.op.inputs.size() != 2)
-    t.onlySimilar();
-  addEinsum(t, t.op, equation.str());
+  if (d.op.inputs.size() != 2)
+    d.onlySimilar();
+  addEinsum(d, d.op, equation.str());
 }
 
-void matMul(Translation &t) {
+void matMul(Decomposer &d) {
   const auto isTurned = [&](StringRef matrix, StringRef batched) {
-    return t.op.integer(matrix, t.op.integer(batched, 0)) != 0;
+    return d.op.integer(matrix, d.op.integer(batched, 0)) != 0;
   };
-  OpView op = t.op;
-  if (Translation::isShapeless(op.input(1))) {
+  OpView op = d.op;
+  if (Decomposer::isShapeless(op.input(1))) {
     // As many columns as rows, unless the result's are declared.
     const int64_t rank = std::max<int64_t>(2, op.input(0).rank());
     const int64_t depth = op.input(0).dimension(isTurned("transpose_a", "adj_x") ? -2 : -1);
-    Shape shape = {depth, t.declaredSize(rank - 1, rank).value_or(depth)};
+    Shape shape = {depth, d.declaredSize(rank - 1, rank).value_or(depth)};
     if (isTurned("transpose_b", "adj_y"))
       std::swap(shape[0], shape[1]);
-    op.inputs[1] = t.reshaped(op.input(1), shape);
+    op.inputs[1] = d.reshaped(op.input(1), shape);
   }
-  addEinsum(t, op,
+  addEinsum(d, op,
             std::string(isTurned("transpose_a", "adj_x") ? "...km," : "...mk,") +
                 (isTurned("transpose_b", "adj_y") ? "...nk" : "...kn") + "->...mn");
 }

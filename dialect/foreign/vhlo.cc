@@ -1,11 +1,10 @@
 #include "dialect/foreign/vhlo.h"
 
 #include "dialect/attributes.h"
-#include "dialect/context.h"
+#include "dialect/diagnostics.h"
 #include "dialect/foreign/dialects.h"
-#include "dialect/op_semantics.h"
+#include "dialect/vhlo_text.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/Verifier.h>
 
@@ -14,15 +13,15 @@ using namespace mlir;
 namespace tac::foreign {
 namespace {
 
+// These ops are converted by their exact version, so the common names of `OpKind` do not serve.
+constexpr StringLiteral vhloFunction = "vhlo.func_v1";
+constexpr StringLiteral vhloCall = "vhlo.call_v1";
+constexpr StringLiteral vhloReturn = "vhlo.return_v1";
+
 /// On the module, says that its functions were VHLO's.
 constexpr StringLiteral raisedMark = "tac.vhlo";
 /// On a raised function, holds those of its attributes that mean something else to `func`.
 constexpr StringLiteral ownAttributes = "tac.vhlo_attributes";
-
-StringRef vhloText(Attribute attribute) {
-  auto opaque = dyn_cast_if_present<OpaqueAttr>(attribute);
-  return opaque && opaque.getDialectNamespace() == "vhlo" ? opaque.getAttrData() : "";
-}
 
 Attribute vhloAttr(MLIRContext *context, StringRef body) {
   return OpaqueAttr::get(StringAttr::get(context, "vhlo"), body, NoneType::get(context));
@@ -36,20 +35,6 @@ Attribute vhloString(Attribute string) {
 std::string stringIn(Attribute attribute) {
   const SmallVector<std::string, 1> strings = vhloStrings(attribute);
   return strings.empty() ? stringOf(attribute).str() : strings.front();
-}
-
-Type elementTypeNamed(StringRef name, Builder builder) {
-  unsigned bits = 0;
-  const bool isUnsigned = name.consume_front("u");
-  if (name.consume_front("i") && llvm::to_integer(name, bits, 10) && bits > 0 && bits <= 64)
-    return isUnsigned ? builder.getIntegerType(bits, false) : builder.getIntegerType(bits);
-  const std::array<std::pair<StringRef, Type>, 5> others = {{{"bool", builder.getI1Type()},
-                                                             {"bf16", builder.getBF16Type()},
-                                                             {"f16", builder.getF16Type()},
-                                                             {"f32", builder.getF32Type()},
-                                                             {"f64", builder.getF64Type()}}};
-  const auto *found = llvm::find_if(others, [&](const auto &own) { return own.first == name; });
-  return found == others.end() ? nullptr : found->second;
 }
 
 void recreate(Operation *op, StringRef name, const NamedAttrList &attributes) {
@@ -77,7 +62,7 @@ absl::Status raiseFunction(Operation *function) {
   Block *body = function->getNumRegions() == 1 && function->getRegion(0).hasOneBlock()
                     ? &function->getRegion(0).front()
                     : nullptr;
-  if (!body || body->empty() || !isNamed(&body->back(), "vhlo.return_v1"))
+  if (!body || body->empty() || body->back().getName().getStringRef() != vhloReturn)
     return invalid("{0} must be one block that ends in a return", describe(function));
   Builder builder(function->getContext());
   const FunctionType type =
@@ -115,48 +100,15 @@ void lowerFunction(func::FuncOp function) {
   attributes.set("function_type", vhloAttr(context, text("type_v1<!vhlo.func_v1<({0}) -> {1}>>",
                                                          list(function.getArgumentTypes()),
                                                          list(function.getResultTypes()))));
-  recreate(function, "vhlo.func_v1", attributes);
+  recreate(function, vhloFunction, attributes);
 }
 
 } // namespace
 
-Type builtinTypeFor(Type type) {
-  auto opaque = dyn_cast<OpaqueType>(type);
-  StringRef rest = opaque && opaque.getDialectNamespace() == "vhlo" ? opaque.getTypeData() : "";
-  if (!rest.consume_front("tensor_v1<"))
-    return type;
-  SmallVector<int64_t> shape;
-  while (!rest.starts_with("!")) {
-    int64_t size = ShapedType::kDynamic;
-    if ((!rest.consume_front("?") && (rest.consumeInteger(10, size) || size < 0)) ||
-        !rest.consume_front("x"))
-      return type;
-    shape.push_back(size);
-  }
-  rest.consume_front("!vhlo.");
-  const Type element = elementTypeNamed(rest.split("_v").first, Builder(type.getContext()));
-  return RankedTensorType::get(shape, element ? element : type);
-}
-
-SmallVector<std::string, 1> vhloStrings(Attribute attribute) {
-  SmallVector<std::string, 1> strings;
-  for (StringRef rest = vhloText(attribute); rest.contains('"');) {
-    rest = rest.split('"').second;
-    std::string &string = strings.emplace_back();
-    while (!rest.empty() && !rest.consume_front("\"")) {
-      uint8_t byte = 0;
-      const bool isHex = rest.consume_front("\\") && !rest.take_front(2).getAsInteger(16, byte);
-      string += isHex ? std::string(1, static_cast<char>(byte)) : rest.take_front().str();
-      rest = rest.substr(isHex ? 2 : 1);
-    }
-  }
-  return strings;
-}
-
 absl::Status raiseVhloFunctions(ModuleOp module) {
   bool isRaised = false;
   for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
-    if (isNamed(&op, "vhlo.func_v1")) {
+    if (op.getName().getStringRef() == vhloFunction) {
       TAC_RETURN_IF_ERROR(raiseFunction(&op));
       isRaised = true;
     }
@@ -165,7 +117,7 @@ absl::Status raiseVhloFunctions(ModuleOp module) {
   MLIRContext *context = module.getContext();
   module->setAttr(raisedMark, UnitAttr::get(context));
   module.walk([&](Operation *op) {
-    if (!isNamed(op, "vhlo.call_v1"))
+    if (op->getName().getStringRef() != vhloCall)
       return;
     NamedAttrList attributes = convertMarks(allAttributes(op), /*toVhlo=*/false);
     attributes.set("callee", FlatSymbolRefAttr::get(context, stringIn(attributes.get("callee"))));
@@ -186,9 +138,9 @@ OwningOpRef<ModuleOp> withVhloFunctions(ModuleOp module) {
     } else if (auto call = dyn_cast<func::CallOp>(op)) {
       NamedAttrList attributes = convertMarks(op->getAttrDictionary(), /*toVhlo=*/true);
       attributes.set("callee", vhloString(call.getCalleeAttr().getAttr()));
-      recreate(op, "vhlo.call_v1", attributes);
+      recreate(op, vhloCall, attributes);
     } else if (isa<func::ReturnOp>(op)) {
-      recreate(op, "vhlo.return_v1", {});
+      recreate(op, vhloReturn, {});
     } else {
       op->setDiscardableAttrs(convertMarks(op->getRawDictionaryAttrs(), /*toVhlo=*/true)
                                   .getDictionary(op->getContext()));

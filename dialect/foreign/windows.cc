@@ -1,17 +1,17 @@
 // Convolutions, pools and reductions, in any layout.
 
-#include "dialect/foreign/translation.h"
+#include "dialect/foreign/decomposer.h"
 #include "support/status.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSwitch.h>
 
 using namespace mlir;
 
 namespace tac::foreign {
 namespace {
 
-/// Which axes are which. A filter's `outer` is its output channels, and its `channels` its input's.
+/// The positions of a tensor's axes. `outer` is the batch axis of data, and the axis of output
+/// channels in a filter, where `channels` is that of the input channels.
 struct Layout {
   int64_t outer = 0;
   int64_t channels = 0;
@@ -30,7 +30,7 @@ struct Window {
     return !isSame && llvm::all_of(margins, isZero) ? "VALID" : "SAME";
   }
 
-  /// How many places a window of `taps` has along an axis of `size`.
+  /// The result's size along an axis of `size`, for a window that is `taps` wide.
   int64_t places(size_t axis, int64_t size, int64_t taps) const {
     int64_t room = product(size - 1, elementOr(inputDilations, axis, 1));
     if (!isSame)
@@ -47,7 +47,8 @@ struct Window {
   bool isSame = false;
 };
 
-/// [outer, spatial..., channels] with `count` spatial axes: the first are 1, or merged.
+/// The shape as [outer, spatial..., channels] with `count` spatial axes. Missing spatial axes are
+/// 1, and surplus ones are merged into the first.
 Shape channelsLast(const TensorFacts &tensor, const Layout &layout, size_t count) {
   Shape shape(count + 2, 1);
   shape.front() = tensor.dimension(layout.outer);
@@ -60,12 +61,12 @@ Shape channelsLast(const TensorFacts &tensor, const Layout &layout, size_t count
 }
 
 /// `axes` are the window's entries for the spatial axes.
-void setWindow(Translation &t, const Window &window, ArrayRef<int64_t> axes) {
-  t.set("padding", window.padding());
+void setWindow(Decomposer &d, const Window &window, ArrayRef<int64_t> axes) {
+  d.set("padding", window.padding());
   for (const auto [name, axis] : llvm::zip(std::array{"w", "h", "d"}, llvm::reverse(axes))) {
-    t.set(text("stride_{0}", name),
+    d.set(text("stride_{0}", name),
           std::max(window.stride(axis), elementOr(window.inputDilations, axis, 1)));
-    t.set(text("dilation_{0}_factor", name), window.dilation(axis));
+    d.set(text("dilation_{0}_factor", name), window.dilation(axis));
   }
 }
 
@@ -94,14 +95,14 @@ Shape resultShape(const Convolution &c) {
   return shape;
 }
 
-void addConvolution(Translation &t, const Convolution &c) {
+void addConvolution(Decomposer &d, const Convolution &c) {
   const size_t axes = c.layouts[0].spatial.size();
   const size_t count = axes > 2 ? 3 : 2;
-  const TensorFacts *input = t.reshaped(*c.input, channelsLast(*c.input, c.layouts[0], count));
+  const TensorFacts *input = d.reshaped(*c.input, channelsLast(*c.input, c.layouts[0], count));
   Shape filter = channelsLast(*c.filter, c.layouts[1], count);
   const bool isDepthwise = c.groups > 1 && filter.back() == 1 && count == 2 && !c.isTransposed;
   if (axes > 3 || (c.groups > 1 && (count == 3 || c.isTransposed)))
-    t.onlySimilar();
+    d.onlySimilar();
   if (c.isTransposed)
     filter.front() /= std::max<int64_t>(1, c.groups);
   if (isDepthwise)
@@ -113,20 +114,20 @@ void addConvolution(Translation &t, const Convolution &c) {
       std::swap(filter[3], filter[4]);
   }
 
-  const TensorFacts *weights = t.reshaped(*c.filter, filter);
+  const TensorFacts *weights = d.reshaped(*c.filter, filter);
   const TensorFacts *result =
-      t.reshaped(t.op.output(), channelsLast(t.op.output(), c.layouts[2], count));
-  const StringRef plain = count == 3 ? "conv_3d" : "conv_2d";
+      d.reshaped(d.op.output(), channelsLast(d.op.output(), c.layouts[2], count));
+  const OpKind plain = count == 3 ? OpKind::Conv3D : OpKind::Conv2D;
   if (c.isTransposed)
-    t.addPart(count == 3 ? "conv_3d_transpose" : "transpose_conv",
-              {t.constant(result->shape), weights, input});
+    d.addPart(count == 3 ? OpKind::Conv3DTranspose : OpKind::TransposeConv,
+              {d.constant(result->shape), weights, input});
   else
-    t.addPart(isDepthwise ? "depthwise_conv_2d" : plain, {input, weights});
-  t.meaning.parts.back().outputs = {result};
-  setWindow(t, c.window, llvm::to_vector(llvm::seq(static_cast<int64_t>(axes))));
+    d.addPart(isDepthwise ? OpKind::DepthwiseConv2D : plain, {input, weights});
+  d.result.parts.back().outputs = {result};
+  setWindow(d, c.window, llvm::to_vector(llvm::seq(static_cast<int64_t>(axes))));
   if (isDepthwise)
-    t.set("depth_multiplier", filter.back() / c.groups);
-  t.meaning.shape = resultShape(c);
+    d.set("depth_multiplier", filter.back() / c.groups);
+  d.result.shape = resultShape(c);
 }
 
 /// From "b, 0, 1, f" or "0, 1, i, o".
@@ -145,8 +146,8 @@ Layout parseLayout(StringRef source) {
   return layout;
 }
 
-std::array<Layout, 3> layoutsOf(const Translation &t) {
-  StringRef source = t.source("dimension_numbers");
+std::array<Layout, 3> layoutsOf(const Decomposer &d) {
+  StringRef source = d.source("dimension_numbers");
   if (!source.empty() && !source.contains('=')) {
     std::array<Layout, 3> layouts;
     for (Layout &layout : layouts) {
@@ -157,18 +158,18 @@ std::array<Layout, 3> layoutsOf(const Translation &t) {
   }
   const auto named = [&](StringRef tensor, StringRef outer, StringRef channels) {
     const auto axis = [&](StringRef role) {
-      return t.number(text("{0}_{1}_dimension", tensor, role), 0);
+      return d.number(text("{0}_{1}_dimension", tensor, role), 0);
     };
-    return Layout{axis(outer), axis(channels), t.list(text("{0}_spatial_dimensions", tensor))};
+    return Layout{axis(outer), axis(channels), d.list(text("{0}_spatial_dimensions", tensor))};
   };
   return {named("input", "batch", "feature"), named("kernel", "output_feature", "input_feature"),
           named("output", "batch", "feature")};
 }
 
 /// `taps` and the window have an entry for every axis of the input.
-void addPool(Translation &t, StringRef type, const Shape &taps, const Window &window) {
-  const TensorFacts &input = t.op.input(0);
-  Shape &shape = t.meaning.shape.emplace();
+void addPool(Decomposer &d, OpKind kind, const Shape &taps, const Window &window) {
+  const TensorFacts &input = d.op.input(0);
+  Shape &shape = d.result.shape.emplace();
   Layout layout;
   // The other axes count as the batch if they come first, and else as channels.
   Shape others = {1, 1};
@@ -180,75 +181,91 @@ void addPool(Translation &t, StringRef type, const Shape &taps, const Window &wi
     else
       other = product(other, input.shape[axis]);
     if (window.dilation(axis) > 1)
-      t.onlySimilar();
+      d.onlySimilar();
   }
   if (layout.spatial.size() > 2 || window.spreadsInput())
-    t.onlySimilar();
+    d.onlySimilar();
   const auto laidOut = [&](const TensorFacts &tensor) {
     Shape sizes = channelsLast(tensor, layout, 2);
-    return t.reshaped(tensor, {others[0], sizes[1], sizes[2], others[1]});
+    return d.reshaped(tensor, {others[0], sizes[1], sizes[2], others[1]});
   };
-  t.addPart(type, laidOut(input)).outputs = {laidOut(t.op.output())};
-  setWindow(t, window, layout.spatial);
+  d.addPart(kind, laidOut(input)).outputs = {laidOut(d.op.output())};
+  setWindow(d, window, layout.spatial);
   const Shape filter = channelsLast(TensorFacts{.shape = taps}, layout, 2);
-  t.set("filter_height", filter[1]);
-  t.set("filter_width", filter[2]);
+  d.set("filter_height", filter[1]);
+  d.set("filter_width", filter[2]);
 }
 
-/// The `tfl` type of the one op that a reduction applies; empty if its body does more.
-StringRef reducerOf(const Translation &t) {
+/// The one `tfl` op that a reduction applies; `OpKind::Unknown` if its body does more.
+OpKind reducerOf(const Decomposer &d) {
   // A .tflite file holds the body as a subgraph.
-  Region *body = t.op.op->getNumRegions() == 1 ? &t.op.op->getRegion(0) : nullptr;
-  for (auto [role, callee] : t.facts.calls().calleesOf(t.op.op))
+  Region *body = d.op.op->getNumRegions() == 1 ? &d.op.op->getRegion(0) : nullptr;
+  for (auto [role, callee] : d.context.calls.calleesOf(d.op.op))
     body = &callee.getBody();
   if (!body || !body->hasOneBlock() || !llvm::hasNItems(body->front(), 2))
-    return "";
+    return OpKind::Unknown;
   Operation *step = &body->front().front();
-  const KnownOp *known = lookUp(step);
-  if (!known)
-    return step->getName().stripDialect();
-  return known->types.size() == 1 && !known->isOnlySimilar ? StringRef(known->types.front()) : "";
+  const DecompositionRow *declared = declarationOf(step);
+  if (!declared)
+    return infoOf(step).kind;
+  return declared->parts.size() == 1 && !declared->isOnlySimilar ? declared->parts.front()
+                                                                 : OpKind::Unknown;
 }
 
-/// Three taps along each axis, and as many channels out as in unless the result's are declared.
-Shape usualFilter(const Translation &t, const Convolution &c) {
+/// The op that reduces whole axes by `reducer`; nothing if `tfl` has none.
+std::optional<OpKind> reductionBy(OpKind reducer) {
+  static const llvm::SmallDenseMap<int, OpKind, 8> reductions = {
+      {OpKind::Add, OpKind::Sum},
+      {OpKind::Mul, OpKind::ReduceProd},
+      {OpKind::Maximum, OpKind::ReduceMax},
+      {OpKind::Minimum, OpKind::ReduceMin},
+      {OpKind::LogicalAnd, OpKind::ReduceAll},
+      {OpKind::LogicalOr, OpKind::ReduceAny}};
+  const auto found = reductions.find(reducer);
+  return found == reductions.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// A guess for a filter without a shape: three taps along each axis, and as many output channels
+/// as input channels, unless the result declares its own.
+Shape usualFilter(const Decomposer &d, const Convolution &c) {
   const auto &[data, taps, result] = c.layouts;
   Shape shape(taps.spatial.size() + 2, 3);
   const int64_t in = std::max<int64_t>(1, c.input->dimension(data.channels));
-  const int64_t out = t.declaredSize(result.channels, std::ssize(shape)).value_or(in);
+  const int64_t out = d.declaredSize(result.channels, std::ssize(shape)).value_or(in);
   shape[taps.channels] = in;
-  shape[taps.outer] = t.type() == "depthwise_conv_2d" ? std::max<int64_t>(1, out / in) : out;
+  shape[taps.outer] = d.kind() == OpKind::DepthwiseConv2D ? std::max<int64_t>(1, out / in) : out;
   return shape;
 }
 
-Window tensorFlowWindow(const Translation &t) {
-  return {.strides = t.list("strides"),
-          .dilations = t.list("dilations"),
-          .margins = t.list("explicit_paddings"),
-          .isSame = t.source("padding") == "SAME"};
+Window tensorFlowWindow(const Decomposer &d) {
+  return {.strides = d.list("strides"),
+          .dilations = d.list("dilations"),
+          .margins = d.list("explicit_paddings"),
+          .isSame = d.source("padding") == "SAME"};
 }
 
 } // namespace
 
-void convolution(Translation &t) {
-  const Window window{t.list("window_strides"), t.list("rhs_dilation"), t.list("lhs_dilation"),
-                      t.list("padding")};
-  addConvolution(t, {&t.op.input(0), &t.op.input(1), layoutsOf(t), window,
-                     t.number("feature_group_count", 1), window.spreadsInput()});
-  if (t.number("batch_group_count", 1) != 1)
-    t.onlySimilar();
+void convolution(Decomposer &d) {
+  const Window window{d.list("window_strides"), d.list("rhs_dilation"), d.list("lhs_dilation"),
+                      d.list("padding")};
+  addConvolution(d, {&d.op.input(0), &d.op.input(1), layoutsOf(d), window,
+                     d.number("feature_group_count", 1), window.spreadsInput()});
+  if (d.number("batch_group_count", 1) != 1)
+    d.onlySimilar();
 }
 
-void tensorFlowConvolution(Translation &t) {
-  Convolution c{.filter = &t.op.input(1), .isTransposed = t.type() == "transpose_conv"};
-  c.input = &t.op.input(c.isTransposed ? 2 : 0);
-  const int64_t axes = StringRef(t.op.type).contains("3D") || c.filter->rank() == 5 ? 3 : 2;
-  const StringRef format = t.source("data_format");
+void tensorFlowConvolution(Decomposer &d) {
+  Convolution c{.filter = &d.op.input(1), .isTransposed = d.kind() == OpKind::TransposeConv};
+  c.input = &d.op.input(c.isTransposed ? 2 : 0);
+  const bool isNamed3D = d.op.is(OpKind::TfConv3D) || d.op.is(OpKind::TfConv3DBackpropInputV2);
+  const int64_t axes = isNamed3D || c.filter->rank() == 5 ? 3 : 2;
+  const StringRef format = d.source("data_format");
   const bool isChannelsFirst = format.starts_with("NC") || format == "CHANNELS_FIRST";
   Layout data{.channels = isChannelsFirst ? 1 : axes + 1};
   Layout taps{.outer = c.isTransposed ? axes : axes + 1,
               .channels = c.isTransposed ? axes + 1 : axes};
-  const Window full = tensorFlowWindow(t);
+  const Window full = tensorFlowWindow(d);
   c.window.isSame = full.isSame;
   for (int64_t index = 0; index < axes; ++index) {
     const int64_t axis = data.spatial.emplace_back(index + (isChannelsFirst ? 2 : 1));
@@ -260,68 +277,60 @@ void tensorFlowConvolution(Translation &t) {
   }
   c.layouts = {data, taps, data};
 
-  if (Translation::isShapeless(*c.filter))
-    c.filter = t.reshaped(*c.filter, usualFilter(t, c));
+  if (Decomposer::isShapeless(*c.filter))
+    c.filter = d.reshaped(*c.filter, usualFilter(d, c));
   const TensorFacts &filter = *c.filter;
   c.groups =
       c.input->dimension(data.channels) / std::max<int64_t>(1, filter.dimension(taps.channels));
-  if (t.type() == "depthwise_conv_2d") {
+  if (d.kind() == OpKind::DepthwiseConv2D) {
     c.groups = filter.dimension(2);
-    c.filter = t.reshaped(filter, {filter.dimension(0), filter.dimension(1), 1,
+    c.filter = d.reshaped(filter, {filter.dimension(0), filter.dimension(1), 1,
                                    product(c.groups, filter.dimension(3))});
   }
-  addConvolution(t, c);
+  addConvolution(d, c);
   if (c.isTransposed)
-    t.meaning.shape = t.settled(t.op.input(0))->contents;
+    d.result.shape = d.asShapeOperand(d.op.input(0))->contents;
 }
 
-void reduce(Translation &t) {
-  StringRef type = llvm::StringSwitch<StringRef>(reducerOf(t))
-                       .Case("add", "sum")
-                       .Case("mul", "reduce_prod")
-                       .Case("maximum", "reduce_max")
-                       .Case("minimum", "reduce_min")
-                       .Case("logical_and", "reduce_all")
-                       .Case("logical_or", "reduce_any")
-                       .Default("");
-  // Values are reduced together with their positions, of which only the positions are wanted.
-  const TensorFacts &positions = t.op.input(1);
-  const bool findsPosition = t.op.outputs.size() == 2 && positions.constant &&
-                             positions.element.isInteger() && t.op.op->getResult(0).use_empty();
-  if (type.empty() && !findsPosition)
-    t.onlySimilar();
-  if (type.empty())
-    type = findsPosition ? "arg_max" : t.type();
-  t.addPart(type, {&t.op.input(0), t.constant(t.list("dimensions"))});
+void reduce(Decomposer &d) {
+  const std::optional<OpKind> reduction = reductionBy(reducerOf(d));
+  // An argmax reduces values together with their positions, and uses only the positions.
+  const TensorFacts &positions = d.op.input(1);
+  const bool findsPosition = d.op.outputs.size() == 2 && positions.constant &&
+                             positions.element.isInteger() && d.op.op->getResult(0).use_empty();
+  if (!reduction && !findsPosition)
+    d.onlySimilar();
+  d.addPart(reduction.value_or(findsPosition ? OpKind::ArgMax : d.kind()),
+            {&d.op.input(0), d.constant(d.list("dimensions"))});
 }
 
-void reduceWindow(Translation &t) {
-  const Shape taps = t.list("window_dimensions");
-  const Window window{t.list("window_strides"), t.list("window_dilations"),
-                      t.list("base_dilations"), t.list("padding")};
-  const StringRef reducer = reducerOf(t);
+void reduceWindow(Decomposer &d) {
+  const Shape taps = d.list("window_dimensions");
+  const Window window{d.list("window_strides"), d.list("window_dilations"),
+                      d.list("base_dilations"), d.list("padding")};
+  const OpKind reducer = reducerOf(d);
   // A running sum is a window that is as long as one axis, and starts before it.
   const auto isWide = [](int64_t size) { return size > 1; };
   const int64_t axis = llvm::find_if(taps, isWide) - taps.begin();
-  if (reducer == "add" && llvm::count_if(taps, isWide) == 1 &&
-      taps[axis] == t.op.input(0).dimension(axis) && t.op.output().shape == t.op.input(0).shape &&
+  if (reducer == OpKind::Add && llvm::count_if(taps, isWide) == 1 &&
+      taps[axis] == d.op.input(0).dimension(axis) && d.op.output().shape == d.op.input(0).shape &&
       elementOr(window.margins, 2 * axis, 0) % (taps[axis] - 1) == 0) {
-    t.addPart("cumsum", {&t.op.input(0), t.constant({axis})});
+    d.addPart(OpKind::Cumsum, {&d.op.input(0), d.constant({axis})});
     return;
   }
-  if (reducer != "add" && reducer != "maximum")
-    t.onlySimilar();
-  addPool(t, reducer == "add" ? "average_pool_2d" : t.type(), taps, window);
+  if (reducer != OpKind::Add && reducer != OpKind::Maximum)
+    d.onlySimilar();
+  addPool(d, reducer == OpKind::Add ? OpKind::AveragePool2D : d.kind(), taps, window);
 }
 
-void tensorFlowPool(Translation &t) {
-  Window window = tensorFlowWindow(t);
-  Shape taps = t.list("ksize");
-  if (t.op.inputs.size() == 3) {
-    taps = t.settled(t.op.input(1))->contents;
-    window.strides = t.settled(t.op.input(2))->contents;
+void tensorFlowPool(Decomposer &d) {
+  Window window = tensorFlowWindow(d);
+  Shape taps = d.list("ksize");
+  if (d.op.inputs.size() == 3) {
+    taps = d.asShapeOperand(d.op.input(1))->contents;
+    window.strides = d.asShapeOperand(d.op.input(2))->contents;
   }
-  addPool(t, t.type(), taps, window);
+  addPool(d, d.kind(), taps, window);
 }
 
 } // namespace tac::foreign

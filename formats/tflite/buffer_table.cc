@@ -9,7 +9,7 @@ absl::StatusOr<uint32_t> BufferTable::add(Attribute value) {
     return 0;
   if (const auto found = byAttribute.find(value); found != byAttribute.end())
     return found->second;
-  TAC_ASSIGN_OR_RETURN(const Payload payload, payloadFor(value, copies));
+  TAC_ASSIGN_OR_RETURN(const ConstantBytes payload, bytesOfConstant(value, copies));
   if (payload.size == 0)
     return 0;
   // Tensors of different types can share one resource.
@@ -22,7 +22,7 @@ absl::StatusOr<uint32_t> BufferTable::add(Attribute value) {
 
 uint32_t BufferTable::addMetadata(StringRef bytes) {
   // Equal entries share one copy, so that they count as repeated data.
-  buffers.push_back(Payload::of(metadataCopies.save(bytes)));
+  buffers.push_back(ConstantBytes::of(metadataCopies.save(bytes)));
   return buffers.size() - 1;
 }
 

@@ -14,11 +14,11 @@ public:
   /// A buffer of its own, for metadata. `bytes` are copied.
   uint32_t addMetadata(llvm::StringRef bytes);
 
-  llvm::ArrayRef<Payload> payloads() const { return buffers; }
+  llvm::ArrayRef<ConstantBytes> payloads() const { return buffers; }
   llvm::BumpPtrAllocator &arena() { return copies; }
 
 private:
-  std::vector<Payload> buffers = {Payload()};
+  std::vector<ConstantBytes> buffers = {ConstantBytes()};
   llvm::BumpPtrAllocator copies;
   llvm::UniqueStringSaver metadataCopies{copies};
   llvm::DenseMap<mlir::Attribute, uint32_t> byAttribute;

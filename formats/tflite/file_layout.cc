@@ -20,7 +20,7 @@ void prefault(llvm::StringRef chunk) {
           MADV_POPULATE_READ);
 }
 
-void stream(llvm::raw_ostream &out, const Payload &payload) {
+void stream(llvm::raw_ostream &out, const ConstantBytes &payload) {
   if (payload.pattern.size() == payload.size) {
     for (llvm::StringRef rest = payload.pattern; !rest.empty(); rest = rest.substr(chunkSize)) {
       if (rest.size() >= chunkSize)
@@ -45,20 +45,20 @@ absl::Status checkFlatbufferSize(uint64_t size) {
       "the model's tables and metadata are over the format's limit of 2 GB");
 }
 
-void FileLayout::addVector(flatbuffers::voffset_t field, Payload payload) {
+void FileLayout::addVector(flatbuffers::voffset_t field, ConstantBytes payload) {
   builder.AddElement<uoffset_t>(field, 1, 0);
   vectors.push_back({payload, builder.GetSize()});
   vectorBytes += payload.size;
 }
 
 void FileLayout::addByOffset(flatbuffers::voffset_t offsetField, flatbuffers::voffset_t sizeField,
-                             Payload payload) {
+                             ConstantBytes payload) {
   builder.AddElement<uint64_t>(sizeField, payload.size, 0);
   builder.AddElement<uint64_t>(offsetField, 1, 0);
   byOffset.push_back({payload, builder.GetSize()});
 }
 
-void FileLayout::addBlob(Payload payload, uint64_t ownAlignment,
+void FileLayout::addBlob(ConstantBytes payload, uint64_t ownAlignment,
                          std::function<void(uint64_t)> locate) {
   blobs.try_emplace({payload.pattern.data(), payload.size}, Blob{{payload}, ownAlignment})
       .first->second.references.push_back(std::move(locate));
@@ -82,12 +82,12 @@ absl::Status FileLayout::checkRepetition() const {
       text("splats and other repeated data take {0} bytes, over the limit of 16 GiB", repeated));
 }
 
-bool FileLayout::fitsInFlatbuffer(llvm::ArrayRef<Payload> more) const {
+bool FileLayout::fitsInFlatbuffer(llvm::ArrayRef<ConstantBytes> more) const {
   // For padding, a length, and the table that refers to the vector.
   const uint64_t overhead = alignment + 64;
   constexpr uint64_t roomForRootTable = 1 << 20;
   uint64_t total = builder.GetSize() + roomForRootTable + vectorBytes + (vectors.size() * overhead);
-  for (const Payload &payload : more)
+  for (const ConstantBytes &payload : more)
     total += payload.size + overhead;
   return total < FLATBUFFERS_MAX_BUFFER_SIZE;
 }

@@ -22,25 +22,25 @@ public:
       : builder(builder), alignment(alignment) {}
 
   /// In the table being built, makes the [ubyte] `field` hold `payload`.
-  void addVector(flatbuffers::voffset_t field, Payload payload);
+  void addVector(flatbuffers::voffset_t field, ConstantBytes payload);
 
   /// In the table being built, makes two ulong fields give the place of `payload` in the file.
   void addByOffset(flatbuffers::voffset_t offsetField, flatbuffers::voffset_t sizeField,
-                   Payload payload);
+                   ConstantBytes payload);
 
   /// Puts `payload` at the end of the file, once however often it is added. `locate` is told its
   /// position before anything is written.
-  void addBlob(Payload payload, uint64_t ownAlignment, std::function<void(uint64_t)> locate);
+  void addBlob(ConstantBytes payload, uint64_t ownAlignment, std::function<void(uint64_t)> locate);
 
   /// Whether a flatbuffer could hold these as vectors too, beside what it has so far.
-  bool fitsInFlatbuffer(llvm::ArrayRef<Payload> more) const;
+  bool fitsInFlatbuffer(llvm::ArrayRef<ConstantBytes> more) const;
 
   /// Call once the builder is finished. Returns the number of bytes written.
   absl::StatusOr<uint64_t> write(llvm::raw_ostream &out);
 
 private:
   struct Block {
-    Payload payload;
+    ConstantBytes payload;
     /// Where the field to patch starts, counted from the end of the flatbuffer.
     flatbuffers::uoffset_t field = 0;
     uint64_t position = 0;

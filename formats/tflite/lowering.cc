@@ -2,10 +2,11 @@
 
 #include "dialect/attributes.h"
 #include "dialect/call_graph.h"
-#include "dialect/context.h"
-#include "dialect/inlining.h"
+#include "dialect/diagnostics.h"
 #include "dialect/op_semantics.h"
 #include "dialect/tfl_dialect.h"
+#include "dialect/transforms/inlining.h"
+#include "formats/tflite/builtins.h"
 #include "formats/tflite/operator_options.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -16,6 +17,7 @@ using namespace mlir;
 namespace tac::tflite {
 namespace {
 
+/// A literal is copied into the function that uses it. Any other value becomes an argument.
 bool isCloned(Value value) { return value.getDefiningOp() && isLiteral(value.getDefiningOp()); }
 
 class RegionLowering {
@@ -31,8 +33,8 @@ public:
   }
 
   void lowerIf() {
-    OperationState state(op->getLoc(), "tf.If", op->getOperands(), op->getResultTypes(),
-                         op->getAttrs());
+    OperationState state(op->getLoc(), infoOf(OpKind::TfIf).name, op->getOperands(),
+                         op->getResultTypes(), op->getAttrs());
     state.addOperands(captured.getArrayRef());
     for (auto [role, region] :
          llvm::zip(std::array{"then_branch", "else_branch"}, op->getRegions()))
@@ -42,8 +44,8 @@ public:
   }
 
   void lowerWhile() {
-    OperationState state(op->getLoc(), "tf.While", op->getOperands(), op->getResultTypes(),
-                         op->getAttrs());
+    OperationState state(op->getLoc(), infoOf(OpKind::TfWhile).name, op->getOperands(),
+                         op->getResultTypes(), op->getAttrs());
     state.addOperands(captured.getArrayRef());
     llvm::append_range(state.types, ValueRange(captured.getArrayRef()).getTypes());
     state.addAttribute("cond",
@@ -71,7 +73,7 @@ private:
       rebind(literal, inside.clone(*literal.getDefiningOp())->getResult(0));
     for (const Value value : captured)
       rebind(value, body.addArgument(value.getType(), value.getLoc()));
-    if (!body.empty() && isNamed(&body.back(), "tfl.yield")) {
+    if (!body.empty() && isOp(&body.back(), OpKind::Yield)) {
       results = body.back().getOperands();
       body.back().erase();
     }
@@ -95,8 +97,9 @@ private:
   llvm::SetVector<Value> literals;
 };
 
+/// A loop as the reader makes it: each region only calls the function of a subgraph.
 bool onlyForwards(Operation *op) {
-  return isNamed(op, "tfl.while") && llvm::all_of(op->getRegions(), [](Region &region) {
+  return isOp(op, OpKind::While) && llvm::all_of(op->getRegions(), [](Region &region) {
            func::CallOp call = forwardingCall(region.front());
            return call && !call->hasAttr(attr::interfaceName);
          });
@@ -113,7 +116,7 @@ absl::Status checkFits(Operation *op) {
   return checkNothingIsDropped(op, builtin->options);
 }
 
-/// Names the first op of another dialect that does not.
+/// Names the first op of another dialect that a file cannot hold.
 absl::Status checkForeignOpsFit(ModuleOp module) {
   absl::Status status;
   for (auto function : module.getOps<func::FuncOp>())
@@ -136,7 +139,7 @@ absl::Status lowerForTflite(ModuleOp module) {
   };
   module.walk([&](Operation *op) {
     hasCalls |= needsInlining(op);
-    if (op->getNumRegions() == 2 && (isNamed(op, "tfl.if") || isNamed(op, "tfl.while")) &&
+    if (op->getNumRegions() == 2 && (isOp(op, OpKind::If) || isOp(op, OpKind::While)) &&
         !onlyForwards(op))
       withRegions.push_back(op);
   });

@@ -6,7 +6,7 @@
 
 namespace tac::tflite {
 
-/// Brings a module to the shape of a .tflite file, which has neither calls nor regions. Calls are
+/// Legalizes a module for a .tflite file, which has neither calls nor regions. Calls are
 /// inlined. `tfl.if` and `tfl.while` become `tf.If` and `tf.While` on functions that are passed
 /// all that the regions captured; a `tfl.while` whose regions only call functions stays as it is.
 /// Fails at the first op of another dialect that the file cannot hold.

@@ -1,6 +1,6 @@
 #include "formats/tflite/metadata.h"
 
-#include "dialect/attributes.h"
+#include "formats/tflite/fields.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <mlir/IR/Builders.h>
@@ -13,8 +13,7 @@ std::vector<MetadataEntry> metadataOf(ModuleOp module) {
   auto byName = module->getAttrOfType<DictionaryAttr>(attr::metadata);
   std::vector<MetadataEntry> entries;
   llvm::StringSet<> listed;
-  for (const Attribute item :
-       elementsOf(entry(module->getAttrOfType<DictionaryAttr>(attr::model), "metadata"))) {
+  for (const Attribute item : elementsOf(entry(modelInfo(module), model_field::metadata))) {
     if (const ArrayRef<Attribute> pair = elementsOf(item); pair.size() == 2)
       entries.push_back({stringOf(pair[0]), stringOf(pair[1])});
     else if (const Attribute data = entry(byName, stringOf(item));
@@ -49,8 +48,8 @@ void setMetadata(ModuleOp module, ArrayRef<MetadataEntry> entries) {
   if (entries.empty() && !module->hasAttr(attr::metadata))
     return;
   module->setAttr(attr::metadata, byName.getDictionary(module.getContext()));
-  module->setAttr(attr::model, withEntry(module->getAttrOfType<DictionaryAttr>(attr::model),
-                                         "metadata", builder.getArrayAttr(order)));
+  module->setAttr(attr::model,
+                  withEntry(modelInfo(module), model_field::metadata, builder.getArrayAttr(order)));
 }
 
 void removeMetadata(ModuleOp module, StringRef name) {

@@ -5,6 +5,7 @@
 #include "dialect/foreign/dialects.h"
 #include "dialect/op_semantics.h"
 #include "dialect/tfl_dialect.h"
+#include "formats/tflite/fields.h"
 #include "formats/tflite/flexbuffer_attrs.h"
 #include "formats/tflite/table_attrs.h"
 #include "support/text.h"
@@ -179,9 +180,9 @@ class OptionsWriter {
 public:
   OptionsWriter(Operation *op, DictionaryAttr info, const llvm::StringMap<int32_t> &subgraphs)
       : builder(op->getContext()), op(op), isImported(info != nullptr),
-        rest(entry<DictionaryAttr>(info, "options")), subgraphs(subgraphs) {}
+        rest(entry(info, operator_field::options)), subgraphs(subgraphs) {}
 
-  /// The field's value in the form that `writeTable` takes; null to leave it out.
+  /// The field's value as `writeTable` takes it; null to leave it out.
   absl::StatusOr<Attribute> valueOf(const reflection::Field &field) {
     using enum Mapping::Kind;
     const Mapping mapping = mappingOf(field);
@@ -209,13 +210,13 @@ private:
     return invalid("an attribute holds a type that a .tflite file cannot hold");
   }
 
-  /// Where a missing attribute does not mean the schema's default.
+  /// The value of a missing attribute, where that is not the schema's default.
   absl::StatusOr<Attribute> impliedValue(const Mapping &mapping) {
     if (mapping.kind == Mapping::Kind::ResultType)
       return typeCode(getElementTypeOrSelf(op->getResults().back()));
-    if (isNamed(op, "tfl.basic_lstm") && mapping.attribute == "kernel_type")
+    if (isOp(op, OpKind::BasicLstm) && mapping.attribute == "kernel_type")
       return builder.getStringAttr("BASIC");
-    if (isNamed(op, "tfl.basic_lstm") && mapping.attribute == "fused_activation_function")
+    if (isOp(op, OpKind::BasicLstm) && mapping.attribute == "fused_activation_function")
       return builder.getStringAttr("TANH");
     // The default asks for power-of-two scales, which quantized types do not promise.
     if (!isImported && mapping.attribute == "pot_scale_int16")
@@ -225,7 +226,7 @@ private:
 
   absl::StatusOr<Attribute> subgraphsOf(StringRef role, Attribute value,
                                         const reflection::Field &field) {
-    if (isNamed(op, "tfl.while"))
+    if (isOp(op, OpKind::While))
       value = forwardingCall(op->getRegion(role == "cond" ? 0 : 1).front()).getCalleeAttr();
     const bool isList = field.type()->base_type() == reflection::Vector;
     SmallVector<int32_t> indices;
@@ -301,19 +302,20 @@ absl::Status readOptions(const wire::Operator &op, const reflection::Object *usu
         OptionsReader(functions, state).read(actual == usualTable ? table : nullptr, *usualTable));
   }
   if (actual != usualTable) {
-    info.append("options_table", builder.getStringAttr(actual ? nameOf(*actual) : noTable));
+    info.append(operator_field::optionsTable,
+                builder.getStringAttr(actual ? nameOf(*actual) : noTable));
     rest = actual ? readTable(builder, table, *actual) : nullptr;
   }
   if (rest && !rest.empty())
-    info.append("options", rest);
+    info.append(operator_field::options, rest);
   return absl::OkStatus();
 }
 
 absl::StatusOr<WrittenOptions> writeOptions(flatbuffers::FlatBufferBuilder &builder, Operation *op,
                                             const reflection::Object *usualTable,
                                             const llvm::StringMap<int32_t> &subgraphs) {
-  auto info = op->getAttrOfType<DictionaryAttr>(attr::operatorInfo);
-  auto otherTable = entry<StringAttr>(info, "options_table");
+  auto info = operatorInfo(op);
+  auto otherTable = entry(info, operator_field::optionsTable);
   const reflection::Object *table = otherTable ? tableNamed(otherTable) : usualTable;
   const std::optional<OptionsSlot> slot = table ? optionsSlotOf(*table) : std::nullopt;
   if (!slot) {
@@ -331,7 +333,7 @@ absl::StatusOr<WrittenOptions> writeOptions(flatbuffers::FlatBufferBuilder &buil
   };
   TAC_ASSIGN_OR_RETURN(const flatbuffers::uoffset_t offset,
                        otherTable
-                           ? writeTable(builder, *table, entry<DictionaryAttr>(info, "options"))
+                           ? writeTable(builder, *table, entry(info, operator_field::options))
                            : writeTable(builder, *table, source));
   TAC_RETURN_IF_ERROR(problem);
   return WrittenOptions{*slot, offset};

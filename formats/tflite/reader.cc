@@ -2,6 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "formats/tflite/appended_zip.h"
+#include "formats/tflite/fields.h"
 #include "formats/tflite/metadata.h"
 #include "formats/tflite/subgraph_reader.h"
 #include "formats/tflite/table_attrs.h"
@@ -155,7 +156,8 @@ private:
     constexpr uint64_t largestAlignment = 1 << 14;
     if (const uint64_t alignment = llvm::MinAlign(positions, largestAlignment);
         positions != 0 && alignment > 16)
-      info.append("buffer_alignment", builder.getI32IntegerAttr(static_cast<int32_t>(alignment)));
+      info.append(model_field::bufferAlignment,
+                  builder.getI32IntegerAttr(static_cast<int32_t>(alignment)));
     for (const wire::Metadata *metadata : tablesOf(model.metadata()))
       isUsed.set(metadata->buffer());
 
@@ -167,12 +169,12 @@ private:
     SmallVector<Attribute> unused;
     for (const auto [index, buffer] : llvm::enumerate(tablesOf(model.buffers()))) {
       if (isFileOffset(buffer->offset()))
-        info.set("buffers_by_offset", builder.getUnitAttr());
+        info.set(model_field::buffersByOffset, builder.getUnitAttr());
       if (const StringRef data = file.bufferData(index); !isUsed[index] && !data.empty())
         unused.push_back(context.constants.blob(data));
     }
-    appendIfAny(info, "metadata_buffer", listed);
-    appendIfAny(info, "unused_buffers", unused);
+    appendIfAny(info, model_field::metadataBuffer, listed);
+    appendIfAny(info, model_field::unusedBuffers, unused);
   }
 
   void readUnusedCodes(NamedAttrList &info) {
@@ -184,7 +186,7 @@ private:
     for (const auto [index, code] : llvm::enumerate(tablesOf(model.operator_codes())))
       if (!isUsed[index])
         unused.push_back(readTable(builder, asTable(code), *tableNamed("OperatorCode")));
-    appendIfAny(info, "unused_operator_codes", unused);
+    appendIfAny(info, model_field::unusedOperatorCodes, unused);
   }
 
   void appendIfAny(NamedAttrList &info, StringRef key, ArrayRef<Attribute> elements) {
@@ -207,16 +209,16 @@ private:
         info.append(name, readField(builder, asTable(&model), field));
     }
     if (!file.firstUnknown.empty())
-      info.append("unknown_field", builder.getStringAttr(file.firstUnknown));
+      info.append(model_field::unknownField, builder.getStringAttr(file.firstUnknown));
 
     const StringRef tail = file.bytes.drop_front(file.end);
     TAC_ASSIGN_OR_RETURN(const StringRef zip, findZip(tail));
     if (!zip.empty())
-      info.append("appended_zip", context.constants.blob(zip));
-    // What an unknown field refers to would pass for trailing bytes.
+      info.append(model_field::appendedZip, context.constants.blob(zip));
+    // With an unknown field, the data that it refers to could not be told from trailing bytes.
     if (const StringRef rest = tail.drop_back(zip.size());
         file.firstUnknown.empty() && rest.find_first_not_of('\0') != StringRef::npos)
-      info.append("trailing_bytes", context.constants.blob(rest));
+      info.append(model_field::trailingBytes, context.constants.blob(rest));
     if (!info.empty())
       module->setAttr(attr::model, info.getDictionary(builder.getContext()));
     return absl::OkStatus();

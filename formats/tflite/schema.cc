@@ -2,7 +2,6 @@
 
 #include "dialect/element_type.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/TypeUtilities.h>
 
@@ -14,62 +13,11 @@ namespace {
 
 constexpr StringLiteral namespacePrefix = "tac.wire.";
 
-std::string folded(StringRef name) {
-  std::string result = name.lower();
-  std::erase(result, '_');
-  return result;
-}
-
-std::string opNameFor(StringRef builtin) {
-  if (builtin == "IF")
-    return "tf.If";
-  return (builtin.consume_front("STABLEHLO_") ? "stablehlo." : "tfl.") + builtin.lower();
-}
-
-/// Most options tables are named after their operator; these are the others.
-StringRef optionsStemFor(StringRef builtin) {
-  return llvm::StringSwitch<StringRef>(builtin)
-      .EndsWith("_POOL_2D", "Pool2D")
-      .Cases({"MEAN", "SUM", "REDUCE_ALL", "REDUCE_ANY", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_PROD"},
-             "Reducer")
-      .Cases({"MAXIMUM", "MINIMUM"}, "MaximumMinimum")
-      .Cases({"MULTINOMIAL", "RANDOM_STANDARD_NORMAL", "RANDOM_UNIFORM"}, "Random")
-      .Case("L2_NORMALIZATION", "L2Norm")
-      .Case("UNIDIRECTIONAL_SEQUENCE_RNN", "SequenceRNN")
-      .Case("CONV_3D_TRANSPOSE", "Conv3D")
-      .Default(builtin);
-}
-
-struct Builtins {
-  Builtins() {
-    llvm::StringMap<const reflection::Object *> tables;
-    for (const reflection::Object *table : *schema().objects())
-      tables[folded(nameOf(*table))] = table;
-    for (const wire::BuiltinOperator code : wire::EnumValuesBuiltinOperator()) {
-      const StringRef name = wire::EnumNameBuiltinOperator(code);
-      byCode.push_back(
-          {code, opNameFor(name), tables.lookup(folded(optionsStemFor(name)) + "options")});
-    }
-    for (const Builtin &builtin : byCode)
-      byOpName[builtin.opName] = &builtin;
-    byOpName["tfl.basic_lstm"] = byOpName.lookup("tfl.lstm");
-    byOpName["tf.While"] = byOpName.lookup("tfl.while");
-  }
-
-  std::vector<Builtin> byCode;
-  llvm::StringMap<const Builtin *> byOpName;
-};
-
-const Builtins &builtins() {
-  static const Builtins instance;
-  return instance;
-}
-
 } // namespace
 
 const reflection::Schema &schema() {
   static constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_view>>({
-#include <formats/wire_reflection.inc>
+#include <formats/tflite/wire_reflection.inc>
   });
   // A string literal is not aligned for reading in place.
   static const std::string aligned(embedded[0].second);
@@ -106,19 +54,6 @@ std::optional<OptionsSlot> optionsSlotOf(const reflection::Object &table) {
   }();
   const auto found = slots.find(&table);
   return found == slots.end() ? std::nullopt : std::optional(found->second);
-}
-
-const Builtin *builtinWithCode(int32_t code) {
-  const std::vector<Builtin> &all = builtins().byCode;
-  return code >= 0 && std::cmp_less(code, all.size()) ? &all[code] : nullptr;
-}
-
-const Builtin *builtinForOp(StringRef opName) { return builtins().byOpName.lookup(opName); }
-
-int32_t builtinCodeOf(const wire::OperatorCode &code) {
-  // Old files fill only the first field, and new ones cap it at 127.
-  return std::max<int32_t>(code.deprecated_builtin_code(),
-                           static_cast<int32_t>(code.builtin_code()));
 }
 
 Type elementTypeFor(wire::TensorType type, MLIRContext *context) {

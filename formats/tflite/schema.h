@@ -1,9 +1,9 @@
 #pragma once
 
-// The wire schema at run time, and how its operators and types correspond to MLIR's.
+// The wire schema at run time, and how its types correspond to MLIR's.
 
 #include <flatbuffers/reflection.h>
-#include <formats/wire_generated.h>
+#include <formats/tflite/wire_generated.h>
 #include <llvm/ADT/Sequence.h>
 #include <mlir/IR/Types.h>
 
@@ -61,21 +61,6 @@ struct OptionsSlot {
   uint8_t tag = 0;
 };
 std::optional<OptionsSlot> optionsSlotOf(const reflection::Object &table);
-
-struct Builtin {
-  wire::BuiltinOperator code;
-  /// As TensorFlow's import names it, such as "tfl.conv_2d" or "tf.If".
-  std::string opName;
-  /// Null if the operator has no options table.
-  const reflection::Object *options;
-};
-
-/// Null if the code is newer than the schema.
-const Builtin *builtinWithCode(int32_t code);
-/// Null if no builtin operator stands for the op.
-const Builtin *builtinForOp(llvm::StringRef opName);
-
-int32_t builtinCodeOf(const wire::OperatorCode &code);
 
 /// Null if the type is newer than the schema.
 mlir::Type elementTypeFor(wire::TensorType type, mlir::MLIRContext *context);

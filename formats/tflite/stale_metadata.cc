@@ -1,6 +1,6 @@
 #include "formats/tflite/stale_metadata.h"
 
-#include "dialect/attributes.h"
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 #include "formats/tflite/metadata.h"
 #include "support/status.h"
@@ -26,7 +26,7 @@ StringAttr numberingOf(ModuleOp module) {
   std::string description;
   llvm::raw_string_ostream stream(description);
   const auto describe = [&](Value tensor) {
-    stream << ' ' << integerOf(entry(tensorInfo(tensor), "index")).value_or(-1);
+    stream << ' ' << integerOf(entry(tensorInfo(tensor), tensor_field::index)).value_or(-1);
     if (auto type = dyn_cast<RankedTensorType>(tensor.getType()))
       for (const int64_t size : type.getShape())
         stream << 'x' << size;

@@ -1,13 +1,14 @@
 #include "formats/tflite/subgraph_reader.h"
 
-#include "dialect/context.h"
+#include "dialect/diagnostics.h"
 #include "dialect/op_semantics.h"
+#include "formats/tflite/builtins.h"
+#include "formats/tflite/fields.h"
 #include "formats/tflite/operator_options.h"
 #include "formats/tflite/table_attrs.h"
 #include "formats/tflite/tensor_reader.h"
 #include "support/text.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <mlir/Dialect/Quant/IR/QuantTypes.h>
 #include <mlir/IR/TypeUtilities.h>
 
@@ -19,24 +20,14 @@ namespace {
 /// Larger custom options are compiled programs or weights, and stay in the file.
 constexpr size_t largestCopiedOptions = size_t{1} << 22;
 
-/// How many operands the op has, where a file may leave out the last ones.
-size_t fullOperandCount(StringRef opName) {
-  return llvm::StringSwitch<size_t>(opName)
-      .Case("tfl.reshape", 2)
-      .Cases({"tfl.conv_2d", "tfl.conv_3d", "tfl.depthwise_conv_2d", "tfl.fully_connected"}, 3)
-      .Cases({"tfl.conv_3d_transpose", "tfl.transpose_conv"}, 4)
-      .Cases({"tfl.lstm", "tfl.unidirectional_sequence_lstm"}, 24)
-      .Default(0);
-}
-
-/// The info of a tensor that is no literal, and so has nowhere else to keep data or state.
+/// The info of a tensor that is not a literal, and so has no attribute for its data or state.
 DictionaryAttr infoOfComputed(const TensorSpec &tensor) {
   DictionaryAttr info = tensor.info;
   if (tensor.isVariable)
-    info = withEntry(info, "is_variable", UnitAttr::get(info.getContext()));
+    info = withEntry(info, tensor_field::isVariable, UnitAttr::get(info.getContext()));
   if (tensor.sparsity)
-    info = withEntry(info, "sparsity", tensor.sparsity);
-  return tensor.value ? withEntry(info, "value", tensor.value) : info;
+    info = withEntry(info, tensor_field::sparsity, tensor.sparsity);
+  return tensor.value ? withEntry(info, tensor_field::value, tensor.value) : info;
 }
 
 class SubgraphReader {
@@ -85,12 +76,12 @@ private:
 
   std::string codeName(const wire::Operator &op) const {
     const int32_t code = builtinCodeOf(codeOf(op));
-    return builtinWithCode(code) ? wire::EnumNameBuiltinOperator(wire::BuiltinOperator{code})
-                                 : text("builtin {0}", code);
+    const StringRef name = wire::EnumNameBuiltinOperator(wire::BuiltinOperator{code});
+    return name.empty() ? text("builtin {0}", code) : name.str();
   }
 
   Location locationOf(const TensorSpec &tensor) {
-    auto name = entry<StringAttr>(tensor.info, "name");
+    auto name = entry(tensor.info, tensor_field::name);
     return name && !name.empty() ? NameLoc::get(name) : builder.getUnknownLoc();
   }
 
@@ -110,13 +101,13 @@ private:
   absl::Status readSubgraphInfo() {
     NamedAttrList info;
     if (subgraph.name())
-      info.append("name", builder.getStringAttr(view(subgraph.name())));
+      info.append(subgraph_field::name, builder.getStringAttr(view(subgraph.name())));
     if (subgraph.debug_metadata_index() != -1)
-      info.append("debug_metadata_index",
+      info.append(subgraph_field::debugMetadataIndex,
                   builder.getI32IntegerAttr(subgraph.debug_metadata_index()));
     TAC_ASSIGN_OR_RETURN(const ArrayAttr unused, readDetached(tensors.unread()));
     if (!unused.empty())
-      info.append("unused_tensors", unused);
+      info.append(subgraph_field::unusedTensors, unused);
     function->setAttr(attr::subgraph, info.getDictionary(builder.getContext()));
     return absl::OkStatus();
   }
@@ -132,7 +123,7 @@ private:
 
   Value noValue() {
     if (!absent) {
-      OperationState state(builder.getUnknownLoc(), "tfl.no_value");
+      OperationState state(builder.getUnknownLoc(), infoOf(OpKind::NoValue).name);
       state.addAttribute("value", builder.getUnitAttr());
       state.addTypes(builder.getNoneType());
       absent = builder.create(state)->getResult(0);
@@ -164,7 +155,7 @@ private:
                  ? DenseElementsAttr::get(dataType, count == 0 ? ArrayRef<Attribute>() : zero)
                  : nullptr;
     };
-    const bool isExternal = entry(tensor.info, "external_buffer") != nullptr;
+    const bool isExternal = entry(tensor.info, tensor_field::externalBuffer) != nullptr;
     const bool isZeroed = tensor.isVariable || llvm::is_contained(dataType.getShape(), 0);
     Attribute value = tensor.value;
     if (tensor.sparsity)
@@ -172,14 +163,14 @@ private:
     else if (!value && isZeroed)
       value = zeros();
 
-    StringRef name = isQuantized ? "tfl.pseudo_qconst" : "tfl.pseudo_const";
+    OpKind kind = isQuantized ? OpKind::QConst : OpKind::Const;
     if (tensor.sparsity)
-      name = isQuantized ? "tfl.pseudo_sparse_qconst" : "tfl.pseudo_sparse_const";
+      kind = isQuantized ? OpKind::SparseQConst : OpKind::SparseConst;
     const bool hasValue = value && !isExternal && !(tensor.isVariable && tensor.value);
     if (!hasValue)
-      name = isExternal ? "tfl.external_const" : "tfl.uninitialized";
+      kind = isExternal ? OpKind::ExternalConst : OpKind::Uninitialized;
 
-    OperationState state(locationOf(tensor), name);
+    OperationState state(locationOf(tensor), infoOf(kind).name);
     state.addTypes(tensor.type);
     state.addAttribute(resultInfosKey,
                        builder.getArrayAttr(hasValue ? tensor.info : infoOfComputed(tensor)));
@@ -199,37 +190,34 @@ private:
   /// Old files give RESHAPE its shape as an option, not as an operand.
   Value shapeFromOptions(const wire::Operator &op) {
     const wire::ReshapeOptions *options = op.builtin_options_as_ReshapeOptions();
-    OperationState state(builder.getUnknownLoc(), "tfl.pseudo_const");
+    OperationState state(builder.getUnknownLoc(), infoOf(OpKind::Const).name);
     const auto shape = builder.getI32TensorAttr(view(options ? options->new_shape() : nullptr));
     state.addAttribute("value", shape);
     state.addTypes(shape.getType());
     return builder.create(state)->getResult(0);
   }
 
-  /// The op for a builtin operator; `tfl.builtin` where the dialect has none.
-  OperationName nameFor(const wire::Operator &op, const Builtin *builtin) {
+  /// Null for an operator that has no op of its own, and so is read as `tfl.builtin`.
+  const Builtin *builtinFor(const wire::Operator &op) const {
+    const Builtin *builtin = builtinWithCode(builtinCodeOf(codeOf(op)));
     const wire::LSTMOptions *lstm = op.builtin_options_as_LSTMOptions();
-    if (builtin && builtin->code == wire::BuiltinOperator::LSTM && lstm &&
-        lstm->kernel_type() == wire::LSTMKernelType::BASIC)
-      return {"tfl.basic_lstm", builder.getContext()};
-    if (builtin) {
-      const OperationName name(builtin->opName, builder.getContext());
-      if (name.isRegistered() || name.getDialectNamespace() != "tfl")
-        return name;
-    }
-    return {"tfl.builtin", builder.getContext()};
+    const bool isBasic = builtin && builtin->kind == OpKind::Lstm && lstm &&
+                         lstm->kernel_type() == wire::LSTMKernelType::BASIC;
+    return isBasic ? builtinForOp(infoOf(OpKind::BasicLstm).name) : builtin;
   }
 
-  absl::Status readOperands(const wire::Operator &op, OperationState &state, NamedAttrList &info) {
+  absl::Status readOperands(const wire::Operator &op, const Builtin *builtin, OperationState &state,
+                            NamedAttrList &info) {
     for (const int32_t input : view(op.inputs())) {
       TAC_ASSIGN_OR_RETURN(state.operands.emplace_back(), valueOf(input));
     }
-    const StringRef name = state.name.getStringRef();
-    const size_t full = fullOperandCount(name);
+    const size_t full = builtin ? builtin->paddedOperandCount : 0;
     if (state.operands.size() >= full)
       return absl::OkStatus();
-    info.append("operands", builder.getI32IntegerAttr(static_cast<int32_t>(state.operands.size())));
-    state.operands.resize(full, name == "tfl.reshape" ? shapeFromOptions(op) : noValue());
+    info.append(operator_field::operands,
+                builder.getI32IntegerAttr(static_cast<int32_t>(state.operands.size())));
+    state.operands.resize(full,
+                          builtin->kind == OpKind::Reshape ? shapeFromOptions(op) : noValue());
     return absl::OkStatus();
   }
 
@@ -250,8 +238,8 @@ private:
     return absl::OkStatus();
   }
 
-  void readCustomParts(const wire::Operator &op, OperationState &state, NamedAttrList &info) {
-    const bool isCustom = state.name.getStringRef() == "tfl.custom";
+  void readCustomParts(const wire::Operator &op, bool isCustom, OperationState &state,
+                       NamedAttrList &info) {
     NamedAttrList &target = isCustom ? state.attributes : info;
     const StringRef code = view(codeOf(op).custom_code());
     const StringRef options = file.customOptions(op);
@@ -262,9 +250,9 @@ private:
                                          ? context.constants.blob(options)
                                          : tfl::ConstBytesAttr::get(builder.getContext(), options));
     if (isFileOffset(op.large_custom_options_offset()))
-      info.append("custom_option_by_offset", builder.getUnitAttr());
+      info.append(operator_field::customOptionByOffset, builder.getUnitAttr());
     if (const std::optional<DispatchOptions> program = file.programOf(op))
-      info.append("compiled_program",
+      info.append(operator_field::compiledProgram,
                   context.constants.blob(file.bytes.substr(program->offset, program->size)));
   }
 
@@ -276,56 +264,56 @@ private:
     for (const reflection::Field *field : plainFields)
       if (isSet(asTable(&op), *field))
         info.append(view(field->name()), readField(builder, asTable(&op), *field));
-    info.append("version", builder.getI32IntegerAttr(codeOf(op).version()));
+    info.append(operator_field::version, builder.getI32IntegerAttr(codeOf(op).version()));
     // A `quant_spec` is carried, but nothing here knows what it asks of a kernel.
     const wire::FullyConnectedOptions *product = op.builtin_options_as_FullyConnectedOptions();
     if (file.operatorsWithUnknowns.contains(&op) ||
         (product && !view(product->quant_spec()).empty()))
-      info.append("has_unknown_fields", builder.getUnitAttr());
+      info.append(operator_field::hasUnknownFields, builder.getUnitAttr());
     if (view(op.intermediates()).empty())
       return absl::OkStatus();
 
     TAC_ASSIGN_OR_RETURN(const ArrayAttr intermediates, readDetached(view(op.intermediates())));
-    info.append("intermediates", intermediates);
+    info.append(operator_field::intermediates, intermediates);
     for (const auto [name, tensor] : llvm::zip(lstmIntermediates, intermediates))
       if (llvm::is_contained(state.name.getAttributeNames(), builder.getStringAttr(name)))
         state.addAttribute(name, TypeAttr::get(TensorSpec::fromDetached(tensor).type));
     return absl::OkStatus();
   }
 
-  /// What TensorFlow's form of some ops has beyond the file's fields.
-  void completeOp(int32_t code, OperationState &state) {
-    const StringRef name = state.name.getStringRef();
-    if (name == "tfl.builtin")
+  /// Adds what some ops have in TensorFlow's dialect, but not in the file.
+  void completeOp(OpKind kind, int32_t code, OperationState &state) {
+    if (kind == OpKind::Builtin)
       state.addAttribute("code", builder.getI32IntegerAttr(code));
-    else if (name == "tfl.quantize" && !state.types.empty())
+    else if (kind == OpKind::Quantize && !state.types.empty())
       state.addAttribute("qtype", TypeAttr::get(state.types[0]));
-    else if (name == "tf.If")
+    else if (kind == OpKind::TfIf)
       state.addAttribute("is_stateless", builder.getBoolAttr(false));
-    else if (name == "tfl.lstm")
+    else if (kind == OpKind::Lstm)
       state.addRegion();
-    else if (name == "tfl.while")
+    else if (kind == OpKind::While)
       std::ignore = std::pair(state.addRegion(), state.addRegion());
   }
 
   absl::Status readOperator(const wire::Operator &op, int32_t index) {
     const int32_t code = builtinCodeOf(codeOf(op));
-    const Builtin *builtin = builtinWithCode(code);
-    OperationState state(builder.getUnknownLoc(), nameFor(op, builtin));
-    const bool hasOwnOp = state.name.getStringRef() != "tfl.builtin";
+    const Builtin *builtin = builtinFor(op);
+    const OpKind kind = builtin ? builtin->kind : OpKind::Builtin;
+    OperationState state(builder.getUnknownLoc(),
+                         builtin ? StringRef(builtin->opName) : infoOf(kind).name);
 
     NamedAttrList info;
-    TAC_RETURN_IF_ERROR(readOperands(op, state, info));
+    TAC_RETURN_IF_ERROR(readOperands(op, builtin, state, info));
     TAC_RETURN_IF_ERROR(readResults(op, state));
     TAC_RETURN_IF_ERROR(
-        readOptions(op, hasOwnOp ? builtin->options : nullptr, context.functionNames, state, info));
+        readOptions(op, builtin ? builtin->options : nullptr, context.functionNames, state, info));
     TAC_RETURN_IF_ERROR(readOtherFields(op, state, info));
-    readCustomParts(op, state, info);
-    completeOp(code, state);
+    readCustomParts(op, kind == OpKind::Custom, state, info);
+    completeOp(kind, code, state);
     state.addAttribute(operatorInfoKey, info.getDictionary(builder.getContext()));
 
     Operation *created = builder.create(state);
-    if (state.name.getStringRef() == "tfl.while")
+    if (kind == OpKind::While)
       context.loops.push_back(created);
     else if (failed(created->getName().verifyInvariants(created)))
       return errors.status();
@@ -372,7 +360,8 @@ absl::Status buildLoopRegions(Operation *loop, const SymbolTable &symbols) {
     const SmallVector<Location> locations(callee.getNumArguments(), loop->getLoc());
     Block *block = builder.createBlock(&region, {}, callee.getArgumentTypes(), locations);
     auto call = func::CallOp::create(builder, loop->getLoc(), callee, block->getArguments());
-    builder.create(loop->getLoc(), builder.getStringAttr("tfl.yield"), call.getResults());
+    builder.create(loop->getLoc(), builder.getStringAttr(infoOf(OpKind::Yield).name),
+                   call.getResults());
   }
   const ErrorCapture errors(loop->getContext());
   return failed(loop->getName().verifyInvariants(loop)) ? errors.status() : absl::OkStatus();

@@ -1,10 +1,12 @@
 #include "formats/tflite/subgraph_writer.h"
 
-#include "dialect/context.h"
+#include "dialect/diagnostics.h"
 #include "dialect/op_semantics.h"
 #include "dialect/op_version.h"
 #include "dialect/signatures.h"
+#include "formats/tflite/builtins.h"
 #include "formats/tflite/dispatch_options.h"
+#include "formats/tflite/fields.h"
 #include "formats/tflite/operator_options.h"
 #include "formats/tflite/table_attrs.h"
 
@@ -16,17 +18,14 @@ namespace {
 using flatbuffers::Offset;
 using flatbuffers::uoffset_t;
 
-DictionaryAttr infoOf(Operation *op) {
-  return op->getAttrOfType<DictionaryAttr>(attr::operatorInfo);
-}
-
 /// Without tokens, and without the operands that the reader added.
 SmallVector<Value> storedOperands(Operation *op) {
   auto operands = llvm::filter_to_vector(op->getOperands(),
                                          [](Value operand) { return !isToken(operand.getType()); });
-  const auto stored = static_cast<size_t>(integerOf(entry(infoOf(op), "operands")).value_or(-1));
+  const auto stored = static_cast<size_t>(
+      integerOf(entry(operatorInfo(op), operator_field::operands)).value_or(-1));
   const auto wasAdded = [&](Value operand) {
-    return isAbsent(operand) || (isNamed(op, "tfl.reshape") && !tensorInfo(operand));
+    return isAbsent(operand) || (isOp(op, OpKind::Reshape) && !tensorInfo(operand));
   };
   while (operands.size() > stored && wasAdded(operands.back()))
     operands.pop_back();
@@ -34,15 +33,17 @@ SmallVector<Value> storedOperands(Operation *op) {
 }
 
 SmallVector<Attribute> intermediatesOf(Operation *op) {
-  SmallVector<Attribute> tensors(elementsOf(entry(infoOf(op), "intermediates")));
-  if (!tensors.empty() || !op->getName().getStringRef().ends_with("lstm"))
+  SmallVector<Attribute> tensors(
+      elementsOf(entry(operatorInfo(op), operator_field::intermediates)));
+  if (!tensors.empty() || !(isOp(op, OpKind::Lstm) || isOp(op, OpKind::UnidirectionalSequenceLstm)))
     return tensors;
   Builder builder(op->getContext());
   for (const StringRef name : lstmIntermediates)
     if (auto type = op->getAttrOfType<TypeAttr>(name))
-      tensors.push_back(TensorSpec{.type = type.getValue(),
-                                   .info = withEntry(nullptr, "name", builder.getStringAttr(name))}
-                            .detached());
+      tensors.push_back(
+          TensorSpec{.type = type.getValue(),
+                     .info = withEntry(nullptr, tensor_field::name, builder.getStringAttr(name))}
+              .detached());
   return tensors;
 }
 
@@ -61,8 +62,7 @@ class SubgraphWriter {
 public:
   SubgraphWriter(WriteContext &context, func::FuncOp function)
       : context(context), builder(context.builder), function(function), body(function.front()),
-        subgraphIndex(context.subgraphs.lookup(function.getName())),
-        info(function->getAttrOfType<DictionaryAttr>(attr::subgraph)),
+        subgraphIndex(context.subgraphs.lookup(function.getName())), info(subgraphInfo(function)),
         tensors(entryPointNames(function)) {}
 
   absl::StatusOr<Offset<wire::SubGraph>> write() {
@@ -88,14 +88,16 @@ public:
     const auto inputs = indicesOf(body.getArguments());
     const auto outputs = indicesOf(body.back().getOperands());
     const auto operatorVector = builder.CreateVector(tables);
-    auto name = info ? entry<StringAttr>(info, "name") : function.getSymNameAttr();
+    auto name = info ? entry(info, subgraph_field::name) : function.getSymNameAttr();
     return wire::CreateSubGraph(builder, tensorVector, inputs, outputs, operatorVector,
                                 name ? builder.CreateString(name.str()) : 0, debugIndexIn(info));
   }
 
 private:
+  /// Subgraphs and operators both have this field.
   static int32_t debugIndexIn(DictionaryAttr fields) {
-    return static_cast<int32_t>(integerOf(entry(fields, "debug_metadata_index")).value_or(-1));
+    return static_cast<int32_t>(
+        integerOf(entry(fields, subgraph_field::debugMetadataIndex)).value_or(-1));
   }
 
   void addTensors(ValueRange values) {
@@ -108,8 +110,8 @@ private:
     addTensors(body.getArguments());
     for (Operation &outer : body.without_terminator()) {
       Operation *op = payloadOf(&outer);
-      if (isNamed(op, "tfl.external_const") &&
-          !entry(tensorInfo(op->getResult(0)), "external_buffer"))
+      if (isOp(op, OpKind::ExternalConst) &&
+          !entry(tensorInfo(op->getResult(0)), tensor_field::externalBuffer))
         return invalid("{0}: its data is not in the module", describe(op));
       if (isLiteral(op))
         continue;
@@ -117,7 +119,7 @@ private:
       const SmallVector<Value> operands = storedOperands(op);
       addTensors(operands);
       addTensors(outer.getResults());
-      for (const unsigned index : stateOperands(opType(op)))
+      for (const unsigned index : infoOf(op).stateOperands)
         if (index < operands.size() && !isAbsent(operands[index]))
           tensors.markVariable(operands[index]);
       for (const Attribute tensor : intermediatesOf(op))
@@ -127,7 +129,7 @@ private:
     if (llvm::any_of(body.getArguments(), isAbsent) ||
         llvm::any_of(body.back().getOperands(), isAbsent))
       return invalid("{0}: a subgraph cannot take or return `none`", describe(function));
-    for (const Attribute tensor : elementsOf(entry(info, "unused_tensors")))
+    for (const Attribute tensor : elementsOf(entry(info, subgraph_field::unusedTensors)))
       tensors.addDetached(tensor);
     tensors.number();
     return absl::OkStatus();
@@ -167,21 +169,21 @@ private:
 
   absl::StatusOr<Offset<wire::Operator>> writeOperator(Operation *outer) {
     Operation *op = payloadOf(outer);
-    const DictionaryAttr fields = infoOf(op);
+    const DictionaryAttr fields = operatorInfo(op);
     const Builtin *builtin = builtinForOp(op->getName().getStringRef());
     const bool hasBodies = llvm::any_of(op->getRegions(), [](Region &r) { return !r.empty(); });
-    if ((!builtin && !isNamed(op, "tfl.builtin")) || (hasBodies && !isNamed(op, "tfl.while")))
+    if ((!builtin && !isOp(op, OpKind::Builtin)) || (hasBodies && !isOp(op, OpKind::While)))
       return invalid("a .tflite file cannot hold this op");
     const auto code = builtin ? static_cast<int32_t>(builtin->code)
                               : static_cast<int32_t>(integerOf(op->getAttr("code")).value_or(0));
     const auto customPart = [&](StringRef name) {
-      return isNamed(op, "tfl.custom") ? op->getAttr(name) : entry(fields, name);
+      return isOp(op, OpKind::Custom) ? op->getAttr(name) : entry(fields, name);
     };
-    Payload customOptions;
+    ConstantBytes customOptions;
     if (const Attribute bytes = customPart("custom_option")) {
-      TAC_ASSIGN_OR_RETURN(customOptions, payloadFor(bytes, context.buffers.arena()));
+      TAC_ASSIGN_OR_RETURN(customOptions, bytesOfConstant(bytes, context.buffers.arena()));
     }
-    if (const Attribute program = entry(fields, "compiled_program")) {
+    if (const Attribute program = entry(fields, operator_field::compiledProgram)) {
       TAC_ASSIGN_OR_RETURN(customOptions, addProgram(program, customOptions));
     } else if (stringOf(customPart("custom_code")) == dispatchOpCode) {
       context.hasUnmovableProgram = true;
@@ -198,10 +200,11 @@ private:
       intermediates.push_back(tensors.indexOfDetached(tensor));
     const auto intermediateVector = intermediates.empty() ? 0 : builder.CreateVector(intermediates);
     Offset<flatbuffers::Vector<uint8_t>> mutating;
-    if (auto flags = entry<DenseBoolArrayAttr>(fields, "mutating_variable_inputs"))
+    if (auto flags = entry(fields, operator_field::mutatingVariableInputs))
       mutating = builder.CreateVector(std::vector<bool>(flags.asArrayRef()));
     int8_t format = 0;
-    std::ignore = llvm::to_integer(stringOf(entry(fields, "custom_options_format")), format);
+    std::ignore =
+        llvm::to_integer(stringOf(entry(fields, operator_field::customOptionsFormat)), format);
 
     wire::OperatorBuilder table(builder);
     table.add_opcode_index(opcode);
@@ -219,16 +222,18 @@ private:
       table.add_builtin_options_type(wire::BuiltinOptions{options.slot.tag});
     }
     if (customOptions.size > 0)
-      addCustomOptions(customOptions, entry(fields, "custom_option_by_offset") != nullptr);
+      addCustomOptions(customOptions,
+                       entry(fields, operator_field::customOptionByOffset) != nullptr);
     return table.Finish();
   }
 
   /// Adds the program of a DISPATCH_OP to the file, and returns options that will locate it.
-  absl::StatusOr<Payload> addProgram(Attribute program, Payload oldOptions) {
+  absl::StatusOr<ConstantBytes> addProgram(Attribute program, ConstantBytes oldOptions) {
     std::optional<DispatchOptions> options = decodeDispatchOptions(oldOptions.pattern);
     if (!options)
       return invalid("it has a compiled program, but not the options of a DISPATCH_OP");
-    TAC_ASSIGN_OR_RETURN(const Payload bytes, payloadFor(program, context.buffers.arena()));
+    TAC_ASSIGN_OR_RETURN(const ConstantBytes bytes,
+                         bytesOfConstant(program, context.buffers.arena()));
     options->size = bytes.size;
     const size_t length = encodeDispatchOptions(*options).size();
     char *encoded = context.buffers.arena().Allocate<char>(length);
@@ -239,10 +244,10 @@ private:
                              moved.offset = position;
                              llvm::copy(encodeDispatchOptions(moved), encoded);
                            });
-    return Payload::of({encoded, length});
+    return ConstantBytes::of({encoded, length});
   }
 
-  void addCustomOptions(Payload options, bool wasByOffset) {
+  void addCustomOptions(ConstantBytes options, bool wasByOffset) {
     if (wasByOffset || !context.layout.fitsInFlatbuffer(options))
       context.layout.addByOffset(wire::Operator::VT_LARGE_CUSTOM_OPTIONS_OFFSET,
                                  wire::Operator::VT_LARGE_CUSTOM_OPTIONS_SIZE, options);

@@ -1,6 +1,6 @@
 #include "formats/tflite/tensor_encoder.h"
 
-#include "dialect/context.h"
+#include "dialect/diagnostics.h"
 #include "formats/tflite/table_attrs.h"
 #include "support/text.h"
 
@@ -57,7 +57,7 @@ writeSparseIndices(FlatBufferBuilder &builder, ArrayRef<int32_t> values, int32_t
 Offset<wire::SparsityParameters> writeSparsity(FlatBufferBuilder &builder, const TensorSpec &spec) {
   if (!spec.sparsity)
     return 0;
-  SmallVector<int32_t> kinds(arrayIn<int32_t>(spec.info, "sparse_vector_kinds"));
+  SmallVector<int32_t> kinds(arrayIn<int32_t>(spec.info, tensor_field::sparseVectorKinds));
   kinds.resize(2 * spec.sparsity.getDimMetadata().size());
   std::vector<Offset<wire::DimensionMetadata>> dimensions;
   for (const auto [axis, dimension] : llvm::enumerate(spec.sparsity.getDimMetadata())) {
@@ -100,19 +100,20 @@ absl::StatusOr<Dimensions> dimensionsOf(const TensorSpec &spec) {
     TAC_ASSIGN_OR_RETURN(const Dimensions ofData, dimensionsOf(cast<TensorType>(data.getType())));
     result.shape = ofData.shape;
   }
-  const ArrayRef<int32_t> stored = arrayIn<int32_t>(spec.info, "shape");
+  const ArrayRef<int32_t> stored = arrayIn<int32_t>(spec.info, tensor_field::shape);
   if (stored.size() == result.signature.size())
     for (const auto [size, declared, storedSize] :
          llvm::zip(result.shape, result.signature, stored))
       size = declared == -1 ? storedSize : size;
-  if (entry(spec.info, "shape_signature"))
-    result.signature = SmallVector<int32_t>(arrayIn<int32_t>(spec.info, "shape_signature"));
+  if (entry(spec.info, tensor_field::shapeSignature))
+    result.signature =
+        SmallVector<int32_t>(arrayIn<int32_t>(spec.info, tensor_field::shapeSignature));
   return result;
 }
 
 /// From the tensor's info, or from the type within a `!tf_type.variant<...>`.
 absl::StatusOr<uoffset_t> writeVariantTypes(FlatBufferBuilder &builder, const TensorSpec &spec) {
-  if (const Attribute stored = entry(spec.info, "variant_tensors"))
+  if (const Attribute stored = entry(spec.info, tensor_field::variantTensors))
     return writeTables(builder, *tableNamed("VariantSubType"), stored);
   auto opaque = dyn_cast<OpaqueType>(getElementTypeOrSelf(spec.type));
   StringRef inner = opaque ? opaque.getTypeData() : "";
@@ -144,15 +145,15 @@ TensorEncoder::write(const TensorSpec &spec, Offset<flatbuffers::String> name, u
   const auto shape = vectorOf<int32_t>(builder, dimensions.shape);
   const auto signature = vectorIfAny<int32_t>(builder, dimensions.signature);
   const auto sparsity = writeSparsity(builder, spec);
-  const bool hasRank = type.hasRank() && integerOf(entry(spec.info, "has_rank")) != 0;
+  const bool hasRank = type.hasRank() && integerOf(entry(spec.info, tensor_field::hasRank)) != 0;
   return wire::CreateTensor(builder, shape, *element, buffer, name, quantization, spec.isVariable,
                             sparsity, signature, hasRank, variants,
-                            integerOf(entry(spec.info, "external_buffer")).value_or(0));
+                            integerOf(entry(spec.info, tensor_field::externalBuffer)).value_or(0));
 }
 
 absl::StatusOr<Offset<wire::QuantizationParameters>>
 TensorEncoder::writeQuantization(const TensorSpec &spec) {
-  auto rest = entry<DictionaryAttr>(spec.info, "quantization");
+  auto rest = entry(spec.info, tensor_field::quantization);
   const Type element = getElementTypeOrSelf(spec.type);
   if (!rest && !isa<quant::QuantizedType>(element)) {
     // Converters give every tensor this table, and some readers rely on it.
@@ -175,7 +176,7 @@ TensorEncoder::writeQuantization(const TensorSpec &spec) {
     return invalid("a .tflite file cannot hold the type {0}", quote(debugString(element)));
   }
 
-  TAC_ASSIGN_OR_RETURN(const auto details, writeDetails(entry<DictionaryAttr>(rest, "details")));
+  TAC_ASSIGN_OR_RETURN(const auto details, writeDetails(entry(rest, quantization_field::details)));
   const auto min = vectorIfAny(builder, arrayIn<float>(rest, "min"));
   const auto max = vectorIfAny(builder, arrayIn<float>(rest, "max"));
   const auto scale = vectorIfAny<float>(builder, scales);

@@ -58,7 +58,7 @@ RankedTensorType dataTypeOf(const TensorSpec &tensor) {
   if (auto quantized = dyn_cast<quant::QuantizedType>(element))
     element = quantized.getStorageType();
   SmallVector<int64_t> shape(type.hasRank() ? type.getShape() : ArrayRef<int64_t>());
-  if (auto stored = entry<DenseI32ArrayAttr>(tensor.info, "shape"))
+  if (auto stored = entry(tensor.info, tensor_field::shape))
     shape = llvm::map_to_vector(stored.asArrayRef(),
                                 [](int32_t size) { return std::max<int64_t>(size, 0); });
   return RankedTensorType::get(shape, element);
@@ -68,7 +68,8 @@ TensorReader::TensorReader(const VerifiedFile &file, const wire::SubGraph &subgr
                            ConstantReader &constants, MLIRContext *context)
     : file(file), subgraph(subgraph), constants(constants), builder(context),
       wasRead(flatbuffers::VectorLength(subgraph.tensors())), isInput(wasRead.size()),
-      indexKey(builder.getStringAttr("index")), nameKey(builder.getStringAttr("name")) {
+      indexKey(builder.getStringAttr(tensor_field::index.key)),
+      nameKey(builder.getStringAttr(tensor_field::name.key)) {
   for (const int32_t input : view(subgraph.inputs()))
     isInput.set(input);
 }
@@ -102,11 +103,11 @@ absl::StatusOr<TensorSpec> TensorReader::read(const wire::Tensor &tensor, int32_
   if (tensor.name())
     info.append(nameKey, builder.getStringAttr(view(tensor.name())));
   if (tensor.external_buffer() != 0)
-    info.append("external_buffer", builder.getI64IntegerAttr(tensor.external_buffer()));
+    info.append(tensor_field::externalBuffer, builder.getI64IntegerAttr(tensor.external_buffer()));
   if (tensor.variant_tensors()) {
     const reflection::Field &field =
         *tableNamed("Tensor")->fields()->LookupByKey("variant_tensors");
-    info.append("variant_tensors", readField(builder, asTable(&tensor), field));
+    info.append(tensor_field::variantTensors, readField(builder, asTable(&tensor), field));
   }
 
   TensorSpec spec{.isVariable = tensor.is_variable()};
@@ -149,13 +150,13 @@ Type TensorReader::readShape(const wire::Tensor &tensor, Type element, bool isSc
 
   const bool isDynamic = ShapedType::isDynamicShape(dimensions);
   if (isDynamic)
-    info.append("shape", builder.getDenseI32ArrayAttr(shape));
+    info.append(tensor_field::shape, builder.getDenseI32ArrayAttr(shape));
   if (!signatureIsUsual && (isDynamic || !signature.empty()))
-    info.append("shape_signature", builder.getDenseI32ArrayAttr(signature));
+    info.append(tensor_field::shapeSignature, builder.getDenseI32ArrayAttr(signature));
   if (shape.empty() && !tensor.has_rank() && !isScalarIfEmpty)
     return UnrankedTensorType::get(element);
   if (!tensor.has_rank())
-    info.append("has_rank", builder.getBoolAttr(false));
+    info.append(tensor_field::hasRank, builder.getBoolAttr(false));
   return RankedTensorType::get(dimensions, element);
 }
 
@@ -180,9 +181,9 @@ absl::StatusOr<Type> TensorReader::readQuantization(const wire::Tensor &tensor, 
   }
   TAC_ASSIGN_OR_RETURN(const Attribute details, readDetails(*parameters));
   if (details)
-    rest.append("details", details);
+    rest.append(quantization_field::details, details);
   if (!rest.empty())
-    info.append("quantization", rest.getDictionary(builder.getContext()));
+    info.append(tensor_field::quantization, rest.getDictionary(builder.getContext()));
   return uniform ? uniform : storage;
 }
 
@@ -205,7 +206,8 @@ TensorReader::readDetails(const wire::QuantizationParameters &quantization) {
       continue;
     if (std::cmp_greater_equal(index, wasRead.size()))
       return invalid("{0} refers to tensor {1}, but there are {2}", name, index, wasRead.size());
-    // A table of scales travels inside the weights that it belongs to, wherever they are cloned.
+    // A tensor of scales is kept in its weights' attributes, so that it goes with each clone of
+    // them.
     const wire::Tensor &table = *subgraph.tensors()->Get(index);
     if (!(table.quantization() && table.quantization()->details())) {
       TAC_ASSIGN_OR_RETURN(const TensorSpec spec, read(static_cast<int32_t>(index)));
@@ -235,7 +237,7 @@ TensorReader::readSparsity(const wire::SparsityParameters &sparsity, NamedAttrLi
   }
   if (dimensions.empty())
     return invalid("is sparse, but describes no dimension");
-  info.append("sparse_vector_kinds", builder.getDenseI32ArrayAttr(vectorKinds));
+  info.append(tensor_field::sparseVectorKinds, builder.getDenseI32ArrayAttr(vectorKinds));
   return tfl::SparsityAttr::get(builder.getContext(), view(sparsity.traversal_order()),
                                 view(sparsity.block_map()), dimensions);
 }

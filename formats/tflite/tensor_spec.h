@@ -1,7 +1,6 @@
 #pragma once
 
-#include "dialect/attributes.h"
-#include "dialect/tfl_dialect.h"
+#include "formats/tflite/fields.h"
 
 namespace tac::tflite {
 
@@ -18,7 +17,7 @@ struct TensorSpec {
             .isVariable = entry(fields, "is_variable") != nullptr};
   }
 
-  /// The tensor as an attribute, for one that is no value of the graph: an intermediate, a table
+  /// The tensor as an attribute, for one that is not a value of the graph: an intermediate, a table
   /// of block scales, or one that nothing uses.
   mlir::DictionaryAttr detached() const {
     mlir::NamedAttrList fields;

@@ -1,6 +1,6 @@
 #include "formats/tflite/tensor_writer.h"
 
-#include "dialect/context.h"
+#include "dialect/diagnostics.h"
 #include "dialect/element_type.h"
 #include "dialect/op_semantics.h"
 #include "formats/tflite/file_layout.h"
@@ -20,9 +20,9 @@ TensorSpec specOf(Value value) {
   const DictionaryAttr info = tensorInfo(value);
   TensorSpec spec{.type = value.getType(),
                   .info = info,
-                  .value = entry(info, "value"),
-                  .sparsity = entry<tfl::SparsityAttr>(info, "sparsity"),
-                  .isVariable = entry(info, "is_variable") != nullptr};
+                  .value = entry(info, tensor_field::value),
+                  .sparsity = entry(info, tensor_field::sparsity),
+                  .isVariable = entry(info, tensor_field::isVariable) != nullptr};
   Operation *op = value.getDefiningOp() ? payloadOf(value.getDefiningOp()) : nullptr;
   if (!op || !isLiteral(op))
     return spec;
@@ -41,7 +41,7 @@ absl::StatusOr<Attribute> dataOf(const TensorSpec &spec) {
   if (!spec.value)
     return Attribute();
   // The runtime zeroes variables. TensorFlow gives them values only to tell them apart.
-  if (spec.isVariable && !entry(spec.info, "value"))
+  if (spec.isVariable && !entry(spec.info, tensor_field::value))
     return Attribute();
   auto elements = dyn_cast<ElementsAttr>(spec.value);
   if (!elements)
@@ -62,11 +62,11 @@ absl::StatusOr<Attribute> dataOf(const TensorSpec &spec) {
 } // namespace
 
 size_t TensorTable::append(const TensorSpec &spec, Value value) {
-  const int64_t storedIndex = integerOf(entry(spec.info, "index")).value_or(INT64_MAX);
+  const int64_t storedIndex = integerOf(entry(spec.info, tensor_field::index)).value_or(INT64_MAX);
   entries.push_back({spec, value, storedIndex});
   if (spec.info)
     entryWithInfo.try_emplace({spec.info, spec.type}, entries.size() - 1);
-  auto details = entry<DictionaryAttr>(entry<DictionaryAttr>(spec.info, "quantization"), "details");
+  auto details = entry(entry(spec.info, tensor_field::quantization), quantization_field::details);
   for (const StringRef field : tensorFieldsOfDetails)
     if (auto table = entry<DictionaryAttr>(details, field))
       pendingDetached.push_back(table);
@@ -88,7 +88,7 @@ void TensorTable::add(Value value) {
 
 void TensorTable::markVariable(Value value) {
   TensorSpec &spec = entries[entryOf.lookup(value)].spec;
-  // A file has said for itself which tensors are variables.
+  // A tensor that came from a file keeps the flag that it had there.
   spec.isVariable |= !spec.info;
 }
 
@@ -140,7 +140,7 @@ absl::StatusOr<std::vector<Offset<wire::Tensor>>> TensorTable::write(FlatBufferB
   UniqueNames names;
   if (llvm::any_of(entries, [](const Entry &entry) { return !entry.spec.info; }))
     for (const Entry &taken : entries)
-      names.claim(taken.spec.info ? stringOf(taken.spec.info.get("name"))
+      names.claim(taken.spec.info ? stringOf(taken.spec.info.get(tensor_field::name))
                                   : givenNames.lookup(taken.value));
 
   const auto indexOfReference = [&](Attribute reference) -> std::optional<int32_t> {
@@ -160,7 +160,7 @@ absl::StatusOr<std::vector<Offset<wire::Tensor>>> TensorTable::write(FlatBufferB
       Offset<flatbuffers::String> name;
       if (!tensor.spec.info)
         name = builder.CreateString(nameFor(tensor, names));
-      else if (auto stored = entry<StringAttr>(tensor.spec.info, "name"))
+      else if (auto stored = entry(tensor.spec.info, tensor_field::name))
         name = builder.CreateString(stored.data(), stored.size());
       TAC_ASSIGN_OR_RETURN(const Attribute data, dataOf(tensor.spec));
       TAC_ASSIGN_OR_RETURN(const uint32_t buffer, buffers.add(data));

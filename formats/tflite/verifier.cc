@@ -53,7 +53,7 @@ private:
 
   void reach(const uint8_t *end) { file.end = std::max<uint64_t>(file.end, end - base); }
 
-  /// Sharing would let a small file unfold into any amount of work.
+  /// Tables can be shared, so without a budget a small file could take any time to verify.
   bool spend(size_t bytes) {
     budget -= std::min(budget, bytes);
     return budget > 0;

@@ -2,6 +2,7 @@
 
 #include "dialect/call_graph.h"
 #include "formats/tflite/appended_zip.h"
+#include "formats/tflite/fields.h"
 #include "formats/tflite/metadata.h"
 #include "formats/tflite/subgraph_writer.h"
 #include "formats/tflite/table_attrs.h"
@@ -21,18 +22,18 @@ constexpr llvm::StringLiteral compressionKey = "COMPRESSION_METADATA";
 constexpr MetadataEntry byOffsetMark = {"buffer_location", "outside flatbuffers"};
 
 uint64_t alignmentIn(DictionaryAttr info) {
-  const int64_t stored = integerOf(entry(info, "buffer_alignment")).value_or(0);
+  const int64_t stored = integerOf(entry(info, model_field::bufferAlignment)).value_or(0);
   return llvm::bit_ceil<uint64_t>(std::clamp<int64_t>(stored, 16, 1 << 14));
 }
 
 class ModelWriter {
 public:
-  ModelWriter(ModuleOp module, const WriteOptions &options)
-      : module(module), options(options), info(module->getAttrOfType<DictionaryAttr>(attr::model)),
+  ModelWriter(ModuleOp module, const WriteOptions &options, bool isPartition)
+      : module(module), options(options), isPartition(isPartition), info(modelInfo(module)),
         context(alignmentIn(info)), builder(context.builder) {}
 
   absl::Status write(llvm::raw_ostream &stream) {
-    if (auto unknown = entry<StringAttr>(info, "unknown_field"))
+    if (auto unknown = entry(info, model_field::unknownField))
       return invalid(
           "cannot write .tflite: {0} is newer than this tool's schema, and would be lost",
           printable(unknown));
@@ -41,8 +42,9 @@ public:
       return invalid("cannot write .tflite: {0} refers to buffers by their indices, which would "
                      "change; compress the model after partitioning it",
                      compressionKey);
-    TAC_ASSIGN_OR_RETURN(const StringRef zip, bytesOf(ofWholeModel("appended_zip")));
-    TAC_ASSIGN_OR_RETURN(const StringRef trailing, bytesOf(entry(info, "trailing_bytes")));
+    TAC_ASSIGN_OR_RETURN(const StringRef zip, bytesOf(ofWholeModel(model_field::appendedZip)));
+    TAC_ASSIGN_OR_RETURN(const StringRef trailing,
+                         bytesOf(entry(info, model_field::trailingBytes)));
     if (!zip.empty())
       TAC_RETURN_IF_ERROR(moveZip(zip, 0).status());
     TAC_RETURN_IF_ERROR(buildFlatbuffer());
@@ -52,7 +54,7 @@ public:
                      trailing.size());
 
     TAC_ASSIGN_OR_RETURN(const uint64_t size, context.layout.write(stream));
-    if (options.isPiece)
+    if (isPartition)
       return absl::OkStatus();
     stream << trailing;
     if (!zip.empty()) {
@@ -63,14 +65,13 @@ public:
   }
 
 private:
-  Attribute ofWholeModel(StringRef key) const {
-    return options.isPiece ? nullptr : entry(info, key);
-  }
+  Attribute ofWholeModel(StringRef key) const { return isPartition ? nullptr : entry(info, key); }
 
   absl::StatusOr<StringRef> bytesOf(Attribute blob) {
     if (!blob)
       return StringRef();
-    TAC_ASSIGN_OR_RETURN(const Payload payload, payloadFor(blob, context.buffers.arena()));
+    TAC_ASSIGN_OR_RETURN(const ConstantBytes payload,
+                         bytesOfConstant(blob, context.buffers.arena()));
     return payload.pattern;
   }
 
@@ -90,9 +91,9 @@ private:
   }
 
   absl::Status addUnused() {
-    for (const Attribute data : elementsOf(ofWholeModel("unused_buffers")))
+    for (const Attribute data : elementsOf(ofWholeModel(model_field::unusedBuffers)))
       TAC_RETURN_IF_ERROR(context.buffers.add(data).status());
-    for (const Attribute code : elementsOf(ofWholeModel("unused_operator_codes"))) {
+    for (const Attribute code : elementsOf(ofWholeModel(model_field::unusedOperatorCodes))) {
       TAC_ASSIGN_OR_RETURN(const uoffset_t table, writeTable(builder, *tableNamed("OperatorCode"),
                                                              dyn_cast<DictionaryAttr>(code)));
       context.codes.emplace_back(table);
@@ -129,7 +130,7 @@ private:
   /// The first `byOffset` buffers are stored after the flatbuffer.
   std::vector<Offset<wire::Buffer>> writeBuffers(size_t byOffset) {
     std::vector<Offset<wire::Buffer>> tables;
-    for (const Payload &payload : context.buffers.payloads()) {
+    for (const ConstantBytes &payload : context.buffers.payloads()) {
       wire::BufferBuilder table(builder);
       if (payload.size > 0 && tables.size() < byOffset)
         context.layout.addByOffset(wire::Buffer::VT_OFFSET, wire::Buffer::VT_SIZE, payload);
@@ -152,10 +153,10 @@ private:
 
     std::vector<Offset<wire::Metadata>> metadata = writeAllMetadata();
     std::vector<int32_t> listedBuffers;
-    for (const Attribute data : elementsOf(ofWholeModel("metadata_buffer")))
+    for (const Attribute data : elementsOf(ofWholeModel(model_field::metadataBuffer)))
       listedBuffers.push_back(static_cast<int32_t>(context.buffers.addMetadata(stringOf(data))));
     const bool isLarge = !context.layout.fitsInFlatbuffer(context.buffers.payloads());
-    const bool wasByOffset = entry(info, "buffers_by_offset") != nullptr;
+    const bool wasByOffset = entry(info, model_field::buffersByOffset) != nullptr;
     if (isLarge && !wasByOffset && !metadataNamed(module, byOffsetMark.name))
       metadata.push_back(writeMetadata(byOffsetMark));
     const auto buffers =
@@ -166,10 +167,10 @@ private:
     const auto signatureVector = vectorIfAny(std::vector(signatures.begin(), signatures.end()));
     TAC_ASSIGN_OR_RETURN(const uoffset_t groups,
                          writeTables(builder, *tableNamed("ExternalBufferGroup"),
-                                     entry(info, "external_buffer_groups")));
-    TAC_ASSIGN_OR_RETURN(
-        const uoffset_t external,
-        writeTables(builder, *tableNamed("ExternalBuffer"), entry(info, "external_buffers")));
+                                     entry(info, model_field::externalBufferGroups)));
+    TAC_ASSIGN_OR_RETURN(const uoffset_t external,
+                         writeTables(builder, *tableNamed("ExternalBuffer"),
+                                     entry(info, model_field::externalBuffers)));
     auto description = module->getAttrOfType<StringAttr>(attr::description);
     const auto descriptionString = description ? builder.CreateString(description.str()) : 0;
     const auto codes = builder.CreateVector(context.codes);
@@ -186,6 +187,7 @@ private:
 
   ModuleOp module;
   const WriteOptions &options;
+  bool isPartition;
   DictionaryAttr info;
   WriteContext context;
   flatbuffers::FlatBufferBuilder &builder;
@@ -194,7 +196,13 @@ private:
 } // namespace
 
 absl::Status writeModel(ModuleOp module, const WriteOptions &options, llvm::raw_ostream &stream) {
-  return ModelWriter(module, options).write(stream);
+  return ModelWriter(module, options, /*isPartition=*/false).write(stream);
+}
+
+absl::Status writePartition(ModuleOp module, ArrayRef<func::FuncOp> functions,
+                            llvm::raw_ostream &stream) {
+  const WriteOptions options{.functions = functions.vec()};
+  return ModelWriter(module, options, /*isPartition=*/true).write(stream);
 }
 
 } // namespace tac::tflite

@@ -1,7 +1,8 @@
 #include "partitioner/classic/alternatives.h"
 
 #include "dialect/attributes.h"
-#include "dialect/context.h"
+#include "dialect/diagnostics.h"
+#include "dialect/inference_type.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/passes/annotate.h"
 #include "partitioner/problem/extraction.h"
@@ -32,10 +33,11 @@ std::vector<Operation *> workingOps(func::FuncOp function, const ModelFacts &fac
 /// Marks a new copy and its ops, and names it by the type that does most of its work.
 void describeCopy(func::FuncOp copy, const Target &target, const ModelFacts &facts) {
   const std::string &device = target.device.name();
-  std::pair<double, StringRef> heaviest = {-1, "FLOAT"};
+  std::pair<double, StringRef> heaviest = {-1, nameOf(InferenceType::Float)};
   for (Operation *op : workingOps(copy, facts)) {
     const OpView view = facts.view(op);
-    const StringRef type = target.device.float_bytes() > 0 ? "FLOAT" : inferenceTypeOf(view);
+    const StringRef type = target.device.float_bytes() > 0 ? nameOf(InferenceType::Float)
+                                                           : nameOf(inferenceTypeOf(view));
     setPlacement(view.op, device, type);
     heaviest = std::max(heaviest, {workOf(view).flops, type}, llvm::less_first());
   }
@@ -86,7 +88,7 @@ void rewriteFunction(func::FuncOp function, const v1::Device &device) {
   std::vector<Operation *> ops;
   // A rewrite erases the constants that it leaves unused, and none of those has a candidate.
   function.getBody().walk([&](Operation *op) {
-    if (!candidatesFor(op, device).empty() && !isNamed(op, "tfl.dequantize"))
+    if (!candidatesFor(op, device).empty() && !isOp(op, OpKind::Dequantize))
       ops.push_back(op);
   });
   for (Operation *op : ops)

@@ -1,6 +1,6 @@
 #include "partitioner/classic/callee_constants.h"
 
-#include "dialect/model_facts.h"
+#include "dialect/analysis/model_facts.h"
 #include "dialect/op_semantics.h"
 
 #include <llvm/ADT/MapVector.h>

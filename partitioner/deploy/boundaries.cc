@@ -1,6 +1,6 @@
 #include "partitioner/deploy/boundaries.h"
 
-#include "dialect/attributes.h"
+#include "dialect/info_fields.h"
 
 using namespace mlir;
 
@@ -27,7 +27,7 @@ void describeBoundaries(ArrayRef<Outlined> outlined) {
       // A call has one location, which cannot name all of its results.
       if (const StringRef name = tensorName(returned);
           !info && !name.empty() && !isNamedOutput(result))
-        info = withEntry(nullptr, "name", builder.getStringAttr(name));
+        info = withEntry(nullptr, tensor_field::name, builder.getStringAttr(name));
       infos.push_back(info ? Attribute(info) : builder.getUnitAttr());
     }
     call->setDiscardableAttr(attr::resultInfos, builder.getArrayAttr(infos));

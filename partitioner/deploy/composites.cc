@@ -1,8 +1,8 @@
 #include "partitioner/deploy/composites.h"
 
 #include "dialect/attributes.h"
-#include "dialect/inlining.h"
 #include "dialect/op_semantics.h"
+#include "dialect/transforms/inlining.h"
 #include "partitioner/deploy/boundaries.h"
 #include "partitioner/problem/bare_ops.h"
 
@@ -70,7 +70,7 @@ std::optional<std::string> noNpuWarning(const Workpiece &work) {
 
 absl::Status unwrapComposites(ModuleOp module) {
   return inlineCalls(module, [](Operation *op) {
-    return isNamed(op, compositeOp) &&
+    return op->getName().getStringRef() == compositeOp &&
            llvm::is_contained({npuCall, cpuCall}, stringOf(op->getAttr("name")));
   });
 }

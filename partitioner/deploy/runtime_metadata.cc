@@ -1,6 +1,6 @@
 #include "partitioner/deploy/runtime_metadata.h"
 
-#include "formats/tflite/writer.h"
+#include "formats/registry.h"
 #include "partitioner/deploy/stored_plan.h"
 
 #include <partitioner/runtime_metadata_generated.h>
@@ -11,13 +11,13 @@ namespace tac {
 
 absl::Status writeRuntimeMetadata(const Workpiece &work, llvm::raw_ostream &stream) {
   // Only the writer knows how it numbers subgraphs and operators.
-  tflite::OperatorPositions positions;
-  const auto remember = [&](const tflite::OperatorPositions &written) {
+  OperatorPositions positions;
+  const auto remember = [&](const OperatorPositions &written) {
     positions = written;
     return std::string();
   };
   llvm::raw_null_ostream nowhere;
-  TAC_RETURN_IF_ERROR(tflite::writeModel(
+  TAC_RETURN_IF_ERROR(deploymentFormat().write(
       work.module, {.metadataName = planMetadataName, .metadata = remember}, nowhere));
 
   flatbuffers::FlatBufferBuilder builder;
@@ -31,7 +31,7 @@ absl::Status writeRuntimeMetadata(const Workpiece &work, llvm::raw_ostream &stre
         std::vector<float> costs;
         for (const std::optional<double> us : graph.ops[op].costUs)
           costs.push_back(static_cast<float>(us.value_or(-1)));
-        const tflite::OperatorPosition position = positions.lookup(site.ops[op]);
+        const OperatorPosition position = positions.lookup(site.ops[op]);
         subgraphs[position.subgraph].push_back(rtmeta::CreateOpMetadataDirect(
             builder, position.index, static_cast<uint8_t>(partition.device), &costs));
       }

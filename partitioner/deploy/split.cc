@@ -1,9 +1,10 @@
 #include "partitioner/deploy/split.h"
 
-#include "dialect/attributes.h"
+#include "dialect/inference_type.h"
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 #include "dialect/signatures.h"
-#include "formats/tflite/writer.h"
+#include "formats/registry.h"
 #include "partitioner/deploy/boundaries.h"
 #include "support/proto_io.h"
 #include "support/text.h"
@@ -21,7 +22,8 @@ using Names = google::protobuf::RepeatedPtrField<std::string>;
 
 /// A graph may return a constant, which no partition yields. It needs a step on the host.
 std::optional<Piece> pieceForConstantResults(const Workpiece &work, func::FuncOp entry) {
-  Piece piece{.device = work.placement.targets().front().device.name(), .inferenceType = "FLOAT"};
+  Piece piece{.device = work.placement.targets().front().device.name(),
+              .inferenceType = nameOf(InferenceType::Float)};
   Operation &terminator = entry.front().back();
   OpBuilder builder(&terminator);
   for (OpOperand &result : terminator.getOpOperands()) {
@@ -49,7 +51,7 @@ public:
   }
 
   const std::string &of(Value value) {
-    return name(value, stringOf(entry(tensorInfo(value), "name")));
+    return name(value, stringOf(entry(tensorInfo(value), tensor_field::name)));
   }
 
   void list(ValueRange values, Names &list) {
@@ -188,11 +190,10 @@ SplitModel::writeFiles(function_ref<absl::Status(StringRef, ContentWriter)> emit
   auto function = steps.begin();
   for (v1::Manifest::Graph &graph : *withFiles.mutable_graphs())
     for (v1::Manifest::Step &step : *graph.mutable_steps()) {
-      step.set_file(step.signature() + ".tflite");
-      const tflite::WriteOptions options{.functions = calls.reachableFrom(*function++),
-                                         .isPiece = true};
+      step.set_file(step.signature() + deploymentFormat().extension.str());
+      const std::vector<func::FuncOp> functions = calls.reachableFrom(*function++);
       TAC_RETURN_IF_ERROR(emit(step.file(), [&](llvm::raw_ostream &stream) {
-        return tflite::writeModel(module, options, stream);
+        return deploymentFormat().writePartition(module, functions, stream);
       }));
     }
   return emit(manifestFileName, [&](llvm::raw_ostream &stream) {
@@ -203,7 +204,7 @@ SplitModel::writeFiles(function_ref<absl::Status(StringRef, ContentWriter)> emit
 
 absl::Status SplitModel::writeSignatures(llvm::raw_ostream &stream) const {
   // With no step to write, this keeps the module as it is: it only returns its inputs.
-  return tflite::writeModel(
+  return deploymentFormat().write(
       module,
       {.functions = CallGraph(module).reachableFrom(steps),
        .metadataName = manifestMetadataName,

@@ -102,7 +102,7 @@ private:
                               isa<quant::QuantizedType>(getElementTypeOrSelf(tensor->value));
       return holdsReals && !tensor->constant && !rules().takesType(tensor->element.name);
     };
-    return (op.meaning || workOf(op).kernel != v1::KERNEL_CLASS_UNSPECIFIED) &&
+    return (op.decomposition || workOf(op).kernel != v1::KERNEL_CLASS_UNSPECIFIED) &&
            llvm::none_of(op.tensors(), lacksPrecision);
   }
 

@@ -18,9 +18,9 @@ void forEachFollower(const OpView &view, DenseSet<Operation *> &seen,
       llvm::append_range(pending, payloadOf(op)->getOperands());
     }
 
-  if (!view.meaning || view.meaning->kind != Meaning::Kind::Body)
+  if (!view.decomposition || view.decomposition->kind != Decomposition::Kind::Body)
     return;
-  for (const OpView &part : view.meaning->parts)
+  for (const OpView &part : view.decomposition->parts)
     if (seen.insert(part.op).second) {
       visit(part.op);
       forEachFollower(part, seen, visit);

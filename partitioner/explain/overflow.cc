@@ -1,8 +1,8 @@
 #include "partitioner/explain/overflow.h"
 
 #include "dialect/attributes.h"
+#include "dialect/constant_data.h"
 #include "dialect/op_semantics.h"
-#include "formats/tflite/constants.h"
 #include "partitioner/explain/followers.h"
 #include "support/text.h"
 
@@ -87,7 +87,7 @@ double largestMagnitude(Operation *literal, const TensorFacts &tensor) {
   if (!reader)
     return 0;
   llvm::BumpPtrAllocator arena;
-  const absl::StatusOr<tflite::Payload> payload = tflite::payloadFor(value, arena);
+  const absl::StatusOr<ConstantBytes> payload = bytesOfConstant(value, arena);
   return payload.ok() ? reader(payload->pattern, *scaling) : 0;
 }
 

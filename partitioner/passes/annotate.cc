@@ -2,7 +2,8 @@
 
 #include "cost_models/work.h"
 #include "dialect/attributes.h"
-#include "dialect/context.h"
+#include "dialect/diagnostics.h"
+#include "dialect/inference_type.h"
 #include "dialect/op_semantics.h"
 
 using namespace mlir;
@@ -54,7 +55,7 @@ void annotate(const ModelFacts &facts, ArrayRef<Piece> pieces) {
   for (const Piece &piece : pieces)
     for (Operation *op : piece.ops)
       setPlacement(payloadOf(op), piece.device,
-                   piece.isUniform ? piece.inferenceType : inferenceTypeOf(facts.view(op)));
+                   piece.isUniform ? piece.inferenceType : nameOf(inferenceTypeOf(facts.view(op))));
 }
 
 void markPieces(ArrayRef<Piece> pieces) {

@@ -2,6 +2,7 @@
 
 #include "cost_models/arithmetic_count.h"
 #include "dialect/attributes.h"
+#include "dialect/inference_type.h"
 #include "dialect/op_semantics.h"
 #include "dialect/tfl_dialect.h"
 #include "hardware/profile.h"
@@ -132,12 +133,15 @@ struct TargetAnnotationPass : ProfilePass<impl::TargetAnnotationPassBase<TargetA
     const ModelFacts facts(module);
     forEachPlacedOp(facts, [&](const OpView &op) {
       if (op.op->hasAttr(attr::skipped) ||
-          llvm::is_contained({"dequantize", "func.call", "quantize"}, op.type))
+          llvm::is_contained({OpKind::Dequantize, OpKind::FuncCall, OpKind::Quantize},
+                             op.info->kind))
         return;
       const auto *first =
           llvm::find_if(preferred, [&](const Target &t) { return t.rules.accepts(op, facts); });
       const v1::Device &device = (first == preferred.end() ? targets.front() : *first).device;
-      setPlacement(op.op, device.name(), device.float_bytes() > 0 ? "FLOAT" : inferenceTypeOf(op));
+      setPlacement(op.op, device.name(),
+                   device.float_bytes() > 0 ? nameOf(InferenceType::Float)
+                                            : nameOf(inferenceTypeOf(op)));
     });
     return absl::OkStatus();
   }

@@ -1,8 +1,8 @@
 #include "partitioner/passes/outline.h"
 
 #include "dialect/attributes.h"
-#include "dialect/inlining.h"
 #include "dialect/op_semantics.h"
+#include "dialect/transforms/inlining.h"
 #include "partitioner/passes/annotate.h"
 
 #include <llvm/ADT/SetVector.h>

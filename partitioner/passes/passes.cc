@@ -1,7 +1,7 @@
 #include "partitioner/passes/passes.h"
 
-#include "dialect/preparation.h"
 #include "dialect/tfl_dialect.h"
+#include "dialect/transforms/preparation.h"
 #include "partitioner/deploy/workpiece.h"
 #include "partitioner/options.h"
 #include "partitioner/passes/annotate.h"

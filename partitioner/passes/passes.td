@@ -29,6 +29,18 @@ def OutlinePass : Pass<"tac-outline", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::func::FuncDialect"];
 }
 
+def RewritePass : Pass<"tac-rewrite", "::mlir::ModuleOp"> {
+  let summary = "Apply rewrites wherever they fit, whatever they cost";
+  let description = [{
+    Shows what a rewrite makes, without a profile or a plan. Each op gets the first of the listed
+    rewrites that applies, and the new ops get the others in the same way.
+  }];
+  let options = [
+    ListOption<"rewrites", "rewrites", "std::string", "Names such as pack_to_concatenation">,
+  ];
+  let dependentDialects = MadeByRewrites;
+}
+
 def UnpartitionPass : Pass<"tac-unpartition", "::mlir::ModuleOp"> {
   let summary = "Inline the partitions, and remove the `tac` attributes";
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dialect/model_facts.h"
+#include "dialect/analysis/model_facts.h"
 #include "partitioner/passes/piece.h"
 
 namespace tac {

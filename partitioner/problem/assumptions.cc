@@ -1,7 +1,7 @@
 #include "partitioner/problem/assumptions.h"
 
-#include "dialect/foreign/vhlo.h"
 #include "dialect/op_semantics.h"
+#include "dialect/vhlo_text.h"
 #include "support/text.h"
 
 using namespace mlir;
@@ -27,7 +27,7 @@ Cases openInputsOf(const ModelFacts &facts, const InputShapes &given) {
   Cases openInputs;
   for (func::FuncOp function : facts.calls().functions())
     for (const Value input : function.getArguments())
-      if (auto type = dyn_cast<ShapedType>(foreign::builtinTypeFor(input.getType()));
+      if (auto type = dyn_cast<ShapedType>(builtinTypeFor(input.getType()));
           facts.calls().isEntry(function) && type && !type.hasStaticShape() &&
           !given.contains(input) && facts.tensor(input).element.kind != ElementType::Kind::Handle)
         openInputs.add(input);
@@ -50,7 +50,7 @@ std::vector<std::string> assumptionsOf(const ModelFacts &facts, ArrayRef<Site> s
           continue;
         if (tensor.dynamic)
           dynamic.add(result);
-        if (tensor.guessed && isNamed(op, "tf.ReadVariableOp"))
+        if (tensor.guessed && isOp(op, OpKind::TfReadVariableOp))
           ++shapelessVariables;
         else if (tensor.guessed)
           guessed.add(result);

@@ -18,7 +18,7 @@ void addShapeProducers(const ModelFacts &facts, Value shape, DenseSet<Operation 
         (value != shape && !(element.isInteger() && element.bits >= 32)) ||
         !producers.insert(op).second)
       continue;
-    if (!isNamed(payloadOf(op), "tfl.shape"))
+    if (!isOp(payloadOf(op), OpKind::Shape))
       llvm::append_range(pending, payloadOf(op)->getOperands());
   }
 }
@@ -44,9 +44,9 @@ DenseSet<Operation *> findBareOps(const ModelFacts &facts, ArrayRef<Site> sites)
                                  [](auto *tensor) { return tensor->variable || tensor->dynamic; });
       view.op->walk([&](Operation *nested) {
         for (const auto &[role, callee] : facts.calls().calleesOf(nested))
-          isBare |= functionsWithBareOps.contains(callee) || isNamed(nested, "tfl.call_once");
+          isBare |= functionsWithBareOps.contains(callee) || isOp(nested, OpKind::CallOnce);
       });
-      for (const unsigned index : shapeOperands(view.type))
+      for (const unsigned index : view.info->shapeOperands)
         if (!view.input(index).absent)
           addShapeProducers(facts, view.input(index).value, shapeProducers);
       if (isBare) {

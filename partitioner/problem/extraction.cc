@@ -55,10 +55,10 @@ private:
 };
 
 bool isUnknownWork(const OpView &op, const Work &work) {
-  if (!op.meaning)
+  if (!op.decomposition)
     return work.kernel == v1::KERNEL_CLASS_UNSPECIFIED && !isControlFlow(op.op);
-  return op.meaning->kind == Meaning::Kind::Body &&
-         llvm::any_of(op.meaning->parts,
+  return op.decomposition->kind == Decomposition::Kind::Body &&
+         llvm::any_of(op.decomposition->parts,
                       [](const OpView &part) { return isUnknownWork(part, workOf(part)); });
 }
 
@@ -122,7 +122,7 @@ private:
       return;
     // Breaks the tie, so that an op that does no work makes no host partition by itself.
     constexpr double nanosecond = 1e-3;
-    if (view.meaning && view.meaning->parts.empty())
+    if (view.decomposition && view.decomposition->parts.empty())
       op.costUs[search::host] = nanosecond;
     for (const auto [device, target] : llvm::drop_begin(llvm::enumerate(targets))) {
       if (!target.waived.contains(view.op) && !target.rules.accepts(view, facts)) {
@@ -198,12 +198,12 @@ private:
   }
 
   void collectWeights(const OpView &view, search::Op &op) {
-    const ArrayRef<unsigned> shapes = shapeOperands(view.type);
+    const OperandList &shapes = view.info->shapeOperands;
     for (const auto [index, input] : llvm::enumerate(view.inputs))
       if (input->constant && !input->absent && !llvm::is_contained(shapes, index))
         weights.collect(input->value, op.weights);
-    if (view.meaning && view.meaning->kind == Meaning::Kind::Body)
-      for (const OpView &part : view.meaning->parts)
+    if (view.decomposition && view.decomposition->kind == Decomposition::Kind::Body)
+      for (const OpView &part : view.decomposition->parts)
         collectWeights(part, op);
     search::dropRepeats(op.weights);
   }

@@ -1,9 +1,9 @@
 #include "partitioner/problem/input_shapes.h"
 
 #include "dialect/attributes.h"
-#include "dialect/foreign/vhlo.h"
 #include "dialect/op_semantics.h"
 #include "dialect/signatures.h"
+#include "dialect/vhlo_text.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -35,7 +35,7 @@ std::vector<Value> inputsNamed(const CallGraph &calls, StringRef name) {
 absl::Status checkShape(Value input, ArrayRef<int64_t> shape) {
   if (llvm::any_of(shape, [](int64_t size) { return size < 1 || size > INT32_MAX; }))
     return invalid("each dimension must be from 1 to {0}", INT32_MAX);
-  auto type = dyn_cast<RankedTensorType>(foreign::builtinTypeFor(input.getType()));
+  auto type = dyn_cast<RankedTensorType>(builtinTypeFor(input.getType()));
   const auto agrees = [](int64_t declared, int64_t given) {
     return ShapedType::isDynamic(declared) || declared == given;
   };

@@ -1,7 +1,7 @@
 #include "partitioner/problem/sites.h"
 
+#include "dialect/analysis/trip_count.h"
 #include "dialect/op_semantics.h"
-#include "dialect/trip_count.h"
 #include "support/status.h"
 #include "support/text.h"
 
@@ -58,7 +58,8 @@ private:
       for (Operation &op : bodyOps(block)) {
         // A placeholder is an input, which must stay where it can be fed.
         if (isOnlyGraph || facts.isConstant(&op) || facts.isMarker(&op) ||
-            (isNamed(&op, "tf.Placeholder") && op.getNumOperands() == 0 && op.getNumRegions() == 0))
+            (isOp(&op, OpKind::TfPlaceholder) && op.getNumOperands() == 0 &&
+             op.getNumRegions() == 0))
           continue;
         found[index].ops.push_back(&op);
         addBodies(payloadOf(&op), site);
@@ -66,7 +67,7 @@ private:
     }
   }
 
-  static bool isGraph(Operation *op) { return isNamed(op, "tf_executor.graph") && isScope(op); }
+  static bool isGraph(Operation *op) { return isOp(op, OpKind::TfExecutorGraph) && isScope(op); }
 
   /// A graph holds only islands and the nodes that steer them, so it is not placed itself. Returns
   /// whether any island has work.
@@ -78,8 +79,8 @@ private:
       int depth = 0;
       forEachInput(
           &op, [&](Value input) { depth = std::max(depth, depths.lookup(input.getDefiningOp())); });
-      depths[&op] = depth + (isNamed(&op, "tf_executor.Enter") ? 1 : 0) -
-                    (isNamed(&op, "tf_executor.Exit") ? 1 : 0);
+      depths[&op] = depth + (isOp(&op, OpKind::TfExecutorEnter) ? 1 : 0) -
+                    (isOp(&op, OpKind::TfExecutorExit) ? 1 : 0);
       Site site = outer;
       site.runs = std::min(outer.runs * std::min(std::pow(tripCount, depth), mostRuns), mostRuns);
       site.hasAssumedRuns |= depth > 0;
@@ -92,7 +93,7 @@ private:
   }
 
   Site bodyOf(Operation *op, const Site &outer, bool isCondition, std::string name = "") const {
-    const bool isInitializer = isNamed(op, "tfl.call_once");
+    const bool isInitializer = isOp(op, OpKind::CallOnce);
     double runs = isInitializer ? 0 : outer.runs;
     const std::optional<int64_t> known = isLoop(op) ? constantTripCount(op, facts) : std::nullopt;
     if (isLoop(op))
@@ -104,7 +105,7 @@ private:
   }
 
   void addBodies(Operation *op, const Site &outer) {
-    if (facts.meaningOf(op))
+    if (facts.decompositionOf(op))
       return;
     if (isGraph(op)) {
       addIslands(op, bodyOf(op, outer, false, outer.name));

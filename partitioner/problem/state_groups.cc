@@ -130,10 +130,10 @@ absl::Status checkEntriesShareNoState(const ModelFacts &facts) {
   bool isWritten = false;
   for (func::FuncOp function : calls.callersFirst())
     function.walk([&](Operation *op) {
-      if (isNamed(op, "tfl.call_once"))
+      if (isOp(op, OpKind::CallOnce))
         for (const auto &[role, callee] : calls.calleesOf(op))
           initializers.insert(callee);
-      isWritten |= isNamed(op, "tfl.assign_variable") && !initializers.contains(function);
+      isWritten |= isOp(op, OpKind::AssignVariable) && !initializers.contains(function);
     });
 
   std::map<std::pair<StringRef, StringRef>, func::FuncOp> owners;
@@ -143,7 +143,7 @@ absl::Status checkEntriesShareNoState(const ModelFacts &facts) {
       continue;
     for (func::FuncOp function : calls.reachableFrom(entryPoint))
       function.walk([&](Operation *op) {
-        if (!isNamed(op, "tfl.var_handle") || initializers.contains(function))
+        if (!isOp(op, OpKind::VarHandle) || initializers.contains(function))
           return;
         const StringRef name = stringOf(op->getAttr("shared_name"));
         func::FuncOp owner =

@@ -1,6 +1,6 @@
 #include "partitioner/rewrites/apply.h"
 
-#include "dialect/attributes.h"
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/rewrites/catalogue.h"
 #include "partitioner/rewrites/forms.h"
@@ -112,7 +112,7 @@ private:
       Value result = view->getResult(0);
       const bool isIdentity =
           result.getType() == view->getOperand(0).getType() &&
-          !entry(tensorInfo(result), "index") &&
+          !entry(tensorInfo(result), tensor_field::index) &&
           llvm::all_of(result.getUsers(), [&](auto *user) { return owners.contains(user); });
       size_t &size = sizes[owners.lookup(view)];
       if (size == 1 || !(isIdentity || result.use_empty()))

@@ -57,15 +57,15 @@ Results meanToAveragePool(Operation *op, Replacement &make) {
       getElementTypeOrSelf(input) != getElementTypeOrSelf(result))
     return {};
   const Value pooled =
-      make.op("average_pool_2d", input, withShape(input, {shape[0], 1, 1, shape[3]}),
+      make.op(OpKind::AveragePool2D, input, withShape(input, {shape[0], 1, 1, shape[3]}),
               {make.integer("filter_height", shape[1]), make.integer("filter_width", shape[2]),
                make.integer("stride_h", 1), make.integer("stride_w", 1),
-               make.word("padding", "VALID"), make.word(activation, "NONE")});
+               make.string("padding", "VALID"), make.string(activation, "NONE")});
   return {make.reshape(pooled, shapeOf(result))};
 }
 
 Value quantize(Value value, Type type, Replacement &make) {
-  return make.op("quantize", value, type, NamedAttribute("qtype", TypeAttr::get(type)));
+  return make.op(OpKind::Quantize, value, type, NamedAttribute("qtype", TypeAttr::get(type)));
 }
 
 RankedTensorType asFloat(Value value) {
@@ -102,9 +102,9 @@ Results subToAdd(Operation *op, Replacement &make) {
         llvm::map_to_vector(*values, [](double value) { return static_cast<float>(-value); }),
         shapeOf(subtrahend));
   else
-    negated = make.op("mul", {subtrahend, make.scalar(-1)}, subtrahend.getType(),
-                      make.word(activation, "NONE"));
-  return {make.op("add", {op->getOperand(0), negated}, op->getResult(0).getType(),
+    negated = make.op(OpKind::Mul, {subtrahend, make.scalar(-1)}, subtrahend.getType(),
+                      make.string(activation, "NONE"));
+  return {make.op(OpKind::Add, {op->getOperand(0), negated}, op->getResult(0).getType(),
                   NamedAttribute(activation, op->getAttr(activation)))};
 }
 
@@ -112,8 +112,9 @@ Results squaredDifferenceToSubAndMul(Operation *op, Replacement &make) {
   if (!isAllFloat(op))
     return {};
   const Type type = op->getResult(0).getType();
-  const Value difference = make.op("sub", op->getOperands(), type, make.word(activation, "NONE"));
-  return {make.op("mul", {difference, difference}, type, make.word(activation, "NONE"))};
+  const Value difference =
+      make.op(OpKind::Sub, op->getOperands(), type, make.string(activation, "NONE"));
+  return {make.op(OpKind::Mul, {difference, difference}, type, make.string(activation, "NONE"))};
 }
 
 Results addConvolutionBias(Operation *op, Replacement &make) {
@@ -122,7 +123,7 @@ Results addConvolutionBias(Operation *op, Replacement &make) {
       ShapedType::isDynamic(shapeOf(result).back()))
     return {};
   const Value zeros = make.floats(0.0F, shapeOf(result).back());
-  return {make.again({op->getOperand(0), op->getOperand(1), zeros}, result.getType())};
+  return {make.recreate({op->getOperand(0), op->getOperand(1), zeros}, result.getType())};
 }
 
 Results fullyConnectedToConvolution(Operation *op, Replacement &make) {
@@ -132,15 +133,15 @@ Results fullyConnectedToConvolution(Operation *op, Replacement &make) {
   const auto [rows, depth, units] = *product;
   const Value result = op->getResult(0);
   const Value bias = op->getOperand(2);
-  const Value convolved =
-      make.op("conv_2d",
-              {make.reshape(op->getOperand(0), {1, 1, rows, depth}),
-               make.reshape(op->getOperand(1), {units, 1, 1, depth}),
-               isAbsent(bias) ? make.floats(0.0F, units) : make.reshape(bias, units)},
-              withShape(result, {1, 1, rows, units}),
-              {make.integer("dilation_h_factor", 1), make.integer("dilation_w_factor", 1),
-               make.integer("stride_h", 1), make.integer("stride_w", 1),
-               make.word("padding", "VALID"), NamedAttribute(activation, op->getAttr(activation))});
+  const Value convolved = make.op(
+      OpKind::Conv2D,
+      {make.reshape(op->getOperand(0), {1, 1, rows, depth}),
+       make.reshape(op->getOperand(1), {units, 1, 1, depth}),
+       isAbsent(bias) ? make.floats(0.0F, units) : make.reshape(bias, units)},
+      withShape(result, {1, 1, rows, units}),
+      {make.integer("dilation_h_factor", 1), make.integer("dilation_w_factor", 1),
+       make.integer("stride_h", 1), make.integer("stride_w", 1), make.string("padding", "VALID"),
+       NamedAttribute(activation, op->getAttr(activation))});
   return {make.reshape(convolved, shapeOf(result))};
 }
 
@@ -150,8 +151,8 @@ Results fullyConnectedToRank2(Operation *op, Replacement &make) {
     return {};
   const Value result = op->getResult(0);
   const Value matrix =
-      make.again(op->getOperands(), withShape(result, {product->rows, product->units}),
-                 NamedAttribute("keep_num_dims", BoolAttr::get(op->getContext(), false)));
+      make.recreate(op->getOperands(), withShape(result, {product->rows, product->units}),
+                    NamedAttribute("keep_num_dims", BoolAttr::get(op->getContext(), false)));
   return {make.reshape(matrix, shapeOf(result))};
 }
 
@@ -169,7 +170,7 @@ Results requantizeAfterMean(Operation *op, Replacement &make) {
   if (!isNarrow(input) || !isNarrow(result) ||
       getElementTypeOrSelf(input) == getElementTypeOrSelf(result))
     return {};
-  const Value mean = make.again(op->getOperands(), withShape(input, shapeOf(result)));
+  const Value mean = make.recreate(op->getOperands(), withShape(input, shapeOf(result)));
   return {quantize(mean, result.getType(), make)};
 }
 
@@ -177,13 +178,9 @@ Results quantizedToFloat(Operation *op, Replacement &make) {
   const Value result = op->getResult(0);
   if (op->getNumResults() != 1 || !isNarrow(result))
     return {};
-  // At 16 bits these kernels interpolate in a table, and are themselves many steps off.
-  if (ElementType::of(op->getOperand(0).getType()).bits == 16 &&
-      llvm::is_contained({"hard_swish", "logistic", "softmax", "tanh"}, opType(op)))
+  const OpInfo &info = infoOf(op);
+  if (info.interpolatesInt16 && ElementType::of(op->getOperand(0).getType()).bits == 16)
     return {};
-  const bool isTransposed = isNamed(op, "tfl.transpose_conv");
-  const bool hasFilter = isTransposed || isNamed(op, "tfl.conv_2d") ||
-                         isNamed(op, "tfl.depthwise_conv_2d") || isNamed(op, "tfl.fully_connected");
   if (!stringOf(op->getAttr("weights_format")).empty() &&
       stringOf(op->getAttr("weights_format")) != "DEFAULT")
     return {};
@@ -192,18 +189,19 @@ Results quantizedToFloat(Operation *op, Replacement &make) {
   SmallVector<Value> operands;
   for (const auto [index, operand] : llvm::enumerate(op->getOperands())) {
     Value &own = converted[operand];
-    if (isAbsent(operand) || llvm::is_contained(shapeOperands(opType(op)), index))
+    if (isAbsent(operand) || info.shapeOperands.contains(index))
       own = operand;
-    else if (hasFilter && index + 1 == op->getNumOperands())
-      own = floatBias(operand, op->getOperand(isTransposed ? 2 : 0), op->getOperand(1), make);
+    else if (info.biasOperands.contains(index))
+      own = floatBias(operand, op->getOperand(info.dataOperand),
+                      op->getOperand(info.weightOperands.front()), make);
     else if (!own && isNarrow(operand))
-      own = make.op("dequantize", operand, asFloat(operand));
+      own = make.op(OpKind::Dequantize, operand, asFloat(operand));
     if (!own)
       return {};
     operands.push_back(own);
   }
-  // The quantize stays even before another op's dequantize: it is what clamps.
-  return {quantize(make.again(operands, asFloat(result)), result.getType(), make)};
+  // The quantize is kept even before another op's dequantize, because it clamps the result.
+  return {quantize(make.recreate(operands, asFloat(result)), result.getType(), make)};
 }
 
 } // namespace tac::patterns

@@ -1,6 +1,6 @@
 #include "partitioner/rewrites/catalogue.h"
 
-#include "dialect/attributes.h"
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/rewrites/patterns.h"
 
@@ -14,86 +14,65 @@ namespace {
 using Pattern = patterns::Results (*)(Operation *, Replacement &);
 using Patterns = llvm::SmallDenseMap<int, Pattern>;
 
+/// The rewrites that apply to ops of the kinds that they name.
+void addByKind(DenseMap<int, Patterns> &table) {
+  const auto add = [&](v1::Rewrite rewrite, Pattern pattern, ArrayRef<OpKind> kinds) {
+    for (const OpKind kind : kinds)
+      table[kind][rewrite] = pattern;
+  };
+  using namespace patterns;
+  using namespace v1;
+  add(REWRITE_PACK_TO_CONCATENATION, packToConcatenation, {OpKind::Pack});
+  add(REWRITE_UNPACK_TO_SLICES, unpackToSlices, {OpKind::Unpack});
+  add(REWRITE_SPLIT_TO_SLICES, splitToSlices, {OpKind::Split, OpKind::SplitV});
+  add(REWRITE_STRIDED_SLICE_TO_SLICE, stridedSliceToSlice, {OpKind::StridedSlice});
+  add(REWRITE_SQUEEZE_TO_RESHAPE, toReshape, {OpKind::Squeeze});
+  add(REWRITE_EXPAND_DIMS_TO_RESHAPE, toReshape, {OpKind::ExpandDims});
+  add(REWRITE_FLATTEN_GATHER_INDICES, flattenGatherIndices, {OpKind::Gather});
+  add(REWRITE_SLICE_TO_RANK_4, sliceToRank4, {OpKind::Slice});
+  add(REWRITE_CONCATENATION_TO_RANK_4, concatenationToRank4, {OpKind::Concatenation});
+  add(REWRITE_PAD_TO_RANK_4, padToRank4, {OpKind::MirrorPad, OpKind::Pad, OpKind::Padv2});
+  add(REWRITE_REDUCE_RANK, reduceSoftmaxRank, {OpKind::Softmax});
+  add(REWRITE_REDUCE_RANK, reduceTransposeRank, {OpKind::Transpose});
+  add(REWRITE_REDUCE_RANK, reduceSliceRank, {OpKind::Slice});
+  add(REWRITE_REDUCE_RANK, reduceConcatenationRank, {OpKind::Concatenation});
+  add(REWRITE_REDUCE_RANK, reduceReshapeRank, {OpKind::Reshape});
+  add(REWRITE_SUB_TO_ADD, subToAdd, {OpKind::Sub});
+  add(REWRITE_SQUARED_DIFFERENCE_TO_SUB_AND_MUL, squaredDifferenceToSubAndMul,
+      {OpKind::SquaredDifference});
+  add(REWRITE_ADD_CONVOLUTION_BIAS, addConvolutionBias, {OpKind::Conv2D, OpKind::DepthwiseConv2D});
+  add(REWRITE_FULLY_CONNECTED_TO_CONVOLUTION, fullyConnectedToConvolution,
+      {OpKind::FullyConnected});
+  add(REWRITE_FULLY_CONNECTED_TO_RANK_2, fullyConnectedToRank2, {OpKind::FullyConnected});
+  add(REWRITE_MEAN_TO_AVERAGE_POOL, floatMeanToAveragePool, {OpKind::Mean});
+  add(REWRITE_QUANTIZED_MEAN_TO_AVERAGE_POOL, quantizedMeanToAveragePool, {OpKind::Mean});
+  add(REWRITE_REQUANTIZE_AFTER_MEAN, requantizeAfterMean, {OpKind::Mean});
+}
+
+/// The rewrites that apply to every op whose declaration has a trait.
+void addByTrait(DenseMap<int, Patterns> &table) {
+  for (const OpInfo &info : allOpInfos()) {
+    if (info.broadcastsOperands)
+      table[info.kind][v1::REWRITE_EQUALIZE_RANKS] = patterns::equalizeRanks;
+    if (info.runsAtAnyRank)
+      table[info.kind][v1::REWRITE_REDUCE_RANK] = patterns::reduceElementwiseRank;
+    if (info.runsInFloat)
+      table[info.kind][v1::REWRITE_QUANTIZED_TO_FLOAT] = patterns::quantizedToFloat;
+  }
+}
+
 const Patterns *patternsFor(Operation *op) {
-  static const llvm::StringMap<Patterns> table = [] {
-    llvm::StringMap<Patterns> result;
-    const auto add = [&](v1::Rewrite rewrite, Pattern pattern, ArrayRef<StringRef> types) {
-      for (const StringRef type : types)
-        result["tfl." + type.str()][rewrite] = pattern;
-    };
-    const std::vector<StringRef> unary = {
-        "abs",   "cos",      "elu",  "exp",    "gelu",  "hard_swish",  "leaky_relu",
-        "log",   "logistic", "neg",  "relu",   "relu6", "relu_0_to_1", "relu_n1_to_1",
-        "rsqrt", "sin",      "sqrt", "square", "tanh"};
-    const std::vector<StringRef> binary = {
-        "add", "div", "maximum", "minimum", "mul", "pow", "squared_difference", "sub"};
-    using namespace patterns;
-    using namespace v1;
-    add(REWRITE_PACK_TO_CONCATENATION, packToConcatenation, {"pack"});
-    add(REWRITE_UNPACK_TO_SLICES, unpackToSlices, {"unpack"});
-    add(REWRITE_SPLIT_TO_SLICES, splitToSlices, {"split", "split_v"});
-    add(REWRITE_STRIDED_SLICE_TO_SLICE, stridedSliceToSlice, {"strided_slice"});
-    add(REWRITE_SQUEEZE_TO_RESHAPE, toReshape, {"squeeze"});
-    add(REWRITE_EXPAND_DIMS_TO_RESHAPE, toReshape, {"expand_dims"});
-    add(REWRITE_FLATTEN_GATHER_INDICES, flattenGatherIndices, {"gather"});
-    add(REWRITE_SLICE_TO_RANK_4, sliceToRank4, {"slice"});
-    add(REWRITE_CONCATENATION_TO_RANK_4, concatenationToRank4, {"concatenation"});
-    add(REWRITE_PAD_TO_RANK_4, padToRank4, {"mirror_pad", "pad", "padv2"});
-    add(REWRITE_EQUALIZE_RANKS, equalizeRanks, binary);
-    add(REWRITE_REDUCE_RANK, reduceElementwiseRank, unary);
-    add(REWRITE_REDUCE_RANK, reduceElementwiseRank, binary);
-    add(REWRITE_REDUCE_RANK, reduceElementwiseRank,
-        {"cast", "dequantize", "floor", "floor_div", "floor_mod", "quantize", "sign"});
-    add(REWRITE_REDUCE_RANK, reduceSoftmaxRank, {"softmax"});
-    add(REWRITE_REDUCE_RANK, reduceTransposeRank, {"transpose"});
-    add(REWRITE_REDUCE_RANK, reduceSliceRank, {"slice"});
-    add(REWRITE_REDUCE_RANK, reduceConcatenationRank, {"concatenation"});
-    add(REWRITE_REDUCE_RANK, reduceReshapeRank, {"reshape"});
-    add(REWRITE_SUB_TO_ADD, subToAdd, {"sub"});
-    add(REWRITE_SQUARED_DIFFERENCE_TO_SUB_AND_MUL, squaredDifferenceToSubAndMul,
-        {"squared_difference"});
-    add(REWRITE_ADD_CONVOLUTION_BIAS, addConvolutionBias, {"conv_2d", "depthwise_conv_2d"});
-    add(REWRITE_FULLY_CONNECTED_TO_CONVOLUTION, fullyConnectedToConvolution, {"fully_connected"});
-    add(REWRITE_FULLY_CONNECTED_TO_RANK_2, fullyConnectedToRank2, {"fully_connected"});
-    add(REWRITE_MEAN_TO_AVERAGE_POOL, floatMeanToAveragePool, {"mean"});
-    add(REWRITE_QUANTIZED_MEAN_TO_AVERAGE_POOL, quantizedMeanToAveragePool, {"mean"});
-    add(REWRITE_REQUANTIZE_AFTER_MEAN, requantizeAfterMean, {"mean"});
-    // Only ops whose integer kernels stay within a step of the real result.
-    add(REWRITE_QUANTIZED_TO_FLOAT, quantizedToFloat,
-        {"abs",
-         "add",
-         "average_pool_2d",
-         "concatenation",
-         "conv_2d",
-         "depthwise_conv_2d",
-         "fully_connected",
-         "hard_swish",
-         "logistic",
-         "max_pool_2d",
-         "mean",
-         "mirror_pad",
-         "mul",
-         "pack",
-         "pad",
-         "relu",
-         "relu6",
-         "reshape",
-         "slice",
-         "softmax",
-         "space_to_depth",
-         "squared_difference",
-         "strided_slice",
-         "sub",
-         "tanh",
-         "transpose",
-         "transpose_conv"});
-    return result;
+  static const DenseMap<int, Patterns> table = [] {
+    DenseMap<int, Patterns> byKind;
+    addByKind(byKind);
+    addByTrait(byKind);
+    return byKind;
   }();
-  const auto found = table.find(op->getName().getStringRef());
+  const auto found = table.find(infoOf(op).kind);
   return found == table.end() ? nullptr : &found->second;
 }
 
-/// The tensor's type says all about its data, and it has some.
+/// The tensor is ranked, not empty and no variable, and its type holds all of its quantization.
 bool isPlain(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   if (!type)
@@ -109,7 +88,7 @@ bool isPlain(Value value) {
   // No quantized type has 64 bits, so such a bias has its scales in the info. No kernel reads them.
   const bool isWideBias = element.isInteger(64) && literalData(value);
   return elements > 0 && elements <= mostElements && (isWideBias || !hasHiddenScales(value)) &&
-         !entry(tensorInfo(value), "is_variable") &&
+         !entry(tensorInfo(value), tensor_field::isVariable) &&
          (hasOneScale || (isa<quant::UniformQuantizedPerAxisType>(element) && literalData(value)));
 }
 
@@ -156,12 +135,12 @@ SmallVector<v1::Rewrite> candidatesFor(Operation *op, const v1::Device &device) 
 }
 
 bool isRewritable(Operation *op) {
-  // A form has an op or two for each tensor, and would not pay beyond this.
+  // A rewrite makes an op or two for each tensor, which cannot pay off for more tensors than this.
   constexpr unsigned mostTensors = 512;
   return op->getNumOperands() > 0 && op->getNumResults() > 0 &&
          op->getNumOperands() + op->getNumResults() <= mostTensors &&
          payloadOf(op->getParentOp()) != op &&
-         !entry(op->getAttrOfType<DictionaryAttr>(attr::operatorInfo), "has_unknown_fields") &&
+         !entry(operatorInfo(op), operator_field::hasUnknownFields) &&
          llvm::all_of(op->getOperands(), isPlain) && llvm::all_of(op->getResults(), isPlain);
 }
 

@@ -14,7 +14,8 @@ bool isExact(v1::Rewrite rewrite);
 /// The rewrites of a device that may apply to the op, in the profile's order.
 llvm::SmallVector<v1::Rewrite> candidatesFor(mlir::Operation *op, const v1::Device &device);
 
-/// The op is in no control node, and its types say all about its tensors, none of which is empty.
+/// The op is not in a control node, and its tensors are not empty and are fully described by their
+/// types.
 bool isRewritable(mlir::Operation *op);
 
 /// Replaces `op`, and returns the new ops without constants. If the rewrite does not apply, returns

@@ -1,6 +1,6 @@
 #include "partitioner/rewrites/forms.h"
 
-#include "dialect/attributes.h"
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/rewrites/catalogue.h"
 #include "partitioner/rewrites/patterns.h"
@@ -75,7 +75,7 @@ std::vector<uintptr_t> likenessOf(const OpView &op, const Target &target) {
       add(source->getName().getAsOpaquePointer());
       add(source->getResult(0).getType().getAsOpaquePointer());
       add(literalData(source->getResult(0)).getAsOpaquePointer());
-      add(entry(tensorInfo(source->getResult(0)), "quantization").getAsOpaquePointer());
+      add(entry(tensorInfo(source->getResult(0)), tensor_field::quantization).getAsOpaquePointer());
     }
   }
   for (const TensorFacts *output : op.outputs) {
@@ -145,7 +145,7 @@ bool FormFinder::hasReliableShapes(const OpView &op) {
     for (func::FuncOp function : facts.calls().functions())
       function.getBody().walk<WalkOrder::PreOrder>([&](Operation *next) {
         const bool taints =
-            (isNamed(payloadOf(next), "tfl.custom") && !isStateless(payloadOf(next))) ||
+            (isOp(payloadOf(next), OpKind::Custom) && !isStateless(payloadOf(next))) ||
             llvm::any_of(next->getOperands(), [&](Value in) { return values.contains(in); });
         for (const Value result : next->getResults())
           if (taints || facts.tensor(result).dynamic)
@@ -187,7 +187,7 @@ std::optional<Form> FormFinder::tryRewrite(const OpView &op, const Target &targe
         return std::nullopt;
       continue;
     }
-    const Form *part = view.type == "reshape" ? asView(view, scope, target) : nullptr;
+    const Form *part = view.is(OpKind::Reshape) ? asView(view, scope, target) : nullptr;
     part = part ? part : cheapest(view, target);
     if (!part || !joinGroup(form, part->group))
       return std::nullopt;

@@ -16,7 +16,8 @@ constexpr int64_t highestSliceRank = 5;
 
 int64_t integer(Operation *op, StringRef name) { return integerOf(op->getAttr(name)).value_or(0); }
 
-/// Files store no narrow range, which the reader gives to all 8-bit constants.
+/// The reader marks all 8-bit constants as narrow-range. Files do not store that, so it must not
+/// make two types differ.
 Type withFullRange(Type element) {
   auto type = dyn_cast<quant::UniformQuantizedType>(element);
   if (!type)
@@ -43,7 +44,7 @@ Value sliceAlong(Value input, int64_t axis, int64_t start, int64_t size, Replace
   Shape shape(shapeOf(input));
   begin[axis] = start;
   sizes[axis] = shape[axis] = size;
-  return make.op("slice", {input, make.integers(begin), make.integers(sizes)},
+  return make.op(OpKind::Slice, {input, make.integers(begin), make.integers(sizes)},
                  withShape(input, shape));
 }
 
@@ -71,15 +72,16 @@ Results packToConcatenation(Operation *op, Replacement &make) {
                     [&](Value input) { return shapeOf(input) == ArrayRef(part); }))
     return {};
 
-  // Joining along the axis that follows the new one lays the data out alike. The last has none.
+  // Concatenating along the axis after the new one gives the same layout in memory. If the new
+  // axis is the last, the operands first get one of size 1.
   if (*axis == std::ssize(part))
     part.push_back(1);
   const auto inputs = llvm::map_to_vector(op->getOperands(),
                                           [&](Value input) { return make.reshape(input, part); });
   part[*axis] *= op->getNumOperands();
   const Value joined =
-      make.op("concatenation", inputs, withShape(result, part),
-              {make.integer("axis", *axis), make.word("fused_activation_function", "NONE")});
+      make.op(OpKind::Concatenation, inputs, withShape(result, part),
+              {make.integer("axis", *axis), make.string("fused_activation_function", "NONE")});
   return {make.reshape(joined, shapeOf(result))};
 }
 
@@ -101,7 +103,7 @@ Results unpackToSlices(Operation *op, Replacement &make) {
 }
 
 Results splitToSlices(Operation *op, Replacement &make) {
-  const bool isEven = isNamed(op, "tfl.split");
+  const bool isEven = isOp(op, OpKind::Split);
   const Value input = op->getOperand(isEven ? 1 : 0);
   const std::optional<int64_t> axis =
       splitAxis(op->getOperand(isEven ? 0 : 2), input, op->getResult(0));
@@ -146,7 +148,7 @@ Results stridedSliceToSlice(Operation *op, Replacement &make) {
     if (sizes[axis] <= 0 || begin[axis] + sizes[axis] > extent)
       return {};
   }
-  const Value part = make.op("slice", {input, make.integers(begin), make.integers(sizes)},
+  const Value part = make.op(OpKind::Slice, {input, make.integers(begin), make.integers(sizes)},
                              withShape(input, sizes));
   return {make.reshape(part, shapeOf(result))};
 }
@@ -158,7 +160,7 @@ Results toReshape(Operation *op, Replacement &make) {
   const auto withoutOnes = [](ArrayRef<int64_t> sizes) {
     return llvm::filter_to_vector(sizes, [](int64_t size) { return size != 1; });
   };
-  const bool isAxisKnown = isNamed(op, "tfl.squeeze")
+  const bool isAxisKnown = isOp(op, OpKind::Squeeze)
                                ? isStatic(input) || !elementsOf(op->getAttr("squeeze_dims")).empty()
                                : literalIntegers(op->getOperand(1)).has_value();
   if (!isAxisKnown || withoutOnes(shapeOf(input)) != withoutOnes(shape))
@@ -175,8 +177,8 @@ Results flattenGatherIndices(Operation *op, Replacement &make) {
     return {};
   Shape shape(shapeOf(input));
   shape[*axis] = ShapedType::getNumElements(shapeOf(indices));
-  const Value rows =
-      make.again({input, make.reshape(indices, shape[*axis])}, withShape(op->getResult(0), shape));
+  const Value rows = make.recreate({input, make.reshape(indices, shape[*axis])},
+                                   withShape(op->getResult(0), shape));
   return {make.reshape(rows, shapeOf(op->getResult(0)))};
 }
 

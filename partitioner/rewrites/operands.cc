@@ -1,8 +1,8 @@
 #include "partitioner/rewrites/operands.h"
 
-#include "dialect/attributes.h"
+#include "dialect/constant_data.h"
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
-#include "formats/tflite/constants.h"
 
 #include <llvm/Support/Endian.h>
 #include <mlir/IR/TypeUtilities.h>
@@ -28,7 +28,7 @@ bool isFloat32(Value value) { return getElementTypeOrSelf(value).isF32(); }
 ElementsAttr literalData(Value value) {
   Operation *op = value.getDefiningOp();
   if (!op || !isLiteral(op) || op->hasAttr("s_param") || op->hasAttr(attr::isVariable) ||
-      entry(tensorInfo(value), "is_variable"))
+      entry(tensorInfo(value), tensor_field::isVariable))
     return nullptr;
   auto type = dyn_cast<RankedTensorType>(value.getType());
   auto data = dyn_cast_if_present<ElementsAttr>(op->getAttr("value"));
@@ -37,14 +37,15 @@ ElementsAttr literalData(Value value) {
 }
 
 bool hasHiddenScales(Value value) {
-  auto quantization = entry<DictionaryAttr>(tensorInfo(value), "quantization");
-  return entry(quantization, "scale") || entry(quantization, "details");
+  auto quantization = entry(tensorInfo(value), tensor_field::quantization);
+  return entry(quantization, quantization_field::scale) ||
+         entry(quantization, quantization_field::details);
 }
 
 bool isStoredConstant(Value value) {
   Operation *op = value.getDefiningOp();
-  for (const StringRef unpacking : {"tfl.dequantize", "tfl.densify"})
-    if (op && isNamed(op, unpacking))
+  for (const OpKind unpacking : {OpKind::Dequantize, OpKind::Densify})
+    if (op && isOp(op, unpacking))
       op = op->getOperand(0).getDefiningOp();
   return op && isLiteral(op);
 }
@@ -70,7 +71,7 @@ std::optional<std::vector<double>> literalNumbers(Value value) {
     return std::nullopt;
   const ElementType element = ElementType::of(data.getType());
   llvm::BumpPtrAllocator arena;
-  const absl::StatusOr<tflite::Payload> payload = tflite::payloadFor(data, arena);
+  const absl::StatusOr<ConstantBytes> payload = bytesOfConstant(data, arena);
   if (!payload.ok() || !llvm::is_contained<StringRef>({"f32", "i32", "i64"}, element.name))
     return std::nullopt;
 

@@ -27,7 +27,8 @@ Results atShape(Operation *op, ValueRange operands, ArrayRef<int64_t> shape, Rep
   if (std::ssize(shape) != commonRank)
     return {};
   const Value result = op->getResult(0);
-  return {make.reshape(make.again(operands, withShape(result, shape), changes), shapeOf(result))};
+  return {
+      make.reshape(make.recreate(operands, withShape(result, shape), changes), shapeOf(result))};
 }
 
 /// The part of one axis that a slice takes.
@@ -120,14 +121,14 @@ Results equalizeRanks(Operation *op, Replacement &make) {
   const auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
     return make.reshape(operand, padded(shapeOf(operand), 1, rankOf(result)));
   });
-  return {make.again(operands, result.getType())};
+  return {make.recreate(operands, result.getType())};
 }
 
 Results reduceElementwiseRank(Operation *op, Replacement &make) {
   const ArrayRef<int64_t> shape = shapeOf(op->getResult(0));
   if (!isHighRank(op))
     return {};
-  // A scalar goes with any rank.
+  // A scalar broadcasts to any rank, and needs no reshape.
   const auto shaped =
       llvm::filter_to_vector(op->getOperands(), [](Value operand) { return rankOf(operand) > 0; });
   const auto views = [&](ArrayRef<Shape> shapes) {
@@ -182,7 +183,7 @@ Results reduceTransposeRank(Operation *op, Replacement &make) {
   if (!std::ranges::is_permutation(order, llvm::to_vector(llvm::seq(rankOf(input)))))
     return {};
 
-  // Axes of size 1 go, and axes that stay neighbours merge into a run.
+  // Axes of size 1 are dropped, and axes that stay neighbours are merged into one.
   llvm::erase_if(order, [&](int64_t axis) { return shape[axis] == 1; });
   struct Run {
     int64_t first;

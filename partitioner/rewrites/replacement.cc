@@ -1,6 +1,6 @@
 #include "partitioner/rewrites/replacement.h"
 
-#include "dialect/attributes.h"
+#include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -14,13 +14,12 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-constexpr StringRef dequantizeOp = "tfl.dequantize";
-
-/// What a file said of an op's options beyond its attributes. Its version no longer holds.
+/// The options that the op's file had beyond its attributes. The version is left out, because it
+/// may not hold for the new op.
 DictionaryAttr storedOptions(Operation *op) {
   NamedAttrList kept;
-  for (const StringRef key : {"options", "options_table"})
-    if (const Attribute value = entry(op->getAttrOfType<DictionaryAttr>(attr::operatorInfo), key))
+  for (const StringRef key : {operator_field::options.key, operator_field::optionsTable.key})
+    if (const Attribute value = entry(operatorInfo(op), key))
       kept.append(key, value);
   return kept.empty() ? nullptr : kept.getDictionary(op->getContext());
 }
@@ -40,15 +39,15 @@ void Replacement::name(OpResult result, StringRef type) {
   const StringAttr own = builder.getStringAttr(
       names.claim((stem.empty() ? opType(original) : stem.str()) + "/" + type.str()));
   result.getOwner()->setLoc(NameLoc::get(own, original->getLoc()));
-  // Only a name in the info follows a tensor out of its partition.
+  // A location is lost when the tensor becomes a partition's result, so the info has the name too.
   if (namesake && tensorInfo(namesake) && !isStoredConstant(result))
-    setTensorInfo(result, withEntry(nullptr, "name", own));
+    setTensorInfo(result, withEntry(nullptr, tensor_field::name, own));
 }
 
 Value Replacement::create(OperationState &state) {
   const bool yieldsConstant = llvm::all_of(state.operands, isStoredConstant);
-  hasFailed |=
-      yieldsConstant && !state.operands.empty() && state.name.getStringRef() != dequantizeOp;
+  hasFailed |= yieldsConstant && !state.operands.empty() &&
+               state.name.getStringRef() != infoOf(OpKind::Dequantize).name;
   builder.setInsertionPoint(yieldsConstant && !ops.empty() ? ops.front() : next);
   Operation *op = builder.create(state);
   if (yieldsConstant)
@@ -64,8 +63,8 @@ Value Replacement::literal(ElementsAttr data, Type type) {
     if (known->getAttr("value") == data && known->getResult(0).getType() == type)
       return known->getResult(0);
   const bool isQuantized = isa<quant::QuantizedType>(getElementTypeOrSelf(type));
-  OperationState state(original->getLoc(), isQuantized ? "tfl.pseudo_qconst" : "tfl.pseudo_const",
-                       {}, type);
+  OperationState state(original->getLoc(),
+                       infoOf(isQuantized ? OpKind::QConst : OpKind::Const).name, {}, type);
   state.addAttribute("value", data);
   if (isQuantized)
     state.addAttribute("qtype", TypeAttr::get(type));
@@ -92,13 +91,13 @@ Value Replacement::scalar(float value) {
   return create(state);
 }
 
-Value Replacement::op(StringRef type, ValueRange operands, Type result,
+Value Replacement::op(OpKind kind, ValueRange operands, Type result,
                       ArrayRef<NamedAttribute> attributes) {
-  OperationState state(original->getLoc(), "tfl." + type.str(), operands, result, attributes);
+  OperationState state(original->getLoc(), infoOf(kind).name, operands, result, attributes);
   return create(state);
 }
 
-Value Replacement::again(ValueRange operands, Type result, ArrayRef<NamedAttribute> changes) {
+Value Replacement::recreate(ValueRange operands, Type result, ArrayRef<NamedAttribute> changes) {
   NamedAttrList attributes(original->getAttrDictionary());
   attributes.erase(attr::resultInfos);
   attributes.erase(attr::operatorInfo);
@@ -109,7 +108,7 @@ Value Replacement::again(ValueRange operands, Type result, ArrayRef<NamedAttribu
     attributes.set("qtype", TypeAttr::get(result));
   for (const NamedAttribute change : changes)
     attributes.set(change.getName(), change.getValue());
-  return op(opType(original), operands, result, attributes.getAttrs());
+  return op(infoOf(original).kind, operands, result, attributes.getAttrs());
 }
 
 Value Replacement::reshapeLiteral(Value value, ArrayRef<int64_t> shape) {
@@ -134,8 +133,9 @@ Value Replacement::reshape(Value value, ArrayRef<int64_t> shape) {
     return value;
   if (!isStoredConstant(value))
     return reshapeOp(value, shape);
-  if (Operation *source = value.getDefiningOp(); isNamed(source, dequantizeOp))
-    return op("dequantize", reshapeLiteral(source->getOperand(0), shape), withShape(value, shape));
+  if (Operation *source = value.getDefiningOp(); isOp(source, OpKind::Dequantize))
+    return op(OpKind::Dequantize, reshapeLiteral(source->getOperand(0), shape),
+              withShape(value, shape));
   return reshapeLiteral(value, shape);
 }
 
@@ -145,14 +145,14 @@ Value Replacement::reshapeOp(Value value, ArrayRef<int64_t> shape) {
   hasFailed |= llvm::count(sizes, -1) > 1;
   if (isStatic(value) && !ShapedType::isDynamicShape(shape))
     hasFailed |= ShapedType::getNumElements(shape) != ShapedType::getNumElements(shapeOf(value));
-  return op("reshape", {value, integers(sizes)}, withShape(value, shape));
+  return op(OpKind::Reshape, {value, integers(sizes)}, withShape(value, shape));
 }
 
 NamedAttribute Replacement::integer(StringRef name, int64_t value) {
   return {name, builder.getI32IntegerAttr(static_cast<int32_t>(value))};
 }
 
-NamedAttribute Replacement::word(StringRef name, StringRef value) {
+NamedAttribute Replacement::string(StringRef name, StringRef value) {
   return {name, builder.getStringAttr(value)};
 }
 
@@ -193,7 +193,7 @@ void eraseWithConstants(Operation *op) {
     if (isStoredConstant(operand))
       constants.insert(operand.getDefiningOp());
   op->erase();
-  // One of them may be the operand of another, which must then be the one to erase it.
+  // A constant that another one still uses is left for the recursive call on that user.
   constants.remove_if([](Operation *constant) { return !constant->use_empty(); });
   llvm::for_each(constants, eraseWithConstants);
 }

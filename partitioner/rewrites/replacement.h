@@ -26,13 +26,12 @@ public:
   mlir::Value floats(llvm::ArrayRef<float> values, llvm::ArrayRef<int64_t> shape);
   mlir::Value scalar(float value);
 
-  /// `type` is a `tfl` op, such as "slice".
-  mlir::Value op(llvm::StringRef type, mlir::ValueRange operands, mlir::Type result,
+  mlir::Value op(OpKind kind, mlir::ValueRange operands, mlir::Type result,
                  llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
 
   /// The original op with other operands, and `changes` to its attributes.
-  mlir::Value again(mlir::ValueRange operands, mlir::Type result,
-                    llvm::ArrayRef<mlir::NamedAttribute> changes = {});
+  mlir::Value recreate(mlir::ValueRange operands, mlir::Type result,
+                       llvm::ArrayRef<mlir::NamedAttribute> changes = {});
 
   /// Makes no op for a constant, which gets a new type, or where the shape is already right.
   mlir::Value reshape(mlir::Value value, llvm::ArrayRef<int64_t> shape);
@@ -40,7 +39,7 @@ public:
   mlir::Value reshapeOp(mlir::Value value, llvm::ArrayRef<int64_t> shape);
 
   mlir::NamedAttribute integer(llvm::StringRef name, int64_t value);
-  mlir::NamedAttribute word(llvm::StringRef name, llvm::StringRef value);
+  mlir::NamedAttribute string(llvm::StringRef name, llvm::StringRef value);
 
   /// Names a tensor after the original's, as in "head/pack/reshape".
   void name(mlir::OpResult result, llvm::StringRef type);

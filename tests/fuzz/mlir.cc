@@ -1,6 +1,6 @@
 // MLIR text, with the project's own parsers of ops, types and attributes, and the scan of bytecode.
 
-#include "formats/nesting.h"
+#include "formats/mlir/nesting.h"
 #include "tests/fuzz/round_trip.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -32,7 +32,7 @@ TEST(CacheKey, CoversEveryFieldOfAJobAndItsOptions) {
   using google::protobuf::FieldDescriptor;
   const v1::Digest model = Digester().finish();
   std::set<std::string> keys = {cacheKey({}, model, false), cacheKey({}, model, true),
-                                cacheKey({}, Digester().add("x").finish(), false)};
+                                cacheKey({}, Digester().add("x").finish(), true)};
   EXPECT_EQ(keys.size(), 3);
   for (const auto *type : {v1::Job::descriptor(), v1::PartitionOptions::descriptor()})
     for (int index = 0; index < type->field_count(); ++index) {
@@ -50,7 +50,7 @@ TEST(CacheKey, CoversEveryFieldOfAJobAndItsOptions) {
       else
         unknown.AddVarint(field.number(), 1);
       ASSERT_TRUE(job.ParseFromString(job.SerializeAsString()));
-      EXPECT_TRUE(keys.insert(cacheKey(job, model, false)).second) << field.name();
+      EXPECT_TRUE(keys.insert(cacheKey(job, model, true)).second) << field.name();
     }
 }
 
@@ -66,7 +66,7 @@ TEST(CacheKey, IgnoresOnlyANameThatShowsNowhere) {
       job.add_artifacts(static_cast<v1::ArtifactKind>(kind));
       v1::Job renamed = job;
       renamed.set_model_name("other");
-      const bool isShared = cacheKey(job, digest, true) == cacheKey(renamed, digest, true);
+      const bool isShared = cacheKey(job, digest, false) == cacheKey(renamed, digest, false);
       EXPECT_EQ(isShared, kind <= v1::ARTIFACT_KIND_COMPOSITES);
       if (isShared)
         EXPECT_TRUE(Case(job, model).expected.value() == *Case(renamed, model).expected) << kind;

@@ -1,5 +1,5 @@
 #include "cost_models/device_model.h"
-#include "dialect/op_types.h"
+#include "dialect/op_info.h"
 #include "support/proto_io.h"
 #include "tests/unit/one_op.h"
 
@@ -57,8 +57,8 @@ TEST(Work, BytesFollowTheStorageType) {
 
 TEST(Work, TheInferenceTypeFollowsTheOperands) {
   const auto typeOf = [](const std::string &data, const std::string &weights) {
-    return inferenceTypeOf(
-        OneOp("fully_connected", {data, weights, "5xi32"}, "1x5xf32", noActivation).view);
+    return nameOf(inferenceTypeOf(
+        OneOp("fully_connected", {data, weights, "5xi32"}, "1x5xf32", noActivation).view));
   };
   EXPECT_EQ(typeOf("1x8xf32", "5x8xf32"), "FLOAT");
   EXPECT_EQ(typeOf("1x8xf32", "5x8xi4"), "HYBRID");
@@ -95,12 +95,12 @@ TEST(DeviceModel, UsesTheMostSpecificEntry) {
 TEST(Work, EveryOpThatComputesHasAKernelClass) {
   OneOp op("abs", {"4xf32"}, "4xf32");
   std::vector<std::string> unknown;
-  for (const llvm::StringRef type : tflOpTypes()) {
-    op.view.type = type;
-    if (workOf(op.view).kernel == v1::KERNEL_CLASS_UNSPECIFIED)
-      unknown.emplace_back(type);
+  for (const OpInfo &info : allOpInfos()) {
+    op.view.setKind(info.kind);
+    if (isTflOpType(info.type()) && workOf(op.view).kernel == v1::KERNEL_CLASS_UNSPECIFIED)
+      unknown.emplace_back(info.type());
   }
-  // These declare a tensor, run a body, or stand for an op of any meaning.
+  // These declare a tensor, run a body, or stand for any op.
   EXPECT_THAT(unknown, testing::UnorderedElementsAre(
                            "builtin", "call_once", "control_node", "custom", "custom_tf",
                            "external_const", "if", "no_value", "poly_call", "pseudo_const",
@@ -110,11 +110,11 @@ TEST(Work, EveryOpThatComputesHasAKernelClass) {
 
 TEST(Work, IsFiniteWhateverAnOpLacks) {
   const OneOp op("add_n", {"2x3xf32", "f32", "0x3x4x5xi8"}, "2x3xf32");
-  for (const llvm::StringRef type : tflOpTypes())
+  for (const OpInfo &info : allOpInfos())
     for (const size_t inputs : {0, 1, 2, 3})
       for (const size_t outputs : {0, 1}) {
         OpView view = op.view;
-        view.type = type;
+        view.setKind(info.kind);
         view.inputs.truncate(inputs);
         view.outputs.truncate(outputs);
         EXPECT_TRUE(std::isfinite(workOf(view).flops)) << view.type;

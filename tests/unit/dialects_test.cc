@@ -1,8 +1,7 @@
 // One cost model and one set of rules serve all dialects.
 
 #include "cost_models/work.h"
-#include "dialect/foreign/op_table.h"
-#include "dialect/op_types.h"
+#include "dialect/op_info.h"
 #include "hardware/support_rules.h"
 #include "support/proto_io.h"
 #include "tests/unit/one_op.h"
@@ -31,7 +30,7 @@ struct Example : AnyOp {
   std::vector<std::string> partTypes() const {
     std::vector<std::string> types;
     for (const OpView &part :
-         view.meaning ? llvm::ArrayRef(view.meaning->parts) : llvm::ArrayRef<OpView>())
+         view.decomposition ? llvm::ArrayRef(view.decomposition->parts) : llvm::ArrayRef<OpView>())
       types.push_back(part.type);
     return types;
   }
@@ -284,7 +283,10 @@ TEST(Dialects, EveryKnownOpHasAFinitePriceWhateverItIsGiven) {
   const auto pick = [&](const std::vector<std::string> &from) {
     return from[random() % from.size()];
   };
-  std::vector<llvm::StringRef> names = foreign::knownOpNames();
+  std::vector<llvm::StringRef> names;
+  for (const OpInfo &info : allOpInfos())
+    if (info.hasDecomposition)
+      names.push_back(info.name);
   llvm::sort(names);
   for (const llvm::StringRef name : names)
     for (const size_t arity : {0, 1, 2, 3}) {
@@ -304,7 +306,7 @@ TEST(Dialects, EveryKnownOpHasAFinitePriceWhateverItIsGiven) {
       EXPECT_GE(example.flops(), 0) << op;
       EXPECT_FALSE(example.verdict().empty());
       for (const std::string &type : example.partTypes())
-        EXPECT_THAT(tflOpTypes(), testing::Contains(llvm::StringRef(type))) << op;
+        EXPECT_TRUE(isTflOpType(type)) << op;
     }
 }
 

@@ -1,6 +1,6 @@
-#include "formats/mlir_text.h"
+#include "formats/mlir/printer.h"
 
-#include "dialect/context.h"
+#include "formats/context.h"
 #include "formats/model_io.h"
 
 #include <gtest/gtest.h>

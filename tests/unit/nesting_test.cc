@@ -1,6 +1,6 @@
-#include "formats/nesting.h"
+#include "formats/mlir/nesting.h"
 
-#include "dialect/context.h"
+#include "formats/context.h"
 #include "formats/model_io.h"
 
 #include <gmock/gmock.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dialect/context.h"
-#include "dialect/model_facts.h"
+#include "dialect/analysis/model_facts.h"
+#include "formats/context.h"
 #include "formats/model_io.h"
 
 #include <llvm/ADT/StringExtras.h>

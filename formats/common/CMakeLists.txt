@@ -1,0 +1,2 @@
+add_library(tac_formats_common INTERFACE)
+target_link_libraries(tac_formats_common INTERFACE tac_dialect tac_proto)

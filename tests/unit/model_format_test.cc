@@ -1,0 +1,60 @@
+#include "formats/model_io.h"
+
+#include <gmock/gmock.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+constexpr StringLiteral twoOps = R"(func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = "tfl.tanh"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  %z = "tfl.exp"(%y) : (tensor<4xf32>) -> tensor<4xf32>
+  return %z : tensor<4xf32>
+})";
+
+std::string written(const ModelFormat &format, const WriteOptions &options = {}) {
+  const auto context = makeContext();
+  const OwningOpRef<ModuleOp> module = readModule(twoOps, "model", context.get()).value();
+  std::string bytes;
+  llvm::raw_string_ostream stream(bytes);
+  EXPECT_EQ(format.legalize(*module), absl::OkStatus());
+  EXPECT_EQ(format.write(*module, options, stream), absl::OkStatus());
+  return bytes;
+}
+
+TEST(ModelFormat, EachIsDetectedAndReadFromWhatItWrites) {
+  for (const ModelFormat *format : allFormats()) {
+    SCOPED_TRACE(format->name.str());
+    EXPECT_EQ(&formatWithId(format->id), format);
+    EXPECT_EQ(formatNamed(format->name.upper()), format);
+    const std::string bytes = written(*format);
+    EXPECT_EQ(detectFormat(bytes).read, format->read);
+    const auto context = makeContext();
+    const auto module = readModule(bytes, "copy", context.get());
+    ASSERT_EQ(module.status(), absl::OkStatus());
+    auto function = *module->get().getOps<func::FuncOp>().begin();
+    EXPECT_EQ(function.front().getOperations().size(), 3);
+  }
+}
+
+TEST(ModelFormat, DeployableOnesKeepMetadataAndNumberTheirOperators) {
+  for (const ModelFormat *format : allFormats()) {
+    if (!format->isDeployable)
+      continue;
+    const auto count = [](const OperatorPositions &all) { return std::to_string(all.size()); };
+    const std::string bytes = written(*format, {.metadataName = "count", .metadata = count});
+    const auto context = makeContext();
+    const OwningOpRef<ModuleOp> module = readModule(bytes, "copy", context.get()).value();
+    EXPECT_EQ(storedMetadata(*module, "count"), "2");
+    removeStoredMetadata(*module, "count");
+    EXPECT_EQ(storedMetadata(*module, "count"), std::nullopt);
+    const std::vector<SourceOperator> operators = sourceOperators(*module);
+    ASSERT_EQ(operators.size(), 2);
+    EXPECT_EQ(operators[1].op->getName().getStringRef(), "tfl.exp");
+    EXPECT_EQ(operators[1].position.index, 1);
+  }
+}
+
+} // namespace
+} // namespace tac
