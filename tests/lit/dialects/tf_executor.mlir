@@ -47,10 +47,10 @@ func.func @unfetched(%x: !t, %v: tensor<!tf_type.resource<tensor<4xf32>>>) -> !t
   return %0 : !t
 }
 
-// In TensorFlow 1's loop, the body is one piece, apart from what follows the loop.
-// PLAN: graph 'loop', counted 10 times
+// In TensorFlow 1's loop, the body is one partition, apart from what follows the loop.
+// PLAN: graph 'loop': {{.*}} counted 10 times
 // PLAN-NEXT: func_5_GPU_FLOAT GPU 2
-// PLAN-NEXT: graph 'loop_1', counted 1 time
+// PLAN-NEXT: graph 'loop_1': {{.*}} counted 1 time
 // PLAN-NEXT: func_6_GPU_FLOAT GPU 1
 // CHECK-LABEL: func @loop
 // CHECK: "tf_executor.Enter"(%arg0) {frame_name = "turn", parallel_iterations = 4 : i64}
