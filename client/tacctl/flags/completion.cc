@@ -15,7 +15,7 @@ using namespace std::string_view_literals;
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): the build decides the size.
 constexpr std::pair<std::string_view, std::string_view> scripts[] = {
-#include "client/tacctl/completion.inc"
+#include "client/tacctl/flags/completion.inc"
 };
 
 absl::Status printScript(StringRef shell, const Console &console) {

@@ -1,6 +1,6 @@
 #include "client/tacctl/exit_status.h"
 #include "client/tacctl/flags/command_line.h"
-#include "client/tacctl/worker.h"
+#include "client/tacctl/main/bazel_worker.h"
 
 #include <csignal>
 
@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   std::vector<std::string> arguments(argv + 1, argv + argc);
   if (std::erase(arguments, "--persistent_worker") > 0)
-    return runWorker(arguments);
+    return runBazelWorker(arguments);
 
   tac::WorkerPool workers;
   const int exitStatus = runCommandLine(arguments, {.local = {&workers}});

@@ -1,4 +1,4 @@
-#include "client/tacctl/worker.h"
+#include "client/tacctl/main/bazel_worker.h"
 
 #include "client/tacctl/exit_status.h"
 #include "client/tacctl/flags/command_line.h"
@@ -94,7 +94,7 @@ private:
 
 } // namespace
 
-int runWorker(const std::vector<std::string> &commonArguments) {
+int runBazelWorker(const std::vector<std::string> &commonArguments) {
   const absl::Status status = BazelWorker(commonArguments).serve();
   if (!status.ok())
     printError(status, {});

@@ -1,0 +1,10 @@
+add_library(tac_flags
+  command_line.cc completion.cc job_commands.cc plan_commands.cc profile_commands.cc shared_flags.cc)
+set_source_files_properties(command_line.cc PROPERTIES
+  COMPILE_DEFINITIONS TAC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tac_flags PUBLIC tac_commands)
+# CLI11 is all headers, slow to compile, and runs for microseconds.
+target_compile_options(tac_flags PRIVATE -O1)
+
+set(scripts ${PROJECT_SOURCE_DIR}/client/tacctl/completion)
+tac_embed(tac_flags completion.inc ${scripts}/bash.sh ${scripts}/fish.fish ${scripts}/zsh.sh)
