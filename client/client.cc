@@ -8,8 +8,8 @@ namespace {
 
 constexpr size_t chunkSize = size_t{1} << 20;
 
-/// The messages of a call's results, each one once. When a server fails, it asks another and skips
-/// as many messages as it has passed on.
+/// Yields each message of a call's results exactly once. If a server fails, this asks another, and
+/// skips the messages that it has already yielded.
 class Answer {
 public:
   Answer(const Replicas &replicas, const Client::Request &request, Client::Reply &reply)
@@ -17,7 +17,7 @@ public:
         serverVersion(replicas.options.serverVersion),
         attempts(replicas, std::hash<std::string>()(digest.hash()), request.id, request.stop) {}
 
-  /// Null at the end, when `finish` tells whether all came.
+  /// Returns null at the end. `finish` then tells whether the answer was complete.
   const v1::PartitionResponse *next() {
     while (!isOver) {
       if (!stream)
@@ -42,7 +42,7 @@ public:
       stream->Finish();
       stream.reset();
     }
-    // A handler that got half of a file may fail for that reason, but it is not the cause.
+    // The first error wins: a handler may fail only because a broken stream gave it half of a file.
     status.Update(std::move(reason));
     isOver = true;
   }
@@ -112,7 +112,7 @@ private:
   grpc::ClientContext *context = nullptr;
   std::unique_ptr<grpc::ClientReaderWriter<v1::PartitionRequest, v1::PartitionResponse>> stream;
   v1::PartitionResponse response;
-  /// By the position of their headers among the messages.
+  /// The results' checksums, by the position of their headers among the messages.
   std::map<size_t, std::string> checksums;
   size_t read = 0;
   size_t passedOn = 0;

@@ -16,9 +16,9 @@ class Replicas;
 
 /// Certificates and the key are PEM text, not paths.
 struct TlsOptions {
-  /// Whom to trust. Empty: the system's authorities.
+  /// The certificate authorities to trust. If empty, the system's are used.
   std::string authorities;
-  /// The client's own, for mutual TLS.
+  /// The client's certificate and private key, for mutual TLS.
   std::string certificate;
   std::string key;
   /// The name that the server's certificate must have, if not the host in its address.
@@ -82,11 +82,11 @@ public:
   /// Bad options are reported by each call.
   explicit Client(ClientOptions options);
 
-  /// The files are whole only if the result is OK. A file's name never holds a path.
+  /// Discard the files unless the result is OK. A file's name never holds a path.
   absl::StatusOr<v1::JobSummary> partition(const v1::Job &job, std::string_view model,
                                            const ArtifactHandler &onArtifact) const;
 
-  /// `partition`, with more to ask for and more to learn.
+  /// Like `partition`, but with several profiles, cancellation, and details of how the call went.
   absl::StatusOr<Reply> submit(const Request &request,
                                const ProfileArtifactHandler &onArtifact) const;
 
@@ -98,7 +98,7 @@ private:
   std::shared_ptr<const Replicas> replicas;
 };
 
-/// Where the server found the fault, if `status` came from a `Client` and it said.
+/// The place of the error, if `status` came from a `Client` and the server gave one.
 std::optional<v1::Diagnostic> diagnosticOf(const absl::Status &status);
 
 } // namespace tac

@@ -11,11 +11,11 @@ struct evp_md_ctx_st;
 
 namespace tac {
 
-/// Metadata. The server puts both in the trailers of each answer.
+/// Keys of gRPC metadata. The server puts both in the trailers of each answer.
 constexpr const char *requestIdKey = "x-request-id";
 constexpr const char *versionKey = "tac-version";
 
-/// Whether a server of version `actual` will do. An empty `wanted` takes any.
+/// Whether a server of version `actual` is acceptable. An empty `wanted` accepts any.
 bool versionMatches(std::string_view wanted, std::string_view actual);
 
 /// Whether HOST:PORT can be reached from this machine alone.
@@ -23,7 +23,7 @@ bool isLoopback(std::string_view address);
 
 std::string newRequestId();
 
-/// Makes the digest of bytes that come in pieces.
+/// Computes the SHA-256 of bytes that arrive in chunks.
 class Digester {
 public:
   Digester();

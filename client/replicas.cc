@@ -40,17 +40,18 @@ absl::Status check(const ClientOptions &options) {
 
 std::shared_ptr<grpc::Channel> connect(const std::string &address, const ClientOptions &options) {
   grpc::ChannelArguments arguments;
-  // A proxy that the environment names for downloads is no way to a build farm's own server.
+  // An HTTP proxy in the environment is meant for downloads, not for a build farm's own server.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // Otherwise a new client would inherit the back-off of an old one.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetLoadBalancingPolicyName("round_robin");
-  // gRPC fails calls at once between its attempts to connect, so these must keep up with ours.
+  // gRPC fails calls at once while it waits to reconnect, so its back-off must not outlast the
+  // client's.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   // Despite its name, the time that one attempt to connect may take.
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5000);
-  // Finds a machine that has vanished in mid-call.
+  // Keepalive pings detect a server that disappears during a call.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   if (!options.tls)
@@ -87,7 +88,7 @@ std::optional<v1::Diagnostic> diagnosticOf(const absl::Status &status) {
 
 Replicas::Replicas(ClientOptions given) : options(std::move(given)) {
   for (const std::string &list : std::exchange(options.addresses, {})) {
-    // These are gRPC's own lists.
+    // gRPC splits these lists of addresses itself.
     if (list.starts_with("ipv4:") || list.starts_with("ipv6:"))
       options.addresses.push_back(list);
     else

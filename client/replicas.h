@@ -1,6 +1,6 @@
 #pragma once
 
-// The servers that a client may call, and when it calls another.
+// The servers that a client may call, and its policy for retries.
 
 #include "client/client.h"
 
@@ -35,7 +35,8 @@ public:
   /// Ends an attempt, and returns its status as the user should see it.
   absl::Status end(const grpc::Status &status);
 
-  /// After a failure: whether another attempt may mend it. Waits if the time has come to.
+  /// Whether another attempt may succeed. Once every address has failed, this first waits for the
+  /// back-off.
   bool shouldRetry(absl::Status &failure);
 
   /// Empty if the last attempt reached no server, or one from before servers told their version.

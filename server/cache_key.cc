@@ -1,18 +1,16 @@
 #include "server/cache_key.h"
 
 #include "client/protocol.h"
+#include "formats/registry.h"
 #include "support/files.h"
 #include "support/proto_io.h"
 
 namespace tac {
 namespace {
 
-/// Unless the model's format keeps the file's name, that name shows in none of these kinds of
-/// artifact, so sandboxes with different paths can share their results.
-bool dependsOnName(const v1::Job &job, bool keepsFileName) {
-  return keepsFileName || llvm::any_of(job.artifacts(), [](int kind) {
-           return kind < v1::ARTIFACT_KIND_MODEL || kind > v1::ARTIFACT_KIND_COMPOSITES;
-         });
+/// These kinds show the model's name only if its format keeps that name, as in MLIR's locations.
+bool takesNameOnlyFromModel(int kind) {
+  return kind >= v1::ARTIFACT_KIND_MODEL && kind <= v1::ARTIFACT_KIND_COMPOSITES;
 }
 
 } // namespace
@@ -25,8 +23,7 @@ const std::string &serverVersion() {
   return version;
 }
 
-std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool keepsFileName,
-                     std::string_view scope) {
+CacheKeys::CacheKeys(const v1::Job &job, const v1::Digest &model, std::string_view scope) {
   v1::Submission all;
   all.set_server_version(serverVersion());
   *all.mutable_model_digest() = model;
@@ -36,12 +33,20 @@ std::string cacheKey(const v1::Job &job, const v1::Digest &model, bool keepsFile
   kinds.erase(llvm::unique(kinds), kinds.end());
   // Options that are left out are the same as empty ones.
   canonical.mutable_options()->mutable_constraints();
-  const bool isNamed = dependsOnName(job, keepsFileName);
-  if (!isNamed)
-    canonical.clear_model_name();
-  // Marked, or MLIR text that was sent with no name would be found under any name.
-  const std::string prefix = text("{0} {1} {2}", isNamed ? "named" : "plain", scope.size(), scope);
-  return Digester().add(prefix).add(toBytes(all)).finish().hash();
+  // Without the label, a model that was sent with an empty name would be found under any name.
+  const auto digest = [&](const char *label) {
+    const std::string prefix = text("{0} {1} {2}", label, scope.size(), scope);
+    return Digester().add(prefix).add(toBytes(all)).finish().hash();
+  };
+  std::string named = digest("named");
+  canonical.clear_model_name();
+  if (llvm::all_of(kinds, takesNameOnlyFromModel))
+    keys.push_back(digest("plain"));
+  keys.push_back(std::move(named));
+}
+
+const std::string &CacheKeys::keyFor(llvm::StringRef modelHead) const {
+  return detectFormat(modelHead).keepsFileName ? keys.back() : keys.front();
 }
 
 } // namespace tac

@@ -83,7 +83,7 @@ absl::Status Call::authenticate() {
   return absl::OkStatus();
 }
 
-/// The client has its status already. This is for the log.
+/// Says why a call was cancelled. Only the log sees this, as the client already has its status.
 absl::Status Call::explain(absl::Status status) const {
   if (status.ok() || !isCancelled())
     return status;

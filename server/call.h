@@ -15,7 +15,7 @@ struct ServiceState {
   explicit ServiceState(ServiceOptions given);
 
   ServiceOptions options;
-  /// A look-up among digests tells a timer nothing about the tokens.
+  /// Tokens are compared by digest, so the time of a look-up reveals nothing about them.
   std::set<std::string> tokenDigests;
   Metrics metrics;
   Dispatcher dispatcher{options, metrics};
@@ -51,7 +51,7 @@ public:
   /// Calls share results only if their scopes are equal. It holds no secret.
   const std::string &cacheScope() const { return scope; }
 
-  /// Also past its deadline.
+  /// This is also true once the deadline has passed.
   bool isCancelled() const { return watch.hasFired() || context.IsCancelled(); }
 
   ServiceState &state;

@@ -1,7 +1,5 @@
 #include "server/dispatcher.h"
 
-#include "server/cache_key.h"
-
 namespace tac {
 
 Dispatcher::Dispatcher(const ServiceOptions &options, Metrics &metrics)
@@ -21,15 +19,11 @@ void Dispatcher::finishStores(Seconds time) {
     redis->finishStores(time);
 }
 
-absl::StatusOr<Dispatcher::Outcome> Dispatcher::find(const v1::Job &job, const v1::Digest &model,
-                                                     std::string_view scope,
+absl::StatusOr<Dispatcher::Outcome> Dispatcher::find(const v1::Job &job, const CacheKeys &cacheKeys,
                                                      const IsCancelled &isCancelled) {
-  // A digest does not tell the model's format.
-  std::vector<std::string> keys = {cacheKey(job, model, true, scope),
-                                   cacheKey(job, model, false, scope)};
-  keys.erase(llvm::unique(keys), keys.end());
+  const llvm::ArrayRef<std::string> keys = cacheKeys.candidates();
   for (const std::string &key : keys) {
-    TAC_ASSIGN_OR_RETURN(SharedResult result, follow(key, job, isCancelled));
+    TAC_ASSIGN_OR_RETURN(SharedResult result, awaitEqualJob(key, job, isCancelled));
     if (!result)
       result = embedded.find(key);
     if (result)
@@ -43,36 +37,36 @@ absl::StatusOr<Dispatcher::Outcome> Dispatcher::find(const v1::Job &job, const v
   return Outcome{};
 }
 
-absl::StatusOr<Dispatcher::Outcome> Dispatcher::compute(const v1::Job &job, Upload &model,
-                                                        std::string_view scope,
+absl::StatusOr<Dispatcher::Outcome> Dispatcher::compute(const v1::Job &job, const Upload &model,
+                                                        const CacheKeys &cacheKeys,
                                                         const IsCancelled &isCancelled) {
-  const std::string key = cacheKey(job, model.digest(), model.keepsFileName(), scope);
-  const auto flight = std::make_shared<Flight>();
-  flight->modelName = job.model_name();
-  const auto takesLead = [&] {
+  const std::string &key = cacheKeys.keyFor(model.head());
+  const auto running = std::make_shared<InFlightJob>();
+  running->modelName = job.model_name();
+  const auto isFirst = [&] {
     const std::scoped_lock lock(mutex);
-    return flights.try_emplace(key, flight).second;
+    return inFlight.try_emplace(key, running).second;
   };
-  while (!takesLead()) {
-    TAC_ASSIGN_OR_RETURN(const SharedResult result, follow(key, job, isCancelled));
+  while (!isFirst()) {
+    TAC_ASSIGN_OR_RETURN(const SharedResult result, awaitEqualJob(key, job, isCancelled));
     if (result)
       return Outcome{result};
   }
 
-  absl::StatusOr<Outcome> outcome = lead(key, *flight, job, model.file(), isCancelled);
+  absl::StatusOr<Outcome> outcome = runAndStore(key, *running, job, model.file(), isCancelled);
   const std::scoped_lock lock(mutex);
-  flights.erase(key);
+  inFlight.erase(key);
   if (outcome.ok())
-    flight->result = outcome->result;
+    running->result = outcome->result;
   else
-    flight->result = outcome.status();
-  flight->landed.notify_all();
+    running->result = outcome.status();
+  running->finished.notify_all();
   return outcome;
 }
 
-absl::StatusOr<Dispatcher::Outcome> Dispatcher::lead(const std::string &key, Flight &flight,
-                                                     const v1::Job &job, const ScratchFile &model,
-                                                     const IsCancelled &isCancelled) {
+absl::StatusOr<Dispatcher::Outcome>
+Dispatcher::runAndStore(const std::string &key, InFlightJob &running, const v1::Job &job,
+                        const ScratchFile &model, const IsCancelled &isCancelled) {
   // An equal job may have ended during the upload.
   if (const SharedResult result = embedded.find(key))
     return Outcome{result};
@@ -80,7 +74,7 @@ absl::StatusOr<Dispatcher::Outcome> Dispatcher::lead(const std::string &key, Fli
     if (!isCancelled())
       return false;
     const std::scoped_lock lock(mutex);
-    return flight.followers == 0;
+    return running.waiters == 0;
   };
   TAC_ASSIGN_OR_RETURN(const SharedResult result, jobs.run(job, model, isAbandoned));
   embedded.store(key, result);
@@ -89,29 +83,29 @@ absl::StatusOr<Dispatcher::Outcome> Dispatcher::lead(const std::string &key, Fli
   return Outcome{.result = result, .isCached = false};
 }
 
-absl::StatusOr<SharedResult> Dispatcher::follow(const std::string &key, const v1::Job &job,
-                                                const IsCancelled &isCancelled) {
+absl::StatusOr<SharedResult> Dispatcher::awaitEqualJob(const std::string &key, const v1::Job &job,
+                                                       const IsCancelled &isCancelled) {
   std::unique_lock lock(mutex);
-  const auto found = flights.find(key);
-  if (found == flights.end())
+  const auto found = inFlight.find(key);
+  if (found == inFlight.end())
     return nullptr;
-  const std::shared_ptr<Flight> flight = found->second;
-  ++flight->followers;
-  const auto hasLanded = [&] { return flight->result.has_value(); };
+  const std::shared_ptr<InFlightJob> running = found->second;
+  ++running->waiters;
+  const auto hasFinished = [&] { return running->result.has_value(); };
   for (bool isWanted = true;
-       isWanted && !flight->landed.wait_for(lock, cancellationCheck, hasLanded);) {
+       isWanted && !running->finished.wait_for(lock, cancellationCheck, hasFinished);) {
     lock.unlock();
     isWanted = !isCancelled();
     lock.lock();
   }
-  --flight->followers;
-  if (!hasLanded())
+  --running->waiters;
+  if (!hasFinished())
     return absl::CancelledError("the client has gone");
-  const absl::StatusOr<SharedResult> &result = *flight->result;
+  const absl::StatusOr<SharedResult> &result = *running->result;
   if (result.ok())
     metrics.inFlightHits.Increment();
-  // An error names the model as its leader did.
-  else if (absl::IsCancelled(result.status()) || flight->modelName != job.model_name())
+  // An error is not shared if the first call was cancelled, or if it names another model.
+  else if (absl::IsCancelled(result.status()) || running->modelName != job.model_name())
     return nullptr;
   return result;
 }

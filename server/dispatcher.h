@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/cache_key.h"
 #include "server/embedded_cache.h"
 #include "server/job_queue.h"
 #include "server/redis_cache.h"
@@ -8,7 +9,7 @@
 namespace tac {
 
 /// Gets each result from the cheapest place: a cache, an equal job in flight, or a worker.
-/// Failures are not cached, and calls share results only within a scope.
+/// Failures are not cached.
 class Dispatcher {
 public:
   using IsCancelled = std::function<bool()>;
@@ -21,14 +22,14 @@ public:
 
   Dispatcher(const ServiceOptions &options, Metrics &metrics);
 
-  /// Needs no model. Waits for an equal job that is queued or running, but never for an upload,
-  /// which its client could stall.
-  absl::StatusOr<Outcome> find(const v1::Job &job, const v1::Digest &model, std::string_view scope,
+  /// Looks for a result without the model. It waits for an equal job that is queued or running, but
+  /// never for another call's upload, which that client could stall.
+  absl::StatusOr<Outcome> find(const v1::Job &job, const CacheKeys &cacheKeys,
                                const IsCancelled &isCancelled);
 
   /// The job goes on as long as any call waits for it.
-  absl::StatusOr<Outcome> compute(const v1::Job &job, Upload &model, std::string_view scope,
-                                  const IsCancelled &isCancelled);
+  absl::StatusOr<Outcome> compute(const v1::Job &job, const Upload &model,
+                                  const CacheKeys &cacheKeys, const IsCancelled &isCancelled);
 
   JobQueue &queue() { return jobs; }
   const ScratchSpace &space() const { return scratch; }
@@ -40,18 +41,20 @@ public:
   void finishStores(Seconds time);
 
 private:
-  struct Flight {
+  struct InFlightJob {
     std::string modelName;
-    int followers = 0;
+    int waiters = 0;
     std::optional<absl::StatusOr<SharedResult>> result;
-    std::condition_variable landed;
+    std::condition_variable finished;
   };
 
-  /// Null if there is no such flight, or if it failed in a way that says nothing of this job.
-  absl::StatusOr<SharedResult> follow(const std::string &key, const v1::Job &job,
+  /// Waits for an equal job in flight. Returns null if there is none, or if its failure does not
+  /// apply to this call.
+  absl::StatusOr<SharedResult> awaitEqualJob(const std::string &key, const v1::Job &job,
+                                             const IsCancelled &isCancelled);
+  absl::StatusOr<Outcome> runAndStore(const std::string &key, InFlightJob &running,
+                                      const v1::Job &job, const ScratchFile &model,
                                       const IsCancelled &isCancelled);
-  absl::StatusOr<Outcome> lead(const std::string &key, Flight &flight, const v1::Job &job,
-                               const ScratchFile &model, const IsCancelled &isCancelled);
 
   /// Lets go of at least one result, and of this many bytes. False if the caches hold none.
   bool evict(uint64_t bytes);
@@ -62,7 +65,7 @@ private:
   EmbeddedCache embedded;
   std::optional<RedisCache> redis;
   std::mutex mutex;
-  std::unordered_map<std::string, std::shared_ptr<Flight>> flights;
+  std::unordered_map<std::string, std::shared_ptr<InFlightJob>> inFlight;
 };
 
 } // namespace tac

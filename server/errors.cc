@@ -11,14 +11,14 @@ namespace {
 
 using llvm::StringRef;
 
-/// Trailers may total 8 KiB. They hold the message percent-encoded, and in the details, as base64,
-/// both it and its parts.
+/// gRPC's trailers may total 8 KiB. They hold the message twice: percent-encoded, and as base64 in
+/// the details, together with its Diagnostic.
 std::string shortened(StringRef raw, size_t budget) {
   std::string message = printable(raw.take_front(budget));
   size_t size = 0;
   for (size_t cost = 0; size < message.size() && cost < budget; ++size)
     cost += llvm::isASCII(message[size]) && message[size] != '%' ? 1 : 3;
-  // Not in the middle of a character.
+  // Do not cut in the middle of a UTF-8 character.
   while (size < message.size() && (message[size] & 0xC0) == 0x80)
     ++size;
   message.resize(size);

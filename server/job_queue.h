@@ -26,7 +26,7 @@ public:
   absl::StatusOr<SharedResult> run(const v1::Job &job, const ScratchFile &model,
                                    const std::function<bool()> &isCancelled);
 
-  /// What `run` would say now of the queue, for a call that has yet to upload its model.
+  /// Fails if the queue is full now, so that a call can be refused before it uploads its model.
   absl::Status checkRoom();
 
 private:

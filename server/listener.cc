@@ -76,7 +76,7 @@ std::shared_ptr<grpc::ServerCredentials> credentialsFor(const ServerTls &tls) {
 }
 
 void configure(grpc::ServerBuilder &builder, PartitionerService &service) {
-  // Each side pings, to find a machine that has vanished.
+  // Each side sends keepalive pings, to detect a peer that has disappeared.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
@@ -103,8 +103,8 @@ sigset_t blockStopSignals() {
   return signals;
 }
 
-/// Chunks come and go all the time. By default each would be fresh pages from the kernel, and each
-/// of many arenas would keep a peak of its own.
+/// Chunks are allocated and freed all the time. By default glibc would get fresh pages from the
+/// kernel for each, and each of its arenas would stay at its own peak size.
 void tuneAllocator() {
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
@@ -119,8 +119,8 @@ void drain(grpc::Server &server, ServiceState &state, Seconds time) {
     server.Shutdown(std::chrono::system_clock::now() +
                     std::chrono::duration_cast<std::chrono::milliseconds>(time));
   });
-  // gRPC also waits for each client to confirm, which an idle one does not. So end once there has
-  // been no call for a second, in which the last answers leave.
+  // gRPC also waits for each client to confirm the shutdown, which an idle one never does. So stop
+  // once there has been no call for a second, which lets the last answers leave.
   for (int quietTicks = 0;
        shutdown.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout;) {
     quietTicks = state.calls == 0 ? quietTicks + 1 : 0;

@@ -52,7 +52,8 @@ void logEvent(llvm::StringRef level, llvm::StringRef event, LogFields fields) {
       json.attribute("dropped_lines", dropped);
   });
   line += '\n';
-  // A reader that falls behind gets a moment, once. A pipe with room takes a line whole.
+  // If the reader falls behind, wait briefly, but only for the first line. A pipe with room takes a
+  // line in one write.
   pollfd log{.fd = STDERR_FILENO, .events = POLLOUT};
   const bool isWritten = poll(&log, 1, dropped == 0 ? 200 : 0) > 0 &&
                          write(STDERR_FILENO, line.data(), line.size()) > 0;

@@ -10,7 +10,7 @@ namespace tac {
 /// Until this is called, events are dropped. It also takes over the logs of gRPC and Protobuf.
 void startLogging();
 
-/// Text from outside, as a value: printable, and cut short.
+/// Makes text from a client printable, and cuts it short.
 std::string forLog(llvm::StringRef raw);
 
 using LogFields = llvm::ArrayRef<std::pair<llvm::StringRef, llvm::json::Value>>;

@@ -20,7 +20,7 @@ struct ServiceLimits {
   double effort = 1000;
   unsigned profiles = 32;
 
-  /// These three hold only in worker processes.
+  /// These three apply only to worker processes.
   uint64_t resultBytes = uint64_t{64} << 30;
   uint64_t jobMemoryBytes = uint64_t{4} << 30;
   Seconds jobTime{600};
@@ -29,7 +29,7 @@ struct ServiceLimits {
   unsigned jobs = 0;
   unsigned queue = 256;
   unsigned calls = 512;
-  /// For a client to send or take 1 MiB, or the rest.
+  /// The time that a client may take to send or receive each MiB.
   Seconds stallTime{30};
 
   /// By default one for each core, and at least two, so that one slow job does not stop all others.

@@ -26,8 +26,8 @@ public:
   }
 
 private:
-  /// A write that is held back does not return if it overfills gRPC's buffer of 64 KiB, or if it is
-  /// the call's first.
+  /// A buffered write blocks for good if it overfills gRPC's buffer of 64 KiB, or if it is the
+  /// call's first write.
   static constexpr size_t mostHeld = 32 << 10;
 
   Call &call;

@@ -8,7 +8,7 @@ namespace tac {
 
 struct ServiceState;
 
-/// The gRPC front of `runJob`. All that it keeps between calls is a cache.
+/// The gRPC service around `runJob`. It keeps nothing between calls but a cache.
 ///
 /// PartitionSmall is served as a stream, so that a call can be refused before its model is read.
 class PartitionerService final

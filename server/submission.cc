@@ -17,7 +17,7 @@ absl::Status check(const v1::Submission &submission, const ServiceLimits &limits
   if (std::cmp_greater(submission.profiles_size(), limits.profiles))
     return absl::ResourceExhaustedError(text("{0} profiles are over the server's limit of {1}",
                                              submission.profiles_size(), limits.profiles));
-  // An effort that no server takes gets the job's own error.
+  // An effort above the most that any job allows is left for the job to refuse, as bad input.
   const v1::PartitionOptions &options = submission.job().options();
   const double effort = options.has_effort() ? options.effort() : 1;
   if (effort > limits.effort && effort <= ServiceLimits().effort)
@@ -68,15 +68,16 @@ private:
   absl::StatusOr<Dispatcher::Outcome> resultFor(int index) {
     const v1::Job job = jobFor(submission, index);
     const auto isCancelled = [&] { return call.isCancelled(); };
-    absl::StatusOr<Dispatcher::Outcome> outcome =
-        dispatcher.find(job, hasModel ? upload.digest() : submission.model_digest(),
-                        call.cacheScope(), isCancelled);
+    // A model that comes later is checked against this digest.
+    const CacheKeys keys(job, hasModel ? upload.digest() : submission.model_digest(),
+                         call.cacheScope());
+    absl::StatusOr<Dispatcher::Outcome> outcome = dispatcher.find(job, keys, isCancelled);
     if (outcome.ok() && !outcome->result) {
       if (!hasModel) {
         TAC_RETURN_IF_ERROR(dispatcher.queue().checkRoom());
         TAC_RETURN_IF_ERROR(receiveModel());
       }
-      outcome = dispatcher.compute(job, upload, call.cacheScope(), isCancelled);
+      outcome = dispatcher.compute(job, upload, keys, isCancelled);
     }
     if (!outcome.ok() && !submission.profiles().empty())
       call.errorContext.profileIndex = index;
@@ -90,7 +91,7 @@ private:
     const absl::Status status = source(upload);
     call.uploadedBytes = upload.size();
     TAC_RETURN_IF_ERROR(status);
-    // A broken stream ends as a closed one does.
+    // A broken stream looks like one that the client has closed.
     if (call.isCancelled())
       return absl::CancelledError("the client has gone");
     const v1::Digest &actual = upload.digest();

@@ -13,7 +13,8 @@ using ResultSink = llvm::function_ref<absl::Status(const v1::ResultHeader &, con
 /// Refuses fields from a newer client: without them, the result would differ from its own.
 absl::Status checkFieldsAreKnown(const v1::Submission &submission);
 
-/// A model that has come anyway is taken at once, so that a wrong digest is always an error.
+/// When to take the model. One that is already in the request is taken at once, so that a wrong
+/// digest is always an error.
 enum class Fetch : std::uint8_t { OnMiss, AtOnce };
 
 /// Passes on the result for each profile. Asks for the model at most once.

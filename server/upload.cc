@@ -1,10 +1,10 @@
 #include "server/upload.h"
 
-#include "formats/registry.h"
-
 namespace tac {
 namespace {
 
+/// `detectFormat` needs no more than this.
+constexpr size_t headSize = 8;
 constexpr uint64_t largestInMemory = uint64_t{1} << 20;
 
 } // namespace
@@ -34,7 +34,7 @@ absl::Status Upload::append(llvm::StringRef chunk) {
   TAC_RETURN_IF_ERROR(checkSize(received + chunk.size()));
   TAC_RETURN_IF_ERROR(makeRoom(std::max(expected, received + chunk.size())));
   received += chunk.size();
-  head += chunk.take_front(detectedBytes - head.size());
+  firstBytes += chunk.take_front(headSize - firstBytes.size());
   digester.add(chunk);
   return space.append(storage, chunk);
 }
@@ -44,7 +44,5 @@ const v1::Digest &Upload::digest() {
     finalDigest = digester.finish();
   return *finalDigest;
 }
-
-bool Upload::keepsFileName() const { return detectFormat(head).keepsFileName; }
 
 } // namespace tac

@@ -25,8 +25,8 @@ public:
   const v1::Digest &digest();
 
   uint64_t size() const { return received; }
-  /// See `ModelFormat::keepsFileName`.
-  bool keepsFileName() const;
+  /// Enough of the first bytes to tell the format.
+  llvm::StringRef head() const { return firstBytes; }
   /// Open once `append` has been called.
   const ScratchFile &file() const { return storage; }
 
@@ -41,7 +41,7 @@ private:
   ScratchFile storage;
   Digester digester;
   std::optional<v1::Digest> finalDigest;
-  std::string head;
+  std::string firstBytes;
 };
 
 } // namespace tac

@@ -4,9 +4,9 @@ namespace tac {
 
 Watchdog::Watchdog(Seconds stallTime)
     : allowance(std::chrono::duration_cast<Clock::duration>(stallTime)),
-      thread([this](const std::stop_token &stop) { patrol(stop); }) {}
+      thread([this](const std::stop_token &stop) { checkPeriodically(stop); }) {}
 
-void Watchdog::patrol(const std::stop_token &stop) {
+void Watchdog::checkPeriodically(const std::stop_token &stop) {
   std::condition_variable_any timer;
   std::unique_lock lock(mutex);
   while (!stop.stop_requested()) {
@@ -17,15 +17,15 @@ void Watchdog::patrol(const std::stop_token &stop) {
   }
 }
 
-Watchdog::Watch::Watch(Watchdog &dog, std::function<void()> cancel)
-    : dog(dog), cancel(std::move(cancel)), timeLeft(dog.allowance) {
-  const std::scoped_lock lock(dog.mutex);
-  dog.watches.insert(this);
+Watchdog::Watch::Watch(Watchdog &watchdog, std::function<void()> cancel)
+    : watchdog(watchdog), cancel(std::move(cancel)), timeLeft(watchdog.allowance) {
+  const std::scoped_lock lock(watchdog.mutex);
+  watchdog.watches.insert(this);
 }
 
 Watchdog::Watch::~Watch() {
-  const std::scoped_lock lock(dog.mutex);
-  dog.watches.erase(this);
+  const std::scoped_lock lock(watchdog.mutex);
+  watchdog.watches.erase(this);
 }
 
 void Watchdog::Watch::startWaiting() { deadline = Clock::now() + timeLeft; }
@@ -35,9 +35,9 @@ void Watchdog::Watch::stopWaiting(size_t bytesMoved) {
   bytes += bytesMoved;
   if (bytes >= size_t{1} << 20) {
     bytes = 0;
-    timeLeft = dog.allowance;
+    timeLeft = watchdog.allowance;
   }
-  // The patrol comes too seldom to catch a client whose every wait is short.
+  // The periodic check would miss a client whose waits are each short but add up.
   if (timeLeft < Clock::duration::zero() && !fired.exchange(true))
     cancel();
 }

@@ -16,10 +16,11 @@ class Watchdog {
 public:
   using Clock = std::chrono::steady_clock;
 
-  /// Times how long one call waits for its client. Bytes buy time, so a trickle does not help.
+  /// Times how long one call waits for its client. The allowance restarts only after each full MiB,
+  /// so a client cannot keep a call open by sending a few bytes at a time.
   class Watch {
   public:
-    Watch(Watchdog &dog, std::function<void()> cancel);
+    Watch(Watchdog &watchdog, std::function<void()> cancel);
     Watch(const Watch &) = delete;
     Watch &operator=(const Watch &) = delete;
     ~Watch();
@@ -30,7 +31,7 @@ public:
 
   private:
     friend Watchdog;
-    Watchdog &dog;
+    Watchdog &watchdog;
     std::function<void()> cancel;
     Clock::duration timeLeft;
     size_t bytes = 0;
@@ -41,7 +42,7 @@ public:
   explicit Watchdog(Seconds stallTime);
 
 private:
-  void patrol(const std::stop_token &stop);
+  void checkPeriodically(const std::stop_token &stop);
 
   Clock::duration allowance;
   std::mutex mutex;

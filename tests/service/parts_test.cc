@@ -31,9 +31,13 @@ TEST(Protocol, KnowsLoopback) {
 TEST(CacheKey, CoversEveryFieldOfAJobAndItsOptions) {
   using google::protobuf::FieldDescriptor;
   const v1::Digest model = Digester().finish();
-  std::set<std::string> keys = {cacheKey({}, model, false), cacheKey({}, model, true),
-                                cacheKey({}, Digester().add("x").finish(), true)};
-  EXPECT_EQ(keys.size(), 3);
+  const auto keyOf = [](const v1::Job &job, const v1::Digest &digest, const char *scope = "") {
+    return CacheKeys(job, digest, scope).keyFor("module {}");
+  };
+  std::set<std::string> keys = {keyOf({}, model), keyOf({}, model, "a token"),
+                                CacheKeys({}, model, "").keyFor(heavyModel(1)),
+                                keyOf({}, Digester().add("x").finish())};
+  EXPECT_EQ(keys.size(), 4);
   for (const auto *type : {v1::Job::descriptor(), v1::PartitionOptions::descriptor()})
     for (int index = 0; index < type->field_count(); ++index) {
       const FieldDescriptor &field = *type->field(index);
@@ -50,7 +54,7 @@ TEST(CacheKey, CoversEveryFieldOfAJobAndItsOptions) {
       else
         unknown.AddVarint(field.number(), 1);
       ASSERT_TRUE(job.ParseFromString(job.SerializeAsString()));
-      EXPECT_TRUE(keys.insert(cacheKey(job, model, true)).second) << field.name();
+      EXPECT_TRUE(keys.insert(keyOf(job, model)).second) << field.name();
     }
 }
 
@@ -66,7 +70,8 @@ TEST(CacheKey, IgnoresOnlyANameThatShowsNowhere) {
       job.add_artifacts(static_cast<v1::ArtifactKind>(kind));
       v1::Job renamed = job;
       renamed.set_model_name("other");
-      const bool isShared = cacheKey(job, digest, false) == cacheKey(renamed, digest, false);
+      const bool isShared =
+          CacheKeys(job, digest, "").keyFor(model) == CacheKeys(renamed, digest, "").keyFor(model);
       EXPECT_EQ(isShared, kind <= v1::ARTIFACT_KIND_COMPOSITES);
       if (isShared)
         EXPECT_TRUE(Case(job, model).expected.value() == *Case(renamed, model).expected) << kind;
