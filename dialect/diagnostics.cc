@@ -11,22 +11,32 @@ namespace {
 
 constexpr StringLiteral customOpError = "custom op '";
 
+Place placeOf(FileLineColLoc location) {
+  return location.getLine() == 0
+             ? inFile(location.getFilename())
+             : inFile(location.getFilename(), location.getLine(), location.getColumn());
+}
+
 } // namespace
 
 std::string describe(Location location) {
-  if (auto place = location->findInstanceOf<FileLineColLoc>()) {
-    const std::string file = printable(place.getFilename());
-    return place.getLine() == 0 ? file
-                                : text("{0}:{1}:{2}", file, place.getLine(), place.getColumn());
-  }
+  if (auto inText = location->findInstanceOf<FileLineColLoc>())
+    return placeOf(inText).text();
   if (auto name = location->findInstanceOf<NameLoc>())
     return quote(name.getName());
   return "";
 }
 
-std::string describe(Operation *op) {
-  const std::string place = describe(op->getLoc());
-  return (place.empty() ? "" : place + ": ") + quote(op->getName().getStringRef());
+absl::Status at(Location location, const absl::Status &status) {
+  const std::string description = describe(location);
+  if (description.empty())
+    return status;
+  auto inText = location->findInstanceOf<FileLineColLoc>();
+  return inText ? at(placeOf(inText), status) : at(description, status);
+}
+
+absl::Status at(Operation *op, const absl::Status &status) {
+  return status.ok() ? status : at(op->getLoc(), at(quote(op->getName().getStringRef()), status));
 }
 
 ErrorCapture::ErrorCapture(MLIRContext *context)
@@ -34,20 +44,26 @@ ErrorCapture::ErrorCapture(MLIRContext *context)
         // The parser names the op in which it failed only after it has said what it expected.
         const bool namesOp = StringRef(diagnostic.str()).contains(customOpError);
         if (diagnostic.getSeverity() != DiagnosticSeverity::Error ||
-            (!firstError.empty() && (!namesOp || isInShortForm)))
+            (firstLocation && (!namesOp || isInShortForm)))
           return;
         isInShortForm = namesOp;
         constexpr size_t longest = 1000;
-        const std::string place = describe(diagnostic.getLocation());
-        firstError += firstError.empty() ? "" : ", so at ";
-        firstError +=
-            (place.empty() ? "" : place + ": ") + printable(diagnostic.str().substr(0, longest));
+        const std::string message = printable(diagnostic.str().substr(0, longest));
+        if (firstLocation) {
+          const std::string place = describe(diagnostic.getLocation());
+          firstError += ", so at " + (place.empty() ? "" : place + ": ") + message;
+        } else {
+          firstLocation = diagnostic.getLocation();
+          firstError = message;
+        }
       }) {}
 
 absl::Status ErrorCapture::status() const {
-  if (isInShortForm && !StringRef(firstError).ends_with(genericFormAdvice))
-    return invalid("{0}; {1}", firstError, genericFormAdvice);
-  return absl::InvalidArgumentError(firstError.empty() ? "not a valid module" : firstError);
+  if (!firstLocation)
+    return invalid("not a valid module");
+  const bool needsAdvice = isInShortForm && !StringRef(firstError).ends_with(genericFormAdvice);
+  return at(*firstLocation, needsAdvice ? invalid("{0}; {1}", firstError, genericFormAdvice)
+                                        : absl::InvalidArgumentError(firstError));
 }
 
 } // namespace tac

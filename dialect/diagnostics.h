@@ -1,9 +1,11 @@
 #pragma once
 
 #include "support/status.h"
+#include "support/text.h"
 
 #include <mlir/IR/Diagnostics.h>
 #include <mlir/IR/MLIRContext.h>
+#include <mlir/IR/Operation.h>
 
 namespace tac {
 
@@ -15,8 +17,18 @@ constexpr llvm::StringLiteral genericFormAdvice =
 /// "file:line:column" or a quoted name; empty if the location holds neither.
 std::string describe(mlir::Location location);
 
-/// "model.mlir:3:8: 'tfl.add'", to put before an error about `op`.
-std::string describe(mlir::Operation *op);
+/// Puts the location before the error's message. A file's line and column are also kept as data.
+absl::Status at(mlir::Location location, const absl::Status &status);
+
+/// Puts "model.mlir:3:8: 'tfl.add'" before the error's message.
+absl::Status at(mlir::Operation *op, const absl::Status &status);
+
+/// An error at the op's location. {0} is the op's quoted name, and `args` fill {1} and on.
+template <typename... Args>
+absl::Status invalidOp(mlir::Operation *op, const char *pattern, Args &&...args) {
+  return at(op->getLoc(),
+            invalid(pattern, quote(op->getName().getStringRef()), std::forward<Args>(args)...));
+}
 
 /// While alive, keeps MLIR's diagnostics off standard error and remembers the first error.
 class ErrorCapture {
@@ -28,6 +40,7 @@ public:
   absl::Status status() const;
 
 private:
+  std::optional<mlir::Location> firstLocation;
   std::string firstError;
   bool isInShortForm = false;
   mlir::ScopedDiagnosticHandler handler;

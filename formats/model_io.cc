@@ -11,12 +11,12 @@ absl::StatusOr<OwningOpRef<ModuleOp>> readModule(StringRef bytes, StringRef name
                                                  MLIRContext *context) {
   const std::string shownName = printable(name);
   if (bytes.empty())
-    return invalid("{0}: the file is empty", shownName);
+    return at(inFile(shownName), invalid("the file is empty"));
   const ModelFormat &format = detectFormat(bytes);
   // A file that no signature matched may be in some format that is not read.
   if (const StringRef advice = format.detect ? "" : adviceOnUnsupportedFormat(bytes);
       !advice.empty())
-    return invalid("{0}: {1}", shownName, advice);
+    return at(inFile(shownName), invalid("{0}", advice));
   return format.read(bytes, shownName, context);
 }
 

@@ -64,11 +64,9 @@ absl::StatusOr<v1::Profile> parseProfile(llvm::StringRef contents, llvm::StringR
   v1::Profile profile;
   ParseTree tree;
   TAC_RETURN_IF_ERROR(parseTextProto(contents, fileName, profile, &tree));
-  const auto place = [&](const FieldPath &path) {
-    return text("{0}:{1}", printable(fileName), lineOf(tree, path));
-  };
+  const auto place = [&](const FieldPath &path) { return inFile(fileName, lineOf(tree, path)); };
   if (const std::optional<ProfileFault> fault = findFault(profile))
-    return invalid("{0}: {1}", place(fault->path), fault->message);
+    return at(place(fault->path), absl::InvalidArgumentError(fault->message));
   if (profile.inherits().empty())
     return profile;
 
@@ -83,7 +81,7 @@ absl::StatusOr<v1::Profile> parseProfile(llvm::StringRef contents, llvm::StringR
   for (const auto [index, device] : llvm::enumerate(profile.devices()))
     if (!fault->path.empty() && device.name() == merged->devices(fault->path[0].second).name())
       path = {{fault->path[0].first, index}};
-  return invalid("{0}: {1}", place(path), fault->message);
+  return at(place(path), absl::InvalidArgumentError(fault->message));
 }
 
 absl::StatusOr<v1::Profile> readFile(const std::string &path, std::vector<std::string> children) {
@@ -98,10 +96,10 @@ absl::Status checkProfile(const v1::Profile &profile) {
   const std::optional<ProfileFault> fault = findFault(profile);
   if (!fault)
     return absl::OkStatus();
-  std::string place = "profile";
+  Place place{.field = "profile"};
   for (const auto &[field, index] : fault->path)
-    place += "." + field->name() + (index < 0 ? "" : text("[{0}]", index));
-  return invalid("{0}: {1}", place, fault->message);
+    place.field += "." + field->name() + (index < 0 ? "" : text("[{0}]", index));
+  return at(place, absl::InvalidArgumentError(fault->message));
 }
 
 } // namespace

@@ -262,7 +262,7 @@ absl::StatusOr<v1::Plan> readStoredPlan(StringRef model, StringRef modelName) {
   TAC_ASSIGN_OR_RETURN(const OwningOpRef<ModuleOp> module,
                        readModule(model, modelName, context.get()));
   absl::StatusOr<v1::Plan> plan = storedPlan(*module);
-  TAC_RETURN_IF_ERROR(at(printable(modelName), plan.status()));
+  TAC_RETURN_IF_ERROR(at(inFile(modelName), plan.status()));
   return plan;
 }
 

@@ -70,7 +70,7 @@ absl::Status checkLimits(Operation *module, const JobLimits &limits) {
   if (limits == JobLimits())
     return absl::OkStatus();
   const auto refuse = [](Operation *op, const std::string &reason) {
-    return absl::ResourceExhaustedError(text("{0}: {1}", describe(op), reason));
+    return at(op, absl::ResourceExhaustedError(reason));
   };
   // A walk would recurse as deep as the module nests.
   std::vector<std::pair<Operation *, uint64_t>> pending = {{module, 0}};

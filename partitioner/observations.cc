@@ -296,7 +296,7 @@ public:
     TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(file.path));
     if (isBenchmarkReport(contents)) {
       TAC_ASSIGN_OR_RETURN(const auto nodes, parseBenchmarkReport(contents, file.path));
-      return at(printable(file.path), addReport(file, nodes));
+      return at(inFile(file.path), addReport(file, nodes));
     }
     TAC_ASSIGN_OR_RETURN(const auto rows, parseMeasurementTable(contents, file.path));
     for (const Measurement &row : rows)

@@ -25,27 +25,19 @@ std::string shortened(StringRef raw, size_t budget) {
   return message;
 }
 
-/// Errors start with their place: "model.mlir:3:8: ", "model.tflite: " or "profile.devices[0]: ".
-v1::Diagnostic locate(StringRef message, const ErrorContext &context) {
+v1::Diagnostic diagnose(const absl::Status &status, const ErrorContext &context) {
   v1::Diagnostic diagnostic;
-  const std::string name = context.modelName.empty() ? "model" : printable(context.modelName);
-  if (StringRef rest = message; rest.consume_front(name) && rest.starts_with(":")) {
-    const auto number = [&] {
-      uint32_t value = 0;
-      if (StringRef after = rest; after.consume_front(":") && !after.consumeInteger(10, value))
-        rest = after;
-      return value;
-    };
-    diagnostic.set_file(name);
-    diagnostic.set_line(number());
-    diagnostic.set_column(number());
-    message = rest.ltrim(": ");
-  } else if (const auto [place, reason] = message.split(": ");
-             !reason.empty() && (place == "profile" || place.starts_with("profile."))) {
-    diagnostic.set_field(place.str());
-    message = reason;
+  const std::string model = context.modelName.empty() ? "model" : printable(context.modelName);
+  const Place place = placeOf(status).value_or(Place());
+  // An op's location may name any file, but `file` is only for the model that was sent.
+  const bool isInRequest = place.file == model || !place.field.empty();
+  if (isInRequest) {
+    diagnostic.set_file(shortened(place.file, 400));
+    diagnostic.set_line(place.line.value_or(0));
+    diagnostic.set_column(place.column.value_or(0));
+    diagnostic.set_field(place.field);
   }
-  diagnostic.set_message(shortened(message, 1000));
+  diagnostic.set_message(shortened(isInRequest ? reasonOf(status) : messageOf(status), 1000));
   if (context.profileIndex)
     diagnostic.set_profile_index(*context.profileIndex);
   return diagnostic;
@@ -61,13 +53,11 @@ grpc::Status toGrpc(const absl::Status &status, const ErrorContext &context) {
   if (!absl::IsInvalidArgument(status) && !absl::IsFailedPrecondition(status) &&
       !absl::IsResourceExhausted(status))
     return {code, message};
-  v1::Diagnostic diagnostic = locate(message, context);
-  diagnostic.set_file(shortened(diagnostic.file(), 400));
   v1::ErrorStatus details;
   details.set_code(code);
   details.set_message(
       context.profileIndex ? text("profiles[{0}]: {1}", *context.profileIndex, message) : message);
-  details.add_details()->PackFrom(diagnostic);
+  details.add_details()->PackFrom(diagnose(status, context));
   return {code, details.message(), details.SerializeAsString()};
 }
 

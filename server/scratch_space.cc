@@ -51,7 +51,7 @@ bool ScratchSpace::moveBelow(int ceiling, Descriptor &descriptor) const {
 absl::StatusOr<ScratchFile> ScratchSpace::create(absl::StatusOr<ScratchFile> (*make)(),
                                                  int ceiling) const {
   absl::StatusOr<ScratchFile> file = make();
-  while (isOutOfRoom(file.status()) && evictOne())
+  while (kindOf(file.status()) == ErrorKind::OutOfRoom && evictOne())
     file = make();
   TAC_RETURN_IF_ERROR(file.status());
   Descriptor descriptor = std::move(*file).release();
@@ -79,7 +79,7 @@ absl::Status ScratchSpace::write(const ScratchFile &file,
   while (true) {
     absl::Status status = writer();
     // Freeing as much again as the file has taken keeps the attempts few.
-    if (!isOutOfRoom(status) || !evict(file.size()))
+    if (kindOf(status) != ErrorKind::OutOfRoom || !evict(file.size()))
       return status;
     TAC_RETURN_IF_ERROR(file.truncate(start));
   }

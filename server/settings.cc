@@ -77,8 +77,8 @@ absl::StatusOr<std::vector<std::string>> parseTokens(llvm::StringRef contents,
     if (line.empty() || line.starts_with("#"))
       continue;
     if (!llvm::all_of(line, llvm::isPrint) || line.contains(' '))
-      return invalid("{0}:{1}: a token must be one word of printable ASCII, in a UTF-8 file",
-                     printable(fileName), number);
+      return at(inFile(fileName, number),
+                invalid("a token must be one word of printable ASCII, in a UTF-8 file"));
     tokens.push_back(line.str());
   }
   if (tokens.empty())

@@ -1,10 +1,10 @@
 #include "server/upload.h"
 
+#include "formats/common/model_format.h"
+
 namespace tac {
 namespace {
 
-/// `detectFormat` needs no more than this.
-constexpr size_t headSize = 8;
 constexpr uint64_t largestInMemory = uint64_t{1} << 20;
 
 } // namespace
@@ -34,7 +34,7 @@ absl::Status Upload::append(llvm::StringRef chunk) {
   TAC_RETURN_IF_ERROR(checkSize(received + chunk.size()));
   TAC_RETURN_IF_ERROR(makeRoom(std::max(expected, received + chunk.size())));
   received += chunk.size();
-  firstBytes += chunk.take_front(headSize - firstBytes.size());
+  firstBytes += chunk.take_front(detectedBytes - firstBytes.size());
   digester.add(chunk);
   return space.append(storage, chunk);
 }

@@ -17,10 +17,10 @@ namespace pb = google::protobuf;
 
 struct FirstError : pb::io::ErrorCollector {
   void AddError(int line, int column, const std::string &message) override {
-    if (description.empty())
-      description = text("{0}:{1}: {2}", line + 1, column + 1, printable(message));
+    status.Update(at(inFile(fileName, line + 1, column + 1), invalid("{0}", printable(message))));
   }
-  std::string description;
+  llvm::StringRef fileName;
+  absl::Status status;
 };
 
 struct OneLinePrinter : pb::TextFormat::MessagePrinter {
@@ -35,12 +35,13 @@ struct OneLinePrinter : pb::TextFormat::MessagePrinter {
 absl::Status parseTextProto(llvm::StringRef contents, llvm::StringRef fileName,
                             pb::Message &message, pb::TextFormat::ParseInfoTree *locations) {
   FirstError error;
+  error.fileName = fileName;
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
   parser.WriteLocationsTo(locations);
   // The parser ends a comment only at a line feed.
   if (!parser.ParseFromString(withPlainLines(contents), &message))
-    return invalid("{0}:{1}", printable(fileName), error.description);
+    return error.status.ok() ? at(inFile(fileName), invalid("not a text proto")) : error.status;
   return absl::OkStatus();
 }
 
@@ -54,8 +55,9 @@ absl::Status parseJson(llvm::StringRef contents, llvm::StringRef fileName, pb::M
     return absl::OkStatus();
   std::string reason = status.message().ToString();
   std::ranges::replace(reason, '\n', ' ');
-  return invalid("{0}: not valid JSON for a {1}: {2}", printable(fileName),
-                 message.GetDescriptor()->name(), printable(llvm::StringRef(reason).ltrim(": ")));
+  return at(inFile(fileName),
+            invalid("not valid JSON for a {0}: {1}", message.GetDescriptor()->name(),
+                    printable(llvm::StringRef(reason).ltrim(": "))));
 }
 
 absl::Status readProtoFile(const std::string &path, pb::Message &message) {

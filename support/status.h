@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -26,12 +27,52 @@ inline llvm::StringRef messageOf(const absl::Status &status) {
   return {status.message().data(), status.message().size()};
 }
 
-/// Puts the place of an error before its message.
-inline absl::Status at(llvm::StringRef place, const absl::Status &status) {
-  if (status.ok())
-    return status;
-  return {status.code(), text("{0}: {1}", place, messageOf(status))};
-}
+/// What an error means to the user, beyond its code. It decides the exit status.
+enum class ErrorKind : std::uint8_t {
+  /// The kind of any error that has not been given another.
+  BadInput,
+  Usage,
+  Gate,
+  /// A server could not be reached, or failed for a reason other than the request.
+  Server,
+  /// Disk space or descriptors ran out, so freeing some may help.
+  OutOfRoom,
+};
+
+/// An OK status stays as it is.
+absl::Status withKind(ErrorKind kind, absl::Status status);
+ErrorKind kindOf(const absl::Status &status);
+
+/// Where an error is: in a file, or in a field of a request. All of its text is printable.
+struct Place {
+  /// As in "model.mlir:3:8" or "profile.devices[0]".
+  std::string text() const;
+
+  std::string file;
+  /// These count from 1.
+  std::optional<int64_t> line;
+  std::optional<int64_t> column;
+  std::string field;
+};
+
+Place inFile(llvm::StringRef name, std::optional<int64_t> line = {},
+             std::optional<int64_t> column = {});
+
+/// Puts the place before the error's message, and keeps it as data too.
+absl::Status at(const Place &place, const absl::Status &status);
+
+/// Puts words such as "subgraph 2" before the error's message. It keeps the error's kind. Any place
+/// that the error had becomes part of the reason.
+absl::Status at(llvm::StringRef context, const absl::Status &status);
+
+/// For an error whose message already starts with the place, such as one from a server.
+absl::Status withPlace(const Place &place, absl::Status status);
+
+/// The place that the error's message starts with.
+std::optional<Place> placeOf(const absl::Status &status);
+
+/// The error's message without that place.
+llvm::StringRef reasonOf(const absl::Status &status);
 
 } // namespace tac
 

@@ -1,6 +1,5 @@
 #include "worker/scratch_file.h"
 
-#include <absl/strings/cord.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/FileSystem.h>
@@ -13,19 +12,14 @@
 namespace tac {
 namespace {
 
-constexpr const char *outOfRoom = "tac/out-of-room";
-
 absl::Status cannot(const char *verb, int error = errno) {
-  absl::Status status = absl::UnavailableError(
+  const absl::Status status = absl::UnavailableError(
       text("cannot {0} a temporary file: {1}", verb, llvm::sys::StrError(error)));
-  if (llvm::is_contained({EDQUOT, EMFILE, ENFILE, ENOSPC}, error))
-    status.SetPayload(outOfRoom, {});
-  return status;
+  const bool isOutOfRoom = llvm::is_contained({EDQUOT, EMFILE, ENFILE, ENOSPC}, error);
+  return isOutOfRoom ? withKind(ErrorKind::OutOfRoom, status) : status;
 }
 
 } // namespace
-
-bool isOutOfRoom(const absl::Status &status) { return status.GetPayload(outOfRoom).has_value(); }
 
 Descriptor::~Descriptor() {
   if (number >= 0)

@@ -53,9 +53,6 @@ private:
   Descriptor file;
 };
 
-/// Whether a ScratchFile failed for want of disk space or of descriptors.
-bool isOutOfRoom(const absl::Status &status);
-
 /// The bytes of a file, without a copy.
 class Mapping {
 public:

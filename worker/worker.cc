@@ -1,6 +1,5 @@
 #include "worker/worker.h"
 
-#include "support/text.h"
 #include "worker/channel.h"
 #include "worker/progress_guard.h"
 #include "worker/sandbox.h"
@@ -144,7 +143,7 @@ absl::Status Worker::submit(Task task, const v1::Job &job, const ScratchFile &mo
                             const ScratchFile &output) {
   isBusy = true;
   jobStart = std::chrono::steady_clock::now();
-  modelName = job.model_name().empty() ? "model" : printable(job.model_name());
+  modelName = job.model_name().empty() ? "model" : job.model_name();
   const std::string bytes = job.SerializeAsString();
   Order order{task, bytes.size()};
   const FilePair files = {model.descriptor(), output.descriptor()};
@@ -180,7 +179,7 @@ absl::Status Worker::reap() {
   llvm::sys::RetryAfterSignal(-1, waitpid, std::exchange(process, 0), &state, 0);
   const absl::Status reason = WIFSIGNALED(state) ? reasonForSignal(WTERMSIG(state), limits)
                                                  : reasonForExit(WEXITSTATUS(state), limits);
-  return isBusy ? at(modelName, reason) : reason;
+  return isBusy ? at(inFile(modelName), reason) : reason;
 }
 
 } // namespace tac

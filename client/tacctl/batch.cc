@@ -35,9 +35,7 @@ absl::StatusOr<v1::JobSummary> runOne(const Runner &runner, const JobFlags &flag
   absl::StatusOr<JobResult> result = runOnFiles(runner, flags, job);
   if (result.ok())
     return std::move(result->summary);
-  // What is wrong with one model's name is not wrong with the command.
-  return result.status().code() == badUsage ? absl::InvalidArgumentError(result.status().message())
-                                            : result.status();
+  return result.status();
 } catch (const std::exception &error) {
   return absl::ResourceExhaustedError(error.what());
 }

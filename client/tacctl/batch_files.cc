@@ -37,9 +37,8 @@ absl::StatusOr<std::set<const Kind *>> kindsNamed(const std::vector<std::string>
   for (const std::string &name : names) {
     const Kind *kind = llvm::find_if(kinds, [&](const Kind &k) { return sameName(k.name, name); });
     if (kind == kinds.end())
-      return absl::Status(badUsage,
-                          text("--write: unknown output {0}; the outputs are {1}{2}", quote(name),
-                               llvm::join(known, ", "), didYouMean(name, known)));
+      return badUsage(text("--write: unknown output {0}; the outputs are {1}{2}", quote(name),
+                           llvm::join(known, ", "), didYouMean(name, known)));
     found.insert(kind);
   }
   return found;
@@ -110,7 +109,7 @@ absl::StatusOr<std::vector<JobFlags>> jobsFor(const JobFlags &flags, const Batch
   Inputs inputs;
   for (const std::string &input : own.inputs) {
     if (input == "-" || input.empty())
-      return absl::Status(badUsage, text("a batch takes files and folders, not {0}", quote(input)));
+      return badUsage(text("a batch takes files and folders, not {0}", quote(input)));
     TAC_RETURN_IF_ERROR(inputs.add(input, own.folder));
   }
 
@@ -123,9 +122,9 @@ absl::StatusOr<std::vector<JobFlags>> jobsFor(const JobFlags &flags, const Batch
   std::set<std::string> taken;
   const auto claim = [&](const fs::path &path) -> absl::Status {
     if (read.contains(resolved(path)))
-      return {badUsage, text("{0} is an input, and would be overwritten", quote(path.string()))};
+      return badUsage(text("{0} is an input, and would be overwritten", quote(path.string())));
     if (!taken.insert(resolved(path)).second)
-      return {badUsage, text("two outputs would go to {0}", quote(path.string()))};
+      return badUsage(text("two outputs would go to {0}", quote(path.string())));
     return absl::OkStatus();
   };
   for (const std::string &input : inputs.paths) {

@@ -94,7 +94,7 @@ absl::Status solve(const std::string &problemPath, const SearchFlags &flags,
   v1::Problem problem;
   TAC_RETURN_IF_ERROR(parseJson(json, problemPath, problem));
   const absl::StatusOr<v1::Plan> plan = solveProblem(problem, options);
-  TAC_RETURN_IF_ERROR(at(printable(problemPath), plan.status()));
+  TAC_RETURN_IF_ERROR(at(inFile(problemPath), plan.status()));
   console.out << toJson(*plan, JsonDefaults::Print);
   return absl::OkStatus();
 }

@@ -11,12 +11,16 @@ namespace tac::cli {
 
 class Clients;
 
-/// Commands report bad usage and failed gates with these codes, which nothing else returns.
-constexpr absl::StatusCode badUsage = absl::StatusCode::kOutOfRange;
-constexpr absl::StatusCode gateFailed = absl::StatusCode::kAlreadyExists;
-
 inline absl::Status asUsage(const absl::Status &status) {
-  return status.ok() ? status : absl::Status(badUsage, status.message());
+  return withKind(ErrorKind::Usage, status);
+}
+
+inline absl::Status badUsage(const std::string &message) {
+  return asUsage(absl::InvalidArgumentError(message));
+}
+
+inline absl::Status gateFailed(const std::string &message) {
+  return withKind(ErrorKind::Gate, absl::FailedPreconditionError(message));
 }
 
 /// What a command runs in. A worker gives each request one of its own.

@@ -20,7 +20,7 @@ absl::StatusOr<v1::Plan> planInJson(llvm::StringRef json, const std::string &pat
   else
     TAC_RETURN_IF_ERROR(status);
   if (plan.graphs().empty())
-    return invalid("{0}: the plan has no graph", printable(path));
+    return at(inFile(path), invalid("the plan has no graph"));
   // A plan from another tool may give only the times of its graphs.
   if (plan.predicted_us() == 0)
     for (const v1::Plan::Graph &graph : plan.graphs())
@@ -53,7 +53,7 @@ absl::StatusOr<report::DelegateDevices> devicesOf(const std::vector<std::string>
   for (const llvm::StringRef flag : flags) {
     const auto [name, device] = flag.rsplit('=');
     if (name.empty() || device.trim().empty())
-      return absl::Status(badUsage, text("--delegate: {0} is not NAME=DEVICE", quote(flag)));
+      return badUsage(text("--delegate: {0} is not NAME=DEVICE", quote(flag)));
     devices[name.str()] = printable(device.trim());
   }
   return devices;
@@ -71,7 +71,7 @@ absl::StatusOr<report::PlanDiff> diffOf(const DiffFlags &flags, const Console &c
   if (!run)
     return report::PlanDiff(*plan, std::get<v1::Plan>(second));
   if (!flags.slowdown.empty() || !flags.gates.latency.empty())
-    return absl::Status(badUsage, "a run has no predicted latency to put a gate on");
+    return badUsage("a run has no predicted latency to put a gate on");
   absl::StatusOr<report::PlanDiff> result = report::diffWithRun(*plan, *run, devices, isRunFirst);
   TAC_RETURN_IF_ERROR(at("the plan and the run are not of one model", result.status()));
   return result;

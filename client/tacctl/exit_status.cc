@@ -5,21 +5,21 @@
 
 namespace tac::cli {
 
-bool isServerFault(absl::StatusCode code) {
-  using enum absl::StatusCode;
-  return !llvm::is_contained({kOk, badUsage, gateFailed, kInvalidArgument, kFailedPrecondition,
-                              kResourceExhausted, kNotFound, kDataLoss},
-                             code);
-}
-
-int exitStatusFor(const absl::Status &status, bool usedServer) {
+int exitStatusFor(const absl::Status &status) {
   if (status.ok())
     return 0;
-  if (status.code() == badUsage)
+  switch (kindOf(status)) {
+  case ErrorKind::Usage:
     return exitBadUsage;
-  if (status.code() == gateFailed)
+  case ErrorKind::Server:
+    return exitServerFailed;
+  case ErrorKind::Gate:
     return exitGateFailed;
-  return usedServer && isServerFault(status.code()) ? exitServerFailed : exitBadInput;
+  case ErrorKind::BadInput:
+  case ErrorKind::OutOfRoom:
+    break;
+  }
+  return exitBadInput;
 }
 
 void printError(const absl::Status &status, const Console &console) {

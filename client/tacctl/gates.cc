@@ -17,7 +17,7 @@ absl::StatusOr<Gates> Gates::parse(const GateFlags &flags) {
     const absl::StatusOr<double> share = parseShare(flags.offloaded);
     TAC_RETURN_IF_ERROR(asUsage(at("--gate-offloaded", share.status())));
     if (*share > 1)
-      return absl::Status(badUsage, "--gate-offloaded must be at most 100%");
+      return badUsage("--gate-offloaded must be at most 100%");
     gates.leastOffloaded = *share;
   }
   return gates;
@@ -45,7 +45,7 @@ std::vector<std::string> Gates::failures(const v1::Plan &plan) const {
 absl::Status Gates::statusOf(const std::vector<std::string> &failures) {
   if (failures.empty())
     return absl::OkStatus();
-  return {gateFailed, "gate failed: " + llvm::join(failures, "; ")};
+  return gateFailed("gate failed: " + llvm::join(failures, "; "));
 }
 
 } // namespace tac::cli

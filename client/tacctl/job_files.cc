@@ -42,7 +42,7 @@ public:
     };
     for (const auto &[kind, path] : paths) {
       if (kind == v1::ARTIFACT_KIND_SPLIT && path == "-")
-        return {badUsage, "--split needs a folder, not standard output"};
+        return badUsage("--split needs a folder, not standard output");
       TAC_RETURN_IF_ERROR(ask(kind, path));
     }
     for (const auto &[view, path] : views)
@@ -89,7 +89,7 @@ public:
                          resolveOutputPath(path == "-" ? "/dev/stdout" : path));
     if ((path == "-" && !claimed.insert(path).second) ||
         (!claimed.insert(resolved).second && resolved != "/dev/null"))
-      return {badUsage, text("two outputs would go to {0}", quote(path))};
+      return badUsage(text("two outputs would go to {0}", quote(path)));
     return absl::OkStatus();
   }
 
@@ -132,7 +132,7 @@ absl::StatusOr<JobResult> runOnFiles(const Runner &runner, const JobFlags &flags
     job.set_layout(*layout);
   }
   if (flags.outputs.runtimeMetadata && (flags.outputs.model.empty() || flags.outputs.model == "-"))
-    return absl::Status(badUsage, "--rtmeta needs -o with a file, to put its own beside");
+    return badUsage("--rtmeta needs -o with a file, to put its own beside");
   Destinations destinations(flags);
   if (flags.asJson)
     TAC_RETURN_IF_ERROR(destinations.claim("-"));

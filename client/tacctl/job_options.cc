@@ -75,8 +75,8 @@ absl::Status setSelection(const std::vector<std::string> &selectors, v1::Explain
     }
     const std::optional<v1::Constraints::OpRule> rule = parseSelector(selector);
     if (!rule)
-      return {badUsage, text("--op: {0} is not PATTERN, name:PATTERN, type:TYPE or index:N[-M]",
-                             quote(selector))};
+      return badUsage(text("--op: {0} is not PATTERN, name:PATTERN, type:TYPE or index:N[-M]",
+                           quote(selector)));
     *options.add_ops() = *rule;
   }
   return absl::OkStatus();

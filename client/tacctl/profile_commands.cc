@@ -69,7 +69,7 @@ absl::StatusOr<std::vector<MeasurementFile>> filesOf(const CalibrateFlags &flags
   std::vector<MeasurementFile> files;
   for (const auto *list : {&flags.models, &flags.devices})
     if (list->size() > 1 && list->size() != flags.files.size())
-      return absl::Status(badUsage, "give --model and --device once, or once for each file");
+      return badUsage("give --model and --device once, or once for each file");
   for (const auto [index, path] : llvm::enumerate(flags.files)) {
     const auto pick = [&](const std::vector<std::string> &list) {
       return list.empty() ? "" : list[index % list.size()];

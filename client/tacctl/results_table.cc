@@ -96,12 +96,10 @@ void ResultsTable::add(const std::string &name, const absl::StatusOr<v1::JobSumm
   printWarnings(summary.ok() ? *summary : v1::JobSummary::default_instance(), name, console);
   if (status.ok())
     return;
-  printError(messageOf(status).starts_with(printable(name) + ":") ? status
-                                                                  : at(printable(name), status),
-             console);
+  const std::optional<Place> place = placeOf(status);
+  printError(place && place->file == printable(name) ? status : at(inFile(name), status), console);
   ++(summary.ok() ? failedGates : failedJobs);
-  if (!summary.ok() && !isServerFault(gravest))
-    gravest = status.code();
+  hasServerFailed |= kindOf(status) == ErrorKind::Server;
 }
 
 absl::Status ResultsTable::finish() {
@@ -109,9 +107,10 @@ absl::Status ResultsTable::finish() {
   if (options.asJson)
     console.out << llvm::json::Value(std::move(rows)) << '\n';
   if (failedJobs > 0)
-    return {gravest, text("{0} of {1} failed", failedJobs, all)};
+    return withKind(hasServerFailed ? ErrorKind::Server : ErrorKind::BadInput,
+                    invalid("{0} of {1} failed", failedJobs, all));
   if (failedGates > 0)
-    return {gateFailed, text("{0} of {1} failed a gate", failedGates, all)};
+    return gateFailed(text("{0} of {1} failed a gate", failedGates, all));
   return absl::OkStatus();
 }
 

@@ -25,7 +25,7 @@ public:
   /// Prints the row, and any error, warning or failed gate.
   void add(const std::string &name, const absl::StatusOr<v1::JobSummary> &summary);
 
-  /// The gravest outcome: a server's failure, then a job's, then a gate's.
+  /// The most serious outcome: a server's failure, then a job's, then a gate's.
   absl::Status finish();
 
 private:
@@ -38,7 +38,7 @@ private:
   llvm::json::Array rows;
   size_t failedJobs = 0;
   size_t failedGates = 0;
-  absl::StatusCode gravest = absl::StatusCode::kOk;
+  bool hasServerFailed = false;
 };
 
 } // namespace tac::cli

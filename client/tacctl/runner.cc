@@ -21,9 +21,9 @@ absl::StatusOr<std::string> readIfNamed(const std::string &path) {
 absl::StatusOr<ClientOptions> optionsFor(const std::string &server, const ConnectionFlags &flags) {
   constexpr double longestSeconds = 1e6;
   if (!(flags.timeoutSeconds >= 0 && flags.timeoutSeconds <= longestSeconds))
-    return absl::Status(badUsage, text("--timeout must be from 0 to {0:F0}", longestSeconds));
+    return badUsage(text("--timeout must be from 0 to {0:F0}", longestSeconds));
   if (flags.tlsCertificate.empty() != flags.tlsKey.empty())
-    return absl::Status(badUsage, "--tls-cert and --tls-key go together");
+    return badUsage("--tls-cert and --tls-key go together");
   ClientOptions options{.addresses = {server}, .serverVersion = flags.serverVersion};
   options.retries = std::min<int64_t>(flags.retries.value_or(options.retries), INT_MAX);
   options.timeout = std::chrono::ceil<std::chrono::milliseconds>(
@@ -39,6 +39,29 @@ absl::StatusOr<ClientOptions> optionsFor(const std::string &server, const Connec
   if (flags.tls || !tls.authorities.empty() || !tls.key.empty() || !tls.serverName.empty())
     options.tls = std::move(tls);
   return options;
+}
+
+/// Gives a client's error the kind and the place that it would have in this process.
+template <typename Value>
+absl::StatusOr<Value> fromServer(absl::StatusOr<Value> answer) {
+  using enum absl::StatusCode;
+  absl::Status status = answer.status();
+  if (status.ok() || kindOf(status) != ErrorKind::BadInput)
+    return answer;
+  // The last two come from writing the files that the server sent.
+  if (!llvm::is_contained(
+          {kInvalidArgument, kFailedPrecondition, kResourceExhausted, kNotFound, kDataLoss},
+          status.code()))
+    return withKind(ErrorKind::Server, status);
+  const std::optional<v1::Diagnostic> found = diagnosticOf(status);
+  if (!found || (found->file().empty() && found->field().empty()))
+    return status;
+  const auto ifSet = [](int64_t number) {
+    return number > 0 ? std::optional(number) : std::nullopt;
+  };
+  return withPlace({printable(found->file()), ifSet(found->line()), ifSet(found->column()),
+                    printable(found->field())},
+                   status);
 }
 
 } // namespace
@@ -76,13 +99,14 @@ absl::StatusOr<v1::JobSummary> Runner::run(const v1::Job &job, const ModelFile &
       return absl::OkStatus();
     });
   };
-  TAC_ASSIGN_OR_RETURN(Client::Reply reply,
-                       client->submit({.job = job, .model = model.bytes, .stop = stop}, receive));
+  TAC_ASSIGN_OR_RETURN(
+      Client::Reply reply,
+      fromServer(client->submit({.job = job, .model = model.bytes, .stop = stop}, receive)));
   return std::move(reply.summaries.at(0));
 }
 
 absl::StatusOr<std::vector<v1::Profile>> Runner::builtinProfiles() const {
-  return client ? client->listProfiles() : allBuiltinProfiles();
+  return client ? fromServer(client->listProfiles()) : allBuiltinProfiles();
 }
 
 } // namespace tac::cli

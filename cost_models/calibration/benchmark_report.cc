@@ -113,13 +113,13 @@ absl::StatusOr<std::vector<TimedNode>> nodesOf(StringRef contents, StringRef fil
       line.split(headings, ',');
     } else {
       const absl::StatusOr<TimedNode> node = parseRow(subgraph, headings, line);
-      TAC_RETURN_IF_ERROR(at(text("{0}:{1}", printable(fileName), lineNumber), node.status()));
+      TAC_RETURN_IF_ERROR(at(inFile(fileName, lineNumber), node.status()));
       nodes.push_back(*node);
     }
   }
   if (nodes.empty())
-    return invalid("{0}: the report has no op of a regular run; use --op_profiling_output_mode=csv",
-                   printable(fileName));
+    return at(inFile(fileName),
+              invalid("the report has no op of a regular run; use --op_profiling_output_mode=csv"));
   return nodes;
 }
 

@@ -174,7 +174,7 @@ absl::StatusOr<std::vector<Measurement>> parseMeasurementTable(StringRef content
                                                                StringRef fileName) {
   const std::string name = printable(fileName);
   if (contents.contains('\0'))
-    return invalid("{0}: not UTF-8 text; save the table as CSV in UTF-8", name);
+    return at(inFile(name), invalid("not UTF-8 text; save the table as CSV in UTF-8"));
   const std::string lines = withPlainLines(contents);
   for (const char separator : {',', ';', '\t', '|'}) {
     const std::vector<Row> rows = splitRows(lines, separator);
@@ -183,7 +183,8 @@ absl::StatusOr<std::vector<Measurement>> parseMeasurementTable(StringRef content
       continue;
     const Columns columns(*header);
     if (!columns.repeated.empty())
-      return invalid("{0}:{1}: two columns mean {2}", name, header->line, quote(columns.repeated));
+      return at(inFile(name, header->line),
+                invalid("two columns mean {0}", quote(columns.repeated)));
     const auto body = llvm::ArrayRef(rows).drop_front(header - rows.begin() + 1);
     const TableReader reader(columns, body, separator);
     std::vector<Measurement> measurements;
@@ -191,15 +192,14 @@ absl::StatusOr<std::vector<Measurement>> parseMeasurementTable(StringRef content
       // Tables that were joined repeat their header.
       if (Columns(row).isHeader() || row.cell(0).starts_with("#"))
         continue;
-      Measurement &measurement =
-          measurements.emplace_back(Measurement{text("{0}:{1}", name, row.line)});
+      Measurement &measurement = measurements.emplace_back(Measurement{inFile(name, row.line)});
       TAC_RETURN_IF_ERROR(at(measurement.place, reader.read(row, measurement)));
     }
     if (measurements.empty())
-      return invalid("{0}: the table has no rows", name);
+      return at(inFile(name), invalid("the table has no rows"));
     return measurements;
   }
-  return invalid("{0}: found no header with the columns model, device and latency_ms", name);
+  return at(inFile(name), invalid("found no header with the columns model, device and latency_ms"));
 }
 
 } // namespace tac

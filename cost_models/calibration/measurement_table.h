@@ -9,8 +9,7 @@ namespace tac {
 
 /// One row of a table of measured latencies.
 struct Measurement {
-  /// "file:line", for errors.
-  std::string place;
+  Place place;
   /// A path, as the table has it.
   std::string model;
   std::string device;

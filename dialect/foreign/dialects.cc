@@ -57,7 +57,7 @@ public:
 absl::Status checkBlock(Block &block) {
   if (!block.mightHaveTerminator() || block.back().getNumResults() != 0 ||
       block.back().getNumRegions() != 0)
-    return invalid("{0} has a region that ends in no terminator", describe(block.getParentOp()));
+    return invalidOp(block.getParentOp(), "{0} has a region that ends in no terminator");
   for (Operation &op : block) {
     bool isOrdered = true;
     forEachInput(&op, [&](Value input) {
@@ -65,7 +65,7 @@ absl::Status checkBlock(Block &block) {
       isOrdered &= !producer || producer->getBlock() != &block || producer->isBeforeInBlock(&op);
     });
     if (!isOrdered)
-      return invalid("{0} uses a value before it is defined", describe(&op));
+      return invalidOp(&op, "{0} uses a value before it is defined");
   }
   return absl::OkStatus();
 }

@@ -63,7 +63,7 @@ absl::Status raiseFunction(Operation *function) {
                     ? &function->getRegion(0).front()
                     : nullptr;
   if (!body || body->empty() || body->back().getName().getStringRef() != vhloReturn)
-    return invalid("{0} must be one block that ends in a return", describe(function));
+    return invalidOp(function, "{0} must be one block that ends in a return");
   Builder builder(function->getContext());
   const FunctionType type =
       builder.getFunctionType(body->getArgumentTypes(), body->back().getOperandTypes());

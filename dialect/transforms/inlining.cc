@@ -98,16 +98,14 @@ absl::Status inlineCalls(ModuleOp module, function_ref<bool(Operation *)> select
     for (Operation *call : calls) {
       const auto callees = graph.calleesOf(call);
       if (callees.size() != 1 || !canInline(call, callees[0].second))
-        return invalid("{0} cannot be inlined: it needs one block of its own type to call",
-                       describe(call));
+        return invalidOp(call, "{0} cannot be inlined: it needs one block of its own type to call");
       const func::FuncOp callee = callees[0].second;
       if (!finished.contains(callee))
-        return invalid("{0} cannot be inlined: it is recursive", describe(call));
+        return invalidOp(call, "{0} cannot be inlined: it is recursive");
       const Location location = call->getLoc();
       const std::optional<size_t> made = replaceByBody(call, callee);
       if (!made)
-        return invalid("{0}: a call that orders other ops has none in its body",
-                       describe(location));
+        return at(location, invalid("a call that orders other ops has none in its body"));
       inlinedOps += *made;
       if (inlinedOps > mostInlinedOps)
         return absl::ResourceExhaustedError(

@@ -160,14 +160,16 @@ StringRef dialectWithOwnAttributes(StringRef offsetSection, const Names &names) 
 
 absl::Status refuseOtherTools(StringRef name, StringRef producer, const std::string &what) {
   if (producer.starts_with("StableHLO"))
-    return invalid("{0}: this is a StableHLO portable artifact, which only StableHLO's tools can "
-                   "read; print the module as text, with stablehlo-translate --deserialize or, in "
-                   "Python, stablehlo.deserialize_portable_artifact",
-                   name);
-  return invalid("{0}: this is MLIR bytecode from another tool ({1}), which stores {2} in an "
-                 "encoding of its own; print the module as text with that tool, for example "
-                 "with str(module) in Python",
-                 name, quote(producer), what);
+    return at(
+        inFile(name),
+        invalid("this is a StableHLO portable artifact, which only StableHLO's tools can "
+                "read; print the module as text, with stablehlo-translate --deserialize or, in "
+                "Python, stablehlo.deserialize_portable_artifact"));
+  return at(inFile(name),
+            invalid("this is MLIR bytecode from another tool ({0}), which stores {1} in an "
+                    "encoding of its own; print the module as text with that tool, for example "
+                    "with str(module) in Python",
+                    quote(producer), what));
 }
 
 class OpScanner {
@@ -276,10 +278,11 @@ absl::Status checkBytecode(StringRef bytes, StringRef name) {
   OpScanner scanner(version, names, isOwnProducer(producer));
   scanner.skipBlock(ops, 0);
   if (scanner.isTooDeep)
-    return absl::ResourceExhaustedError(
-        text("{0}: regions nest deeper than the limit of {1}", name, deepestNesting));
+    return at(inFile(name), absl::ResourceExhaustedError(
+                                text("regions nest deeper than the limit of {0}", deepestNesting)));
   if (!ops)
-    return invalid("{0}: the bytecode is corrupt: its ops do not fit in their section", name);
+    return at(inFile(name),
+              invalid("the bytecode is corrupt: its ops do not fit in their section"));
   if (const std::optional<OpName> &op = scanner.unreadableOp)
     return refuseOtherTools(name, producer,
                             "the attributes of " + quote((op->dialect + "." + op->name).str()));

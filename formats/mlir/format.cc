@@ -31,28 +31,29 @@ ReadResult parse(std::unique_ptr<llvm::MemoryBuffer> source, StringRef name, MLI
   OwningOpRef<ModuleOp> module =
       parseSourceFile<ModuleOp>(sources, ParserConfig(context, /*verifyAfterParse=*/false));
   if (module)
-    TAC_RETURN_IF_ERROR(at(name, checkAttributeNesting(*module)));
+    TAC_RETURN_IF_ERROR(at(inFile(name), checkAttributeNesting(*module)));
   if (module && isBinary)
-    TAC_RETURN_IF_ERROR(at(name, verifyAttributesAndTypes(*module)));
+    TAC_RETURN_IF_ERROR(at(inFile(name), verifyAttributesAndTypes(*module)));
   if (!module || failed(verify(*module))) {
     const absl::Status status = errors.status();
-    return messageOf(status).starts_with(name) ? status : at(name, status);
+    const std::optional<Place> place = placeOf(status);
+    return place && StringRef(place->file).starts_with(name) ? status : at(inFile(name), status);
   }
   TAC_RETURN_IF_ERROR(foreign::raiseVhloFunctions(*module));
   TAC_RETURN_IF_ERROR(foreign::checkRegions(*module));
   if (llvm::all_of(module->getOps<func::FuncOp>(), [](func::FuncOp f) { return f.isExternal(); }))
-    return invalid("{0}: the module has no function with a body", name);
+    return at(inFile(name), invalid("the module has no function with a body"));
   return module;
 }
 
 ReadResult readText(StringRef bytes, StringRef name, MLIRContext *context) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    return invalid("{0}: the text is UTF-16; save it as UTF-8", name);
+    return at(inFile(name), invalid("the text is UTF-16; save it as UTF-8"));
   // Only a string may hold a zero.
   if (bytes.take_front(1024).split('"').first.contains('\0'))
-    return invalid("{0}: not a model: neither a .tflite file (no TFL3 identifier), MLIR bytecode "
-                   "nor text",
-                   name);
+    return at(inFile(name),
+              invalid("not a model: neither a .tflite file (no TFL3 identifier), MLIR bytecode "
+                      "nor text"));
   TAC_RETURN_IF_ERROR(checkNesting(bytes, name));
   // The lexer needs a zero after the text, which a mapped file lacks.
   return parse(llvm::MemoryBuffer::getMemBufferCopy(withoutByteOrderMark(bytes), name), name,

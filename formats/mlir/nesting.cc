@@ -85,8 +85,8 @@ size_t affineLength(StringRef rest) {
 
 absl::Status checkNesting(StringRef source, StringRef name) {
   const auto refuse = [&](size_t position, const std::string &cause) {
-    return absl::ResourceExhaustedError(
-        text("{0}:{1}: {2}", name, source.take_front(position).count('\n') + 1, cause));
+    return at(inFile(name, source.take_front(position).count('\n') + 1),
+              absl::ResourceExhaustedError(cause));
   };
   int depth = 0;
   for (size_t i = 0; i < source.size(); ++i) {

@@ -21,7 +21,7 @@ namespace {
 
 absl::StatusOr<OwningOpRef<ModuleOp>> read(StringRef bytes, StringRef name, MLIRContext *context) {
   absl::StatusOr<OwningOpRef<ModuleOp>> module = readModel(bytes, context);
-  TAC_RETURN_IF_ERROR(at(name, module.status()));
+  TAC_RETURN_IF_ERROR(at(inFile(name), module.status()));
   return module;
 }
 

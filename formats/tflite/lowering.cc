@@ -123,7 +123,7 @@ absl::Status checkForeignOpsFit(ModuleOp module) {
     function.walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (status.ok() && !op->isRegistered() && !isLiteral(op))
         if (const absl::Status own = checkFits(op); !own.ok())
-          status = at(describe(op), own);
+          status = at(op, own);
     });
   return status;
 }

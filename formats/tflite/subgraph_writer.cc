@@ -72,7 +72,7 @@ public:
     for (Operation *op : operators) {
       const absl::StatusOr<Offset<wire::Operator>> table = writeOperator(op);
       if (!table.ok())
-        return at(describe(payloadOf(op)), table.status());
+        return at(payloadOf(op), table.status());
       TAC_RETURN_IF_ERROR(checkFlatbufferSize(builder.GetSize()));
       const auto index = static_cast<int32_t>(tables.size());
       context.positions[op] = {subgraphIndex, index};
@@ -112,7 +112,7 @@ private:
       Operation *op = payloadOf(&outer);
       if (isOp(op, OpKind::ExternalConst) &&
           !entry(tensorInfo(op->getResult(0)), tensor_field::externalBuffer))
-        return invalid("{0}: its data is not in the module", describe(op));
+        return invalidOp(op, "{0}: its data is not in the module");
       if (isLiteral(op))
         continue;
       operators.push_back(&outer);
@@ -128,7 +128,7 @@ private:
     addTensors(body.back().getOperands());
     if (llvm::any_of(body.getArguments(), isAbsent) ||
         llvm::any_of(body.back().getOperands(), isAbsent))
-      return invalid("{0}: a subgraph cannot take or return `none`", describe(function));
+      return invalidOp(function, "{0}: a subgraph cannot take or return `none`");
     for (const Attribute tensor : elementsOf(entry(info, subgraph_field::unusedTensors)))
       tensors.addDetached(tensor);
     tensors.number();
@@ -296,7 +296,7 @@ private:
 
 absl::StatusOr<Offset<wire::SubGraph>> writeSubgraph(WriteContext &context, func::FuncOp function) {
   if (!function.getBody().hasOneBlock() || !isa<func::ReturnOp>(function.front().back()))
-    return invalid("{0}: a subgraph must be one block that ends in a return", describe(function));
+    return invalidOp(function, "{0}: a subgraph must be one block that ends in a return");
   return SubgraphWriter(context, function).write();
 }
 

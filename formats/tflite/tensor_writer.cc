@@ -168,8 +168,9 @@ absl::StatusOr<std::vector<Offset<wire::Tensor>>> TensorTable::write(FlatBufferB
       return checkFlatbufferSize(builder.GetSize());
     };
     if (const absl::Status status = writeOne(); !status.ok()) {
-      const std::string place = tensor.value ? describe(tensor.value.getLoc()) : "";
-      return at(place.empty() ? text("tensor {0}", tensor.index) : place, status);
+      const bool hasLocation = tensor.value && !describe(tensor.value.getLoc()).empty();
+      return hasLocation ? at(tensor.value.getLoc(), status)
+                         : at(text("tensor {0}", tensor.index), status);
     }
   }
   return tables;

@@ -61,8 +61,8 @@ absl::StatusOr<llvm::StringMap<Choices>> choicesIn(ModuleOp module, ArrayRef<Tar
     TAC_ASSIGN_OR_RETURN(const Target *target, targetOf(function, targets));
     if (!target || !function->getAttrOfType<FloatAttr>(attr::cost) || !(costOf(function) >= 0) ||
         std::isinf(costOf(function)))
-      return invalid("{0} needs {1} and a finite {2}, which -tfl-compute-cost gives",
-                     describe(function), attr::device, attr::cost);
+      return invalidOp(function, "{0} needs {1} and a finite {2}, which -tfl-compute-cost gives",
+                       attr::device, attr::cost);
     Choices &own = choices[interfaceOf(function)];
     own.resize(targets.size());
     func::FuncOp &best = own[target - targets.begin()];
@@ -81,7 +81,7 @@ absl::StatusOr<const Target *> targetOf(Operation *op, ArrayRef<Target> targets)
   for (const Target &target : targets)
     if (sameName(target.device.name(), name))
       return &target;
-  return invalid("{0} is on {1}, which the profile does not have", describe(op), quote(name));
+  return invalidOp(op, "{0} is on {1}, which the profile does not have", quote(name));
 }
 
 void rewriteFunction(func::FuncOp function, const v1::Device &device) {

@@ -24,8 +24,7 @@ absl::Status addPieces(Block &block, const ModelFacts &facts, std::vector<Piece>
       continue;
     }
     if (type.empty())
-      return invalid("{0} has {1} but no {2}", describe(payload), attr::device,
-                     attr::inferenceType);
+      return invalidOp(payload, "{0} has {1} but no {2}", attr::device, attr::inferenceType);
 
     auto mark = dyn_cast_if_present<DictionaryAttr>(op.removeDiscardableAttr(attr::partitionStart));
     if (auto cost = entry<FloatAttr>(mark, "cost"))

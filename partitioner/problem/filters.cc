@@ -90,7 +90,7 @@ absl::StatusOr<v1::TacFilters> readFilters(const std::string &path) {
   TAC_ASSIGN_OR_RETURN(const auto file, mapFile(path));
   if (!filters.ParseFromString(file->getBuffer().str()) ||
       !v1::TacFilters::GetReflection()->GetUnknownFields(filters).empty())
-    return invalid("{0}: not a binary TacFilters message", printable(path));
+    return at(inFile(path), invalid("not a binary TacFilters message"));
   return filters;
 }
 

@@ -1,6 +1,7 @@
 #include "client/protocol.h"
 #include "partitioner/job.h"
 #include "server/cache_key.h"
+#include "server/errors.h"
 #include "server/settings.h"
 #include "tests/service/jobs.h"
 #include "worker/progress_guard.h"
@@ -76,6 +77,27 @@ TEST(CacheKey, IgnoresOnlyANameThatShowsNowhere) {
       if (isShared)
         EXPECT_TRUE(Case(job, model).expected.value() == *Case(renamed, model).expected) << kind;
     }
+}
+
+TEST(Errors, KeepTheirPlaceAndKindAsData) {
+  const absl::Status inner = withKind(ErrorKind::Usage, invalid("a: b"));
+  const absl::Status located = at(inFile("x:1: \xFF.mlir", 3, 8), at("op 2", inner));
+  EXPECT_EQ(located.message(), "x:1: \\xFF.mlir:3:8: op 2: a: b");
+  const Place place = placeOf(located).value();
+  EXPECT_EQ(std::tie(place.file, place.line, place.column), std::tuple("x:1: \\xFF.mlir", 3, 8));
+  EXPECT_EQ(reasonOf(located), "op 2: a: b");
+  EXPECT_EQ(kindOf(located), ErrorKind::Usage);
+  EXPECT_FALSE(placeOf(at("context", located)));
+  EXPECT_TRUE(at(place, withKind(ErrorKind::Gate, absl::OkStatus())).ok());
+}
+
+TEST(Errors, TextThatLooksLikeAPlaceIsNotOne) {
+  const grpc::Status status = toGrpc(invalid("model:3:8: profile"));
+  v1::ErrorStatus details;
+  v1::Diagnostic diagnostic;
+  ASSERT_TRUE(details.ParseFromString(status.error_details()));
+  ASSERT_TRUE(details.details(0).UnpackTo(&diagnostic));
+  EXPECT_EQ(diagnostic.ShortDebugString(), R"(message: "model:3:8: profile")");
 }
 
 TEST(Settings, ReadsRedisUrls) {

@@ -81,11 +81,11 @@ absl::Status usageError(const CLI::App &app, const CLI::ParseError &error) {
                    didYouMean(name, llvm::to_vector_of<StringRef>(known)));
     break;
   }
-  return {badUsage, text("{0}\nRun 'tacctl {1}--help' for usage.", message,
-                         parsed.empty() ? "" : command.get_name() + " ")};
+  return badUsage(text("{0}\nRun 'tacctl {1}--help' for usage.", message,
+                       parsed.empty() ? "" : command.get_name() + " "));
 }
 
-absl::Status run(const std::vector<std::string> &given, const Console &console, bool &usedServer) {
+absl::Status run(const std::vector<std::string> &given, const Console &console) {
   TAC_ASSIGN_OR_RETURN(std::vector<std::string> arguments, expandFiles(given));
   CommandSet commands(arguments.empty() || arguments[0].starts_with('-') ? "" : arguments[0]);
   std::ranges::reverse(arguments);
@@ -100,7 +100,6 @@ absl::Status run(const std::vector<std::string> &given, const Console &console, 
     return usageError(commands.app, error);
   }
   setColors(commands.color, console);
-  usedServer = !commands.job.server.empty();
   return commands.chosen(console);
 }
 
@@ -144,11 +143,10 @@ int runCommandLine(const std::vector<std::string> &arguments, const Console &con
     console.err << CommandSet("").app.help();
     return exitBadUsage;
   }
-  bool usedServer = false;
-  const absl::Status status = run(arguments, console, usedServer);
+  const absl::Status status = run(arguments, console);
   if (!status.ok())
     printError(status, console);
-  return exitStatusFor(status, usedServer);
+  return exitStatusFor(status);
 } catch (const std::exception &error) {
   printError(absl::InternalError(error.what()), console);
   return exitBadInput;

@@ -24,8 +24,8 @@ absl::Status printScript(StringRef shell, const Console &console) {
       console.out << script;
       return absl::OkStatus();
     }
-  return {badUsage, text("unknown shell {0}; the shells are bash, fish, zsh{1}", quote(shell),
-                         didYouMean(shell, {"bash", "fish", "zsh"}))};
+  return badUsage(text("unknown shell {0}; the shells are bash, fish, zsh{1}", quote(shell),
+                       didYouMean(shell, {"bash", "fish", "zsh"})));
 }
 
 /// By the form that the help shows, in which words in lower case stand for themselves.

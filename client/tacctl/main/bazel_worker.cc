@@ -98,7 +98,7 @@ int runBazelWorker(const std::vector<std::string> &commonArguments) {
   const absl::Status status = BazelWorker(commonArguments).serve();
   if (!status.ok())
     printError(status, {});
-  return exitStatusFor(status, /*usedServer=*/false);
+  return exitStatusFor(status);
 }
 
 } // namespace tac::cli
