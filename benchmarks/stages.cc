@@ -3,10 +3,10 @@
 #include "formats/context.h"
 #include "formats/model_io.h"
 #include "hardware/profile.h"
+#include "partitioner/apply/partitioned_module.h"
 #include "partitioner/job.h"
-#include "partitioner/passes/annotate.h"
-#include "partitioner/passes/outline.h"
-#include "partitioner/placement.h"
+#include "partitioner/outlining/annotate.h"
+#include "partitioner/outlining/outline.h"
 
 #include <benchmark/benchmark.h>
 #include <llvm/Support/Path.h>
@@ -32,12 +32,12 @@ struct Loaded {
   mlir::OwningOpRef<mlir::ModuleOp> module;
 };
 
-search::Problem priced(mlir::ModuleOp module) {
+search::Problem extracted(mlir::ModuleOp module) {
   std::vector<Target> targets;
   for (const v1::Device &device : builtinProfile(defaultProfileName).value()->devices())
     targets.emplace_back(device);
   const ModelFacts facts(module);
-  return extractProblem(facts, findSites(facts, 1), targets);
+  return extractProblem(facts, findGraphRegions(facts, 1), targets);
 }
 
 void read(benchmark::State &state, llvm::StringRef bytes) {
@@ -45,14 +45,14 @@ void read(benchmark::State &state, llvm::StringRef bytes) {
     benchmark::DoNotOptimize(Loaded(bytes));
 }
 
-void price(benchmark::State &state, llvm::StringRef bytes) {
+void extract(benchmark::State &state, llvm::StringRef bytes) {
   const Loaded loaded(bytes);
   while (state.KeepRunning())
-    benchmark::DoNotOptimize(priced(*loaded.module));
+    benchmark::DoNotOptimize(extracted(*loaded.module));
 }
 
 void solve(benchmark::State &state, llvm::StringRef bytes) {
-  const search::Problem problem = priced(*Loaded(bytes).module);
+  const search::Problem problem = extracted(*Loaded(bytes).module);
   while (state.KeepRunning())
     require(search::solve(problem, {}).status());
 }
@@ -63,11 +63,12 @@ void apply(benchmark::State &state, llvm::StringRef bytes) {
   while (state.KeepRunning()) {
     state.PauseTiming();
     const mlir::ModuleOp module = *loaded.emplace(bytes).module;
-    const std::unique_ptr<Placement> placement = Placement::find(module, options, {}).value();
+    const std::unique_ptr<ModelProblem> problem = ModelProblem::build(module, options).value();
+    const ModelPlan plan = findPlan(*problem, options).value();
     state.ResumeTiming();
-    reorder(placement->facts(), placement->pieces());
-    annotate(placement->facts(), placement->pieces());
-    outline(module, placement->facts(), placement->pieces());
+    const PartitionedModule partitioned(plan, ApplyTo::Original);
+    annotate(partitioned.facts(), partitioned.partitions);
+    outline(module, partitioned.facts(), partitioned.partitions);
   }
 }
 
@@ -100,7 +101,7 @@ using Stage = void (*)(benchmark::State &, llvm::StringRef);
 
 constexpr auto stages = std::to_array<std::pair<const char *, Stage>>({
     {"read", read},
-    {"price", price},
+    {"extract", extract},
     {"search", solve},
     {"outline", apply},
     {"write_tflite", write<v1::MODEL_FORMAT_TFLITE>},

@@ -9,10 +9,6 @@ namespace {
 
 constexpr double million = 1e6;
 
-double dot(const Terms &a, const Terms &b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
 double padding(int64_t channels, uint32_t alignment) {
   if (channels <= 0 || alignment <= 1)
     return 1;
@@ -50,47 +46,16 @@ double statedUs(const v1::OpCost &cost, const OpView &op, const Work &work) {
 
 } // namespace
 
-Terms figuresOf(const v1::KernelCost &cost) {
-  return {cost.fixed_us(), cost.us_per_mflop(), cost.us_per_mb_read(), cost.us_per_mb_written(),
-          cost.us_per_mb_weights()};
-}
-
-Terms figuresOf(const v1::Handover &handover) {
-  return {handover.launch_us(), handover.upload().fixed_us(), handover.upload().us_per_mb(),
-          handover.download().fixed_us(), handover.download().us_per_mb()};
-}
-
-void setFigures(v1::KernelCost &cost, const Terms &figures) {
-  cost.set_fixed_us(figures[0]);
-  cost.set_us_per_mflop(figures[1]);
-  cost.set_us_per_mb_read(figures[2]);
-  cost.set_us_per_mb_written(figures[3]);
-  cost.set_us_per_mb_weights(figures[4]);
-}
-
-void setFigures(v1::Handover &handover, const Terms &figures) {
-  handover.set_launch_us(figures[0]);
-  handover.mutable_upload()->set_fixed_us(figures[1]);
-  handover.mutable_upload()->set_us_per_mb(figures[2]);
-  handover.mutable_download()->set_fixed_us(figures[3]);
-  handover.mutable_download()->set_us_per_mb(figures[4]);
-}
-
-Terms uploadAmounts(double bytes) { return {0, 1, bytes / million, 0, 0}; }
-
-Terms downloadAmounts(double bytes) { return {0, 0, 0, 1, bytes / million}; }
-
-DeviceModel::DeviceModel(const v1::Device &device)
-    : device(device), handover(figuresOf(device.handover())) {
+DeviceModel::DeviceModel(const v1::Device &device) : device(device) {
   for (const v1::OpCost &cost : device.op_costs())
     for (const std::string &type : cost.op())
-      opCosts[type] = &cost;
-  decltype(costs) stated{};
+      statedCosts[type] = &cost;
+  decltype(coefficients) stated{};
   for (const v1::KernelCost &cost : device.kernels()) {
     stated[cost.kernel()][cost.precision()] = &cost;
     fuses |= cost.kernel() == v1::KERNEL_CLASS_FUSED;
   }
-  for (const auto [kernel, row] : llvm::enumerate(costs)) {
+  for (const auto [kernel, row] : llvm::enumerate(coefficients)) {
     const size_t general = generalClassOf(static_cast<v1::KernelClass>(kernel));
     for (const auto [precision, cost] : llvm::enumerate(row))
       for (const size_t key : {size_t{0}, general, kernel})
@@ -102,7 +67,7 @@ DeviceModel::DeviceModel(const v1::Device &device)
   }
 }
 
-KernelUse DeviceModel::useFor(const Work &work, bool mayFuse) const {
+KernelRun DeviceModel::kernelFor(const Work &work) const {
   const bool isFloat = device.float_bytes() > 0;
   const auto megabytes = [&](const Traffic &traffic) {
     return (isFloat ? traffic.elements * device.float_bytes() : traffic.bytes) / million;
@@ -113,74 +78,62 @@ KernelUse DeviceModel::useFor(const Work &work, bool mayFuse) const {
         std::max(outputShare, device.parallel_outputs() / std::max(1.0, work.written.elements));
   const double flops =
       work.flops * padding(work.channelsIn, device.channel_alignment()) * outputShare;
-  KernelUse use{
+  KernelRun run{
       work.kernel,
       isFloat ? v1::PRECISION_FLOAT : work.precision,
       {1, flops / million, megabytes(work.read), megabytes(work.written), megabytes(work.weights)}};
   if (device.has_winograd() && work.winogradTiles >= std::max(1U, device.winograd().min_tiles()) &&
       std::cmp_greater_equal(std::min(work.channelsIn, work.channelsOut),
                              device.winograd().min_channels()))
-    use.kernel = v1::KERNEL_CLASS_WINOGRAD;
-  if (mayFuse && fuses) {
-    // The producer's result stays in registers, and only the final one is written.
-    use.kernel = v1::KERNEL_CLASS_FUSED;
-    use.amounts[2] = std::max(0.0, use.amounts[2] - std::exchange(use.amounts[3], 0));
-  }
-  return use;
+    run.kernel = v1::KERNEL_CLASS_WINOGRAD;
+  return run;
 }
 
-llvm::SmallVector<KernelUse, 1> DeviceModel::usesFor(const OpView &op, bool mayFuse) const {
+OpCost DeviceModel::costOf(const KernelRun &run) const {
+  const v1::KernelCost &rates = coefficientsOf(run.kernel, run.precision);
+  const KernelAmounts &amounts = run.amounts;
+  return {.us = (rates.fixed_us() * amounts.launches) + (rates.us_per_mflop() * amounts.megaflops) +
+                (rates.us_per_mb_read() * amounts.megabytesRead) +
+                (rates.us_per_mb_written() * amounts.megabytesWritten) +
+                (rates.us_per_mb_weights() * amounts.megabytesOfWeights),
+          .isEstimate = rates.provenance().estimate(),
+          .kernels = {run}};
+}
+
+OpCost DeviceModel::costOf(const Work &work, Fusion fusion) const {
+  KernelRun run = kernelFor(work);
+  OpCost alone = costOf(run);
+  if (fusion == Fusion::Alone || !fuses)
+    return alone;
+  // The producer's result stays in registers, and only the final one is written.
+  KernelAmounts &amounts = run.amounts;
+  run.kernel = v1::KERNEL_CLASS_FUSED;
+  amounts.megabytesRead = std::max(0.0, amounts.megabytesRead - amounts.megabytesWritten);
+  amounts.megabytesWritten = 0;
+  OpCost fused = costOf(run);
+  return fused.us < alone.us ? std::move(fused) : std::move(alone);
+}
+
+OpCost DeviceModel::costOf(const OpView &op, const Work &work, Fusion fusion) const {
+  if (const v1::OpCost *stated = statedCosts.lookup(op.type))
+    return {.us = statedUs(*stated, op, work), .isEstimate = stated->provenance().estimate()};
   if (!op.decomposition)
-    return {useFor(workOf(op), mayFuse)};
-  llvm::SmallVector<KernelUse, 1> uses;
+    return costOf(work, fusion);
+  OpCost total;
+  // The ops of a composite's body fuse only with each other.
+  const Fusion outer = op.decomposition->kind == Decomposition::Kind::Body ? Fusion::Alone : fusion;
   for (const auto [index, part] : llvm::enumerate(op.decomposition->parts))
-    llvm::append_range(uses, usesFor(part, mayFuse || joinsEarlierPart(*op.decomposition, index)));
-  return uses;
+    total += costOf(part, workOf(part),
+                    joinsEarlierPart(*op.decomposition, index) ? Fusion::WithProducer : outer);
+  return total;
 }
 
-double DeviceModel::priceOf(const KernelUse &use) const {
-  return dot(figuresOf(costOf(use.kernel, use.precision)), use.amounts);
-}
-
-OpPrice DeviceModel::priceOf(const OpView &op, const Work &work) const {
-  if (const v1::OpCost *cost = opCosts.lookup(op.type)) {
-    const double us = statedUs(*cost, op, work);
-    return {us, us, cost->provenance().estimate(), cost->provenance().estimate()};
-  }
-  if (op.decomposition) {
-    OpPrice total{0, 0};
-    const bool isBody = op.decomposition->kind == Decomposition::Kind::Body;
-    for (const auto [index, part] : llvm::enumerate(op.decomposition->parts)) {
-      const OpPrice own = priceOf(part, workOf(part));
-      const bool joins = joinsEarlierPart(*op.decomposition, index);
-      total.aloneUs += joins ? own.fusedUs : own.aloneUs;
-      total.fusedUs += joins || !isBody ? own.fusedUs : own.aloneUs;
-      total.isAloneEstimate |= joins ? own.isFusedEstimate : own.isAloneEstimate;
-      total.isFusedEstimate |= joins || !isBody ? own.isFusedEstimate : own.isAloneEstimate;
-    }
-    return total;
-  }
-  const KernelUse alone = useFor(work, false);
-  const KernelUse fused = std::ranges::min({alone, useFor(work, true)}, {},
-                                           [&](const KernelUse &use) { return priceOf(use); });
-  const auto isEstimate = [&](const KernelUse &use) {
-    return costOf(use.kernel, use.precision).provenance().estimate();
-  };
-  return {priceOf(alone), priceOf(fused), isEstimate(alone), isEstimate(fused)};
-}
-
-double DeviceModel::computeUs(const Work &work) const { return priceOf(useFor(work, false)); }
-
-double DeviceModel::fusedUs(const Work &work) const {
-  return std::min(computeUs(work), priceOf(useFor(work, true)));
-}
-
-double DeviceModel::uploadUs(const TensorFacts &tensor) const {
-  return dot(handover, uploadAmounts(tensor.bytes()));
-}
-
-double DeviceModel::downloadUs(const TensorFacts &tensor) const {
-  return dot(handover, downloadAmounts(tensor.bytes()));
+double DeviceModel::transferUs(const TransferAmounts &amounts) const {
+  const v1::Handover &rates = device.handover();
+  return (rates.launch_us() * amounts.launches) + (rates.upload().fixed_us() * amounts.uploads) +
+         (rates.upload().us_per_mb() * amounts.megabytesUp) +
+         (rates.download().fixed_us() * amounts.downloads) +
+         (rates.download().us_per_mb() * amounts.megabytesDown);
 }
 
 } // namespace tac

@@ -6,71 +6,88 @@
 
 namespace tac {
 
-/// Five figures or amounts. For a kernel: one launch, megaflops, and megabytes read, written and of
-/// weights. For a handover: launches, uploads, megabytes up, downloads, megabytes down.
-using Terms = std::array<double, 5>;
+/// What the coefficients of a `v1::KernelCost` are multiplied by.
+struct KernelAmounts {
+  double launches = 0;
+  double megaflops = 0;
+  double megabytesRead = 0;
+  double megabytesWritten = 0;
+  double megabytesOfWeights = 0;
+};
 
-Terms figuresOf(const v1::KernelCost &cost);
-Terms figuresOf(const v1::Handover &handover);
-void setFigures(v1::KernelCost &cost, const Terms &figures);
-void setFigures(v1::Handover &handover, const Terms &figures);
+/// What the coefficients of a `v1::Handover` are multiplied by.
+struct TransferAmounts {
+  static TransferAmounts upload(double bytes) { return {.uploads = 1, .megabytesUp = bytes / 1e6}; }
+  static TransferAmounts download(double bytes) {
+    return {.downloads = 1, .megabytesDown = bytes / 1e6};
+  }
 
-/// The precision whose price this one takes on a device that has none for it; else itself.
+  double launches = 0;
+  double uploads = 0;
+  double megabytesUp = 0;
+  double downloads = 0;
+  double megabytesDown = 0;
+};
+
+/// One kernel that a device runs: the keys of its coefficients, and their amounts.
+struct KernelRun {
+  v1::KernelClass kernel;
+  v1::Precision precision;
+  KernelAmounts amounts;
+};
+
+/// The predicted cost of one or more ops on one device, and what it is made of.
+struct OpCost {
+  OpCost &operator+=(const OpCost &more) {
+    us += more.us;
+    isEstimate |= more.isEstimate;
+    kernels.append(more.kernels);
+    return *this;
+  }
+
+  double us = 0;
+  /// The profile marks some of the coefficients as estimates.
+  bool isEstimate = false;
+  /// None for an op whose cost the profile states by its type.
+  llvm::SmallVector<KernelRun, 1> kernels;
+};
+
+/// Whether an op may run inside the kernel of its producer. See `fusedOperand`.
+enum class Fusion : std::uint8_t { Alone, WithProducer };
+
+/// The precision whose coefficients this one takes on a device that has none for it; else itself.
 inline v1::Precision generalPrecisionOf(v1::Precision precision) {
   return precision == v1::PRECISION_UINT8 ? v1::PRECISION_INT8 : precision;
 }
 
-Terms uploadAmounts(double bytes);
-Terms downloadAmounts(double bytes);
-
-/// Work as one device does it: the entry that prices it, and what to multiply its figures by.
-struct KernelUse {
-  v1::KernelClass kernel;
-  v1::Precision precision;
-  Terms amounts;
-};
-
-/// An op's time by itself, and inside the kernel of its producer.
-struct OpPrice {
-  double aloneUs;
-  /// Never above `aloneUs`.
-  double fusedUs;
-  /// The profile marks the coefficients of each as estimates.
-  bool isAloneEstimate = false;
-  bool isFusedEstimate = false;
-};
-
-/// Predicts how long things take on one device, in microseconds.
+/// Predicts how long things take on one device, in microseconds. Every cost in the product comes
+/// from here: those of the search's problem, of rewrites, of calibration and of `tac.cost`.
 class DeviceModel {
 public:
   /// `device` is of a checked profile, and outlives this.
   explicit DeviceModel(const v1::Device &device);
 
-  /// By the op's type if the device has a price for that, else by `work`, which is the op's.
-  OpPrice priceOf(const OpView &op, const Work &work) const;
+  /// By the op's type if the profile states a cost for that, else by `work`, which is the op's.
+  OpCost costOf(const OpView &op, const Work &work, Fusion fusion = Fusion::Alone) const;
 
-  double computeUs(const Work &work) const;
-  /// Inside the kernel of its producer, if the device does that. Never above `computeUs`.
-  double fusedUs(const Work &work) const;
-  double uploadUs(const TensorFacts &tensor) const;
-  double downloadUs(const TensorFacts &tensor) const;
+  /// The cost of one kernel. Fusion never raises it.
+  OpCost costOf(const Work &work, Fusion fusion = Fusion::Alone) const;
 
-  KernelUse useFor(const Work &work, bool mayFuse) const;
-  /// One for each of the op's parts, if it has any.
-  llvm::SmallVector<KernelUse, 1> usesFor(const OpView &op, bool mayFuse) const;
-  const v1::KernelCost &costOf(v1::KernelClass kernel, v1::Precision precision) const {
-    return *costs[kernel][precision];
+  double transferUs(const TransferAmounts &amounts) const;
+
+  const v1::KernelCost &coefficientsOf(v1::KernelClass kernel, v1::Precision precision) const {
+    return *coefficients[kernel][precision];
   }
 
 private:
-  double priceOf(const KernelUse &use) const;
+  KernelRun kernelFor(const Work &work) const;
+  OpCost costOf(const KernelRun &run) const;
 
   const v1::Device &device;
-  Terms handover;
-  llvm::StringMap<const v1::OpCost *> opCosts;
+  llvm::StringMap<const v1::OpCost *> statedCosts;
   bool fuses = false;
   std::array<std::array<const v1::KernelCost *, v1::Precision_ARRAYSIZE>, v1::KernelClass_ARRAYSIZE>
-      costs{};
+      coefficients{};
 };
 
 } // namespace tac

@@ -9,10 +9,6 @@
 
 #include <functional>
 
-namespace mlir {
-class MLIRContext;
-} // namespace mlir
-
 namespace tac {
 
 /// Receives one output file: it calls the writer once, with the stream to fill.
@@ -24,13 +20,6 @@ using ArtifactSink = llvm::function_ref<absl::Status(const v1::Artifact &, Conte
 absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, llvm::StringRef model, ArtifactSink sink,
                                       const std::function<bool()> &isCancelled = {},
                                       const JobLimits &limits = {});
-
-/// The same in a context from `makeContext`, which keeps the job's types and attributes, and points
-/// into `model`.
-absl::StatusOr<v1::JobSummary> runJobIn(mlir::MLIRContext &context, const v1::Job &job,
-                                        llvm::StringRef model, ArtifactSink sink,
-                                        const std::function<bool()> &isCancelled = {},
-                                        const JobLimits &limits = {});
 
 /// The plan that partitioning stored in a model.
 absl::StatusOr<v1::Plan> readStoredPlan(llvm::StringRef model, llvm::StringRef modelName);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The forms in which an explanation is shown. Names from the model stay text in each.
+// The views of an explanation. Names from the model stay text in each.
 
 #include <llvm/Support/raw_ostream.h>
 #include <tac/v1/explanation.pb.h>

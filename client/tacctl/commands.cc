@@ -6,7 +6,7 @@
 #include "client/tacctl/job_options.h"
 #include "client/tacctl/summary.h"
 #include "hardware/profile.h"
-#include "partitioner/placement.h"
+#include "partitioner/planning/bare_problem.h"
 #include "support/proto_io.h"
 #include "support/text.h"
 

@@ -24,7 +24,7 @@ absl::StatusOr<Gates> Gates::parse(const GateFlags &flags) {
 }
 
 std::vector<std::string> Gates::failures(const v1::Plan &plan) const {
-  // A figure that equals its gate passes, whatever their last bits.
+  // A value that equals its gate but for rounding passes.
   constexpr double rounding = 1 + 1e-12;
   const report::PlanTotals totals(plan);
   std::vector<std::string> sentences;

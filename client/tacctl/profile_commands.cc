@@ -2,7 +2,7 @@
 
 #include "cost_models/calibration/probe_fit.h"
 #include "hardware/profile.h"
-#include "partitioner/observations.h"
+#include "partitioner/calibration/observations.h"
 #include "support/files.h"
 #include "support/text.h"
 

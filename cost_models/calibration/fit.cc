@@ -14,9 +14,9 @@ using Entry = Observation::Entry;
 
 constexpr size_t termCount = std::tuple_size_v<Terms>;
 
-void add(Terms &total, const Terms &more) {
+void add(Terms &total, const Terms &more, double times) {
   for (auto [sum, amount] : llvm::zip(total, more))
-    sum += amount;
+    sum += amount * times;
 }
 
 double rounded(double value) {
@@ -170,7 +170,7 @@ public:
       llvm::transform(figures.slice(index * termCount, termCount), own.begin(), rounded);
       const auto set = [&](auto &message) {
         constexpr double enough = 0.5;
-        setFigures(message, own);
+        setCoefficients(message, own);
         *message.mutable_provenance() = evidence[index] >= enough ? measured : scaled;
       };
       if (kernel == Observation::handover) {
@@ -192,8 +192,8 @@ private:
       const auto [index, kernel, precision] = entries.emplace_back(entry);
       const v1::Device &device = start.devices(index);
       llvm::append_range(startFigures, kernel == Observation::handover
-                                           ? figuresOf(device.handover())
-                                           : figuresOf(DeviceModel(device).costOf(
+                                           ? termsOf(device.handover())
+                                           : termsOf(DeviceModel(device).coefficientsOf(
                                                  static_cast<v1::KernelClass>(kernel),
                                                  static_cast<v1::Precision>(precision))));
     }
@@ -242,7 +242,7 @@ void tryXnnpackHost(v1::Profile start, llvm::ArrayRef<Observation> observations,
     return;
   using namespace std::string_view_literals;
   constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_view>>({
-#include <cost_models/xnnpack_host.inc>
+#include <cost_models/calibration/xnnpack_host.inc>
   });
   v1::Profile xnnpack;
   if (const absl::Status status = parseTextProto(embedded[0].second, embedded[0].first, xnnpack);
@@ -277,12 +277,12 @@ void summarize(std::vector<double> errors, v1::Accuracy &accuracy) {
 
 } // namespace
 
-void Observation::addKernel(int onDevice, const KernelUse &use) {
-  add(amounts[{onDevice, use.kernel, use.precision}], use.amounts);
+void Observation::addKernel(int onDevice, const KernelRun &run, double times) {
+  add(amounts[{onDevice, run.kernel, run.precision}], termsOf(run.amounts), times);
 }
 
-void Observation::addHandover(int onDevice, const Terms &more) {
-  add(amounts[{onDevice, handover, handover}], more);
+void Observation::addTransfers(int onDevice, const TransferAmounts &more, double times) {
+  add(amounts[{onDevice, handover, handover}], termsOf(more), times);
 }
 
 Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cost_models/device_model.h"
+#include "cost_models/calibration/terms.h"
 
 #include <map>
 
@@ -12,8 +12,8 @@ struct Observation {
   using Entry = std::tuple<int, int, int>;
   static constexpr int handover = -1;
 
-  void addKernel(int onDevice, const KernelUse &use);
-  void addHandover(int onDevice, const Terms &more);
+  void addKernel(int onDevice, const KernelRun &run, double times = 1);
+  void addTransfers(int onDevice, const TransferAmounts &more, double times = 1);
 
   /// The device that was measured. Work that it leaves to the host is in the time too.
   int device = 0;

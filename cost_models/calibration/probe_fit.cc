@@ -39,13 +39,14 @@ Calibration calibrateToProbe(v1::Profile start, int device, const probe::Report 
   };
   for (const auto &[task, us] : report.kernels)
     observe("probe kernels", us)
-        .addKernel(device, model.useFor(workOf(task, classOf(task)), false));
+        .addKernel(device, model.costOf(workOf(task, classOf(task))).kernels.front());
   for (const probe::Report::Transfer &transfer : report.transfers) {
     const auto bytes = static_cast<double>(transfer.bytes);
-    observe("transfers", transfer.uploadUs).addHandover(device, uploadAmounts(bytes));
-    observe("transfers", transfer.downloadUs).addHandover(device, downloadAmounts(bytes));
+    observe("transfers", transfer.uploadUs).addTransfers(device, TransferAmounts::upload(bytes));
+    observe("transfers", transfer.downloadUs)
+        .addTransfers(device, TransferAmounts::download(bytes));
   }
-  observe("transfers", report.launchUs).addHandover(device, {1, 0, 0, 0, 0});
+  observe("transfers", report.launchUs).addTransfers(device, {.launches = 1});
 
   v1::Provenance provenance;
   provenance.set_source("tacctl probe on " + printable(report.deviceName));

@@ -4,7 +4,7 @@
 #include "dialect/diagnostics.h"
 #include "dialect/inference_type.h"
 #include "dialect/op_semantics.h"
-#include "partitioner/passes/annotate.h"
+#include "partitioner/outlining/annotate.h"
 #include "partitioner/problem/extraction.h"
 #include "partitioner/rewrites/catalogue.h"
 #include "partitioner/search/solver.h"
@@ -72,6 +72,30 @@ absl::StatusOr<llvm::StringMap<Choices>> choicesIn(ModuleOp module, ArrayRef<Tar
   return choices;
 }
 
+/// By interface name and device, what a call costs beyond its compute.
+absl::StatusOr<llvm::StringMap<search::PerDevice<double>>>
+launchAndTransfersByInterface(const ModelFacts &facts, ArrayRef<Target> targets) {
+  std::vector<GraphRegion> regions = findGraphRegions(facts, defaultTripCount);
+  std::erase_if(regions, [](const GraphRegion &region) {
+    return llvm::all_of(region.ops, [](Operation *op) { return interfaceOf(op).empty(); });
+  });
+  const search::Problem problem = extractProblem(facts, regions, targets);
+  llvm::StringMap<search::PerDevice<double>> overheads;
+  for (const auto [region, graph] : llvm::zip(regions, problem.graphs)) {
+    TAC_ASSIGN_OR_RETURN(const search::Topology topology, search::Topology::of(graph));
+    for (int device = 0; device < problem.deviceCount(); ++device) {
+      search::Schedule eachAlone;
+      for (int op = 0; op < topology.opCount(); ++op)
+        eachAlone.push_back({device, {op}});
+      const auto costs = search::partitionCosts(problem, topology, eachAlone);
+      for (const auto [op, cost] : llvm::zip(region.ops, costs))
+        if (!interfaceOf(op).empty())
+          overheads[interfaceOf(op)].push_back(cost.launchAndTransfersUs());
+    }
+  }
+  return overheads;
+}
+
 } // namespace
 
 absl::StatusOr<const Target *> targetOf(Operation *op, ArrayRef<Target> targets) {
@@ -133,7 +157,23 @@ void addAlternatives(ModuleOp module, ArrayRef<Target> targets) {
   }
 }
 
-absl::Status priceFunctions(ModuleOp module, ArrayRef<Target> targets) {
+absl::Status setAlternativeCosts(ModuleOp module, ArrayRef<Target> targets) {
+  const ModelFacts facts(module);
+  TAC_ASSIGN_OR_RETURN(const auto overheads, launchAndTransfersByInterface(facts, targets));
+  for (const func::FuncOp function : facts.calls().functions()) {
+    TAC_ASSIGN_OR_RETURN(const Target *target, targetOf(function, targets));
+    const auto overhead = overheads.find(interfaceOf(function));
+    if (!target || overhead == overheads.end() || function->hasAttr(attr::cost))
+      continue;
+    const auto device = static_cast<int>(target - targets.begin());
+    const double us = computeCostOf(workingOps(function, facts), facts, targets, device).us +
+                      overhead->second[device];
+    function->setAttr(attr::cost, Builder(module).getF32FloatAttr(static_cast<float>(us)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status setComputeCosts(ModuleOp module, ArrayRef<Target> targets) {
   const ModelFacts facts(module);
   for (const func::FuncOp function : facts.calls().functions()) {
     TAC_ASSIGN_OR_RETURN(const Target *target, targetOf(function, targets));
@@ -143,7 +183,7 @@ absl::Status priceFunctions(ModuleOp module, ArrayRef<Target> targets) {
     float total = 0;
     for (Operation *op : workingOps(function, facts)) {
       const OpView view = facts.view(op);
-      total += static_cast<float>(target->model.priceOf(view, workOf(view)).aloneUs);
+      total += static_cast<float>(target->model.costOf(view, workOf(view)).us);
     }
     function->setAttr(attr::cost, Builder(module).getF32FloatAttr(total));
   }
@@ -162,15 +202,15 @@ absl::Status pickAlternatives(ModuleOp module, ArrayRef<Target> targets) {
                                                                                         : Choices();
   };
   const ModelFacts facts(module);
-  std::vector<Site> sites = findSites(facts, defaultTripCount);
-  std::erase_if(sites, [&](const Site &site) {
-    return llvm::all_of(site.ops, [&](Operation *op) { return choicesFor(op).empty(); });
+  std::vector<GraphRegion> regions = findGraphRegions(facts, defaultTripCount);
+  std::erase_if(regions, [&](const GraphRegion &region) {
+    return llvm::all_of(region.ops, [&](Operation *op) { return choicesFor(op).empty(); });
   });
 
   // Calls are the ops of the problem, and whatever lies between them stays on the host.
-  search::Problem problem = extractProblem(facts, sites, targets);
-  for (auto [site, graph] : llvm::zip(sites, problem.graphs))
-    for (auto [op, own] : llvm::zip(site.ops, graph.ops)) {
+  search::Problem problem = extractProblem(facts, regions, targets);
+  for (auto [region, graph] : llvm::zip(regions, problem.graphs))
+    for (auto [op, own] : llvm::zip(region.ops, graph.ops)) {
       own.keepOnHost();
       for (const auto [device, function] : llvm::enumerate(choicesFor(op)))
         own.costUs[device] = function ? std::optional(costOf(function)) : std::nullopt;
@@ -178,13 +218,13 @@ absl::Status pickAlternatives(ModuleOp module, ArrayRef<Target> targets) {
   TAC_ASSIGN_OR_RETURN(const search::Solution solution, search::solve(problem, {}));
   TAC_RETURN_IF_ERROR(search::verifyPlan(problem, solution.plan));
 
-  for (const auto [site, graph] : llvm::zip(sites, solution.plan.graphs))
+  for (const auto [region, graph] : llvm::zip(regions, solution.plan.graphs))
     for (const search::Partition &partition : graph.partitions)
       for (const int op : partition.ops)
-        if (Choices own = choicesFor(site.ops[op]); !own.empty()) {
+        if (Choices own = choicesFor(region.ops[op]); !own.empty()) {
           func::FuncOp picked = own[partition.device];
-          cast<func::CallOp>(site.ops[op]).setCallee(picked.getName());
-          setPlacement(site.ops[op], stringOf(picked->getAttr(attr::device)),
+          cast<func::CallOp>(region.ops[op]).setCallee(picked.getName());
+          setPlacement(region.ops[op], stringOf(picked->getAttr(attr::device)),
                        stringOf(picked->getAttr(attr::inferenceType)));
         }
   return absl::OkStatus();

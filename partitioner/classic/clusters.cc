@@ -16,7 +16,7 @@ using Key = std::tuple<StringRef, StringRef, Attribute>;
 StringRef deviceOf(Operation *op) { return stringOf(payloadOf(op)->getAttr(attr::device)); }
 StringRef typeOf(Operation *op) { return stringOf(payloadOf(op)->getAttr(attr::inferenceType)); }
 
-/// Ops that are adjacent, and stay so: one op, or a cluster.
+/// Adjacent ops that are only ever moved together: one op, or a finished cluster.
 using Unit = SmallVector<Operation *, 1>;
 
 /// Clusters one key at a time. The clusters of earlier keys move as units, so that no two can come
@@ -104,9 +104,9 @@ public:
     for (const Key &key : keys)
       for (const Unit &ops :
            clusters.gather([&](Operation *op) { return isPlaced(op) && keyOf(op) == key; }))
-        pieces.push_back({.ops = {ops.begin(), ops.end()},
-                          .device = deviceOf(ops.front()).str(),
-                          .inferenceType = typeOf(ops.front())});
+        partitions.push_back({.ops = {ops.begin(), ops.end()},
+                              .device = deviceOf(ops.front()).str(),
+                              .inferenceType = typeOf(ops.front())});
     clusters.reorder();
 
     for (Operation &op : bodyOps(block))
@@ -116,7 +116,7 @@ public:
             visit(body, /*skipHost=*/true);
   }
 
-  std::vector<Piece> pieces;
+  std::vector<Partition> partitions;
 
 private:
   static bool isPlaced(Operation *op) {
@@ -135,15 +135,15 @@ private:
 
 } // namespace
 
-std::vector<Piece> gatherClusters(ModuleOp module, const ModelFacts &facts, StringRef host,
-                                  const ClusterOptions &options) {
+std::vector<Partition> gatherClusters(ModuleOp module, const ModelFacts &facts, StringRef host,
+                                      const ClusterOptions &options) {
   ClusterFinder finder(facts, host, options);
   for (func::FuncOp function : module.getOps<func::FuncOp>())
     if (!function->hasAttr(attr::interfaceName))
       for (Block &block : function.getBody())
         finder.visit(block, options.skipHost);
-  numberPieces(module, finder.pieces);
-  return std::move(finder.pieces);
+  numberPartitions(module, finder.partitions);
+  return std::move(finder.partitions);
 }
 
 } // namespace tac

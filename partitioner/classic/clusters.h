@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dialect/analysis/model_facts.h"
-#include "partitioner/passes/piece.h"
+#include "partitioner/outlining/partition.h"
 
 namespace tac {
 
@@ -12,10 +12,10 @@ struct ClusterOptions {
   bool ignoreInferenceType = false;
 };
 
-/// Gathers annotated ops of one device and type into as few pieces as their dependencies allow, and
-/// moves them together. Within a block, the pieces of accelerators are numbered first. In the
-/// regions of a host op, only accelerators get pieces.
-std::vector<Piece> gatherClusters(mlir::ModuleOp module, const ModelFacts &facts,
-                                  llvm::StringRef host, const ClusterOptions &options);
+/// Gathers annotated ops of one device and type into as few partitions as their dependencies allow,
+/// and moves them together. Within a block, the partitions of accelerators are numbered first. In
+/// the regions of a host op, only accelerators get partitions.
+std::vector<Partition> gatherClusters(mlir::ModuleOp module, const ModelFacts &facts,
+                                      llvm::StringRef host, const ClusterOptions &options);
 
 } // namespace tac

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "partitioner/passes/outline.h"
+#include "partitioner/outlining/outline.h"
 
 namespace tac {
 

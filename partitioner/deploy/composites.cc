@@ -4,7 +4,7 @@
 #include "dialect/op_semantics.h"
 #include "dialect/transforms/inlining.h"
 #include "partitioner/deploy/boundaries.h"
-#include "partitioner/problem/bare_ops.h"
+#include "partitioner/problem/unwrappable_ops.h"
 
 using namespace mlir;
 
@@ -15,41 +15,43 @@ constexpr StringRef compositeOp = "stablehlo.composite";
 constexpr StringRef npuCall = "odml.npu_call";
 constexpr StringRef cpuCall = "odml.cpu_call";
 
-bool isForPlugin(const Workpiece &work, const Piece &piece) {
-  return llvm::any_of(work.placement.targets(), [&](const Target &target) {
-    return target.device.npu_plugin() && target.device.name() == piece.device;
+bool isForPlugin(const PartitionedModule &partitioned, const Partition &partition) {
+  return llvm::any_of(partitioned.plan.problem.targets(), [&](const Target &target) {
+    return target.device.npu_plugin() && target.device.name() == partition.device;
   });
 }
 
-/// The runs of each piece that lie between its bare ops.
-std::vector<Piece> wrappableRuns(const Workpiece &work) {
-  const DenseSet<Operation *> bare = findBareOps(work.facts(), findSites(work.facts(), 1));
-  std::vector<Piece> runs;
-  for (const Piece &piece : work.pieces) {
+/// The runs of each partition that lie between its unwrappable ops.
+std::vector<Partition> wrappableRuns(const PartitionedModule &partitioned) {
+  const DenseSet<Operation *> unwrappable =
+      findUnwrappableOps(partitioned.facts(), findGraphRegions(partitioned.facts(), 1));
+  std::vector<Partition> runs;
+  for (const Partition &partition : partitioned.partitions) {
     bool isOpen = false;
-    for (Operation *op : piece.ops) {
-      const bool wasOpen = std::exchange(isOpen, !bare.contains(op));
+    for (Operation *op : partition.ops) {
+      const bool wasOpen = std::exchange(isOpen, !unwrappable.contains(op));
       if (isOpen && !wasOpen)
-        runs.push_back({.device = piece.device, .inferenceType = piece.inferenceType});
+        runs.push_back({.device = partition.device, .inferenceType = partition.inferenceType});
       if (isOpen)
         runs.back().ops.push_back(op);
     }
   }
-  numberPieces(work.module, runs);
+  numberPartitions(partitioned.module, runs);
   return runs;
 }
 
 } // namespace
 
-void wrapInComposites(const Workpiece &work) {
-  const std::vector<Piece> runs = wrappableRuns(work);
-  std::vector<Outlined> outlined = outline(work.module, work.facts(), runs);
+void wrapInComposites(const PartitionedModule &partitioned) {
+  const std::vector<Partition> runs = wrappableRuns(partitioned);
+  std::vector<Outlined> outlined = outline(partitioned.module, partitioned.facts(), runs);
   describeBoundaries(outlined);
   for (auto [run, own] : llvm::zip(runs, outlined)) {
     OpBuilder builder(own.call);
     OperationState state(own.call.getLoc(), compositeOp, own.call.getOperands(),
                          own.call.getResultTypes());
-    state.addAttribute("name", builder.getStringAttr(isForPlugin(work, run) ? npuCall : cpuCall));
+    state.addAttribute("name",
+                       builder.getStringAttr(isForPlugin(partitioned, run) ? npuCall : cpuCall));
     state.addAttribute("decomposition", own.call.getCalleeAttr());
     state.addAttribute("composite_attributes", builder.getDictionaryAttr({}));
     state.addAttribute(attr::resultInfos, own.call->getDiscardableAttr(attr::resultInfos));
@@ -58,11 +60,13 @@ void wrapInComposites(const Workpiece &work) {
   }
 }
 
-std::optional<std::string> noNpuWarning(const Workpiece &work) {
-  if (llvm::any_of(work.pieces, [&](const Piece &piece) { return isForPlugin(work, piece); }))
+std::optional<std::string> noNpuWarning(const PartitionedModule &partitioned) {
+  if (llvm::any_of(partitioned.partitions,
+                   [&](const Partition &partition) { return isForPlugin(partitioned, partition); }))
     return std::nullopt;
-  const bool hasPlugin = llvm::any_of(
-      work.placement.targets(), [](const Target &target) { return target.device.npu_plugin(); });
+  const bool hasPlugin = llvm::any_of(partitioned.plan.problem.targets(), [](const Target &target) {
+    return target.device.npu_plugin();
+  });
   return text("nothing goes to an NPU, because {0}: the composites give a compiler plugin nothing "
               "to compile",
               hasPlugin ? "the plan puts no op on it" : "no device in use has an NPU plugin");

@@ -2,14 +2,15 @@
 
 #include "formats/registry.h"
 #include "partitioner/deploy/stored_plan.h"
+#include "partitioner/deploy/written_problem.h"
 
-#include <partitioner/runtime_metadata_generated.h>
+#include <partitioner/deploy/runtime_metadata_generated.h>
 
 using namespace mlir;
 
 namespace tac {
 
-absl::Status writeRuntimeMetadata(const Workpiece &work, llvm::raw_ostream &stream) {
+absl::Status writeRuntimeMetadata(const PartitionedModule &partitioned, llvm::raw_ostream &stream) {
   // Only the writer knows how it numbers subgraphs and operators.
   OperatorPositions positions;
   const auto remember = [&](const OperatorPositions &written) {
@@ -18,20 +19,20 @@ absl::Status writeRuntimeMetadata(const Workpiece &work, llvm::raw_ostream &stre
   };
   llvm::raw_null_ostream nowhere;
   TAC_RETURN_IF_ERROR(deploymentFormat().write(
-      work.module, {.metadataName = planMetadataName, .metadata = remember}, nowhere));
+      partitioned.module, {.metadataName = planMetadataName, .metadata = remember}, nowhere));
 
   flatbuffers::FlatBufferBuilder builder;
   std::vector<std::vector<flatbuffers::Offset<rtmeta::OpMetadata>>> subgraphs(
-      work.facts().calls().functions().size());
-  const WrittenProblem written = work.asWritten();
-  for (const auto [site, graph, schedule] :
-       llvm::zip(written.sites, written.problem.graphs, written.schedules))
+      partitioned.facts().calls().functions().size());
+  const WrittenProblem written(partitioned);
+  for (const auto [region, graph, schedule] :
+       llvm::zip(written.regions, written.problem.graphs, written.schedules))
     for (const search::Partition &partition : schedule)
       for (const int op : partition.ops) {
         std::vector<float> costs;
         for (const std::optional<double> us : graph.ops[op].costUs)
           costs.push_back(static_cast<float>(us.value_or(-1)));
-        const OperatorPosition position = positions.lookup(site.ops[op]);
+        const OperatorPosition position = positions.lookup(region.ops[op]);
         subgraphs[position.subgraph].push_back(rtmeta::CreateOpMetadataDirect(
             builder, position.index, static_cast<uint8_t>(partition.device), &costs));
       }

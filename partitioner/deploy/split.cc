@@ -21,24 +21,25 @@ constexpr uint32_t manifestFormatVersion = 1;
 using Names = google::protobuf::RepeatedPtrField<std::string>;
 
 /// A graph may return a constant, which no partition yields. It needs a step on the host.
-std::optional<Piece> pieceForConstantResults(const Workpiece &work, func::FuncOp entry) {
-  Piece piece{.device = work.placement.targets().front().device.name(),
-              .inferenceType = nameOf(InferenceType::Float)};
+std::optional<Partition> partitionForConstantResults(const PartitionedModule &partitioned,
+                                                     func::FuncOp entry) {
+  Partition partition{.device = partitioned.plan.problem.targets().front().device.name(),
+                      .inferenceType = nameOf(InferenceType::Float)};
   Operation &terminator = entry.front().back();
   OpBuilder builder(&terminator);
   for (OpOperand &result : terminator.getOpOperands()) {
     auto value = dyn_cast<OpResult>(result.get());
     const auto isReturn = [&](Operation *user) { return user == &terminator; };
-    if (!value || !work.facts().isConstant(value.getOwner()) ||
-        (work.facts().tensor(value).variable && !llvm::all_of(value.getUsers(), isReturn)))
+    if (!value || !partitioned.facts().isConstant(value.getOwner()) ||
+        (partitioned.facts().tensor(value).variable && !llvm::all_of(value.getUsers(), isReturn)))
       continue;
-    piece.ops.push_back(builder.clone(*value.getOwner()));
-    result.set(piece.ops.back()->getResult(value.getResultNumber()));
+    partition.ops.push_back(builder.clone(*value.getOwner()));
+    result.set(partition.ops.back()->getResult(value.getResultNumber()));
   }
-  return piece.ops.empty() ? std::nullopt : std::optional(std::move(piece));
+  return partition.ops.empty() ? std::nullopt : std::optional(std::move(partition));
 }
 
-/// Names the tensors of one graph: by their own names, where those are valid and differ.
+/// Gives each tensor of one graph a unique name, which is its own name where possible.
 class TensorNames {
 public:
   explicit TensorNames(func::FuncOp entry) {
@@ -96,14 +97,14 @@ void exportStep(func::FuncOp function, func::CallOp call, TensorNames &names) {
 
 } // namespace
 
-std::optional<std::string> copiedWeightsWarning(const Placement &placement) {
+std::optional<std::string> copiedWeightsWarning(const ModelPlan &modelPlan) {
   constexpr double leastGrowth = 1.2;
   constexpr double leastCopiedBytes = 1e4;
-  const search::Problem &problem = placement.solved();
+  const search::Problem &problem = modelPlan.problem.constrained();
   DenseSet<int> seen;
   double modelBytes = 0;
   double splitBytes = 0;
-  for (const auto [graph, plan] : llvm::zip(problem.graphs, placement.found().plan.graphs))
+  for (const auto [graph, plan] : llvm::zip(problem.graphs, modelPlan.solution.plan.graphs))
     for (const search::Partition &partition : plan.partitions) {
       DenseSet<int> inFile;
       for (const int op : partition.ops)
@@ -121,33 +122,35 @@ std::optional<std::string> copiedWeightsWarning(const Placement &placement) {
               byteSize(splitBytes), byteSize(modelBytes));
 }
 
-SplitModel::SplitModel(const Workpiece &work) : module(work.module) {
-  const CallGraph &calls = work.facts().calls();
-  std::vector<Piece> pieces;
-  llvm::copy_if(work.pieces, std::back_inserter(pieces), [&](const Piece &piece) {
-    auto parent = dyn_cast<func::FuncOp>(piece.ops.front()->getParentOp());
-    return parent && calls.isEntry(parent);
-  });
+SplitModel::SplitModel(const PartitionedModule &partitioned) : module(partitioned.module) {
+  const CallGraph &calls = partitioned.facts().calls();
+  std::vector<Partition> partitions;
+  llvm::copy_if(partitioned.partitions, std::back_inserter(partitions),
+                [&](const Partition &partition) {
+                  auto parent = dyn_cast<func::FuncOp>(partition.ops.front()->getParentOp());
+                  return parent && calls.isEntry(parent);
+                });
   const auto entries =
       llvm::filter_to_vector(calls.functions(), [&](func::FuncOp f) { return calls.isEntry(f); });
-  unsigned nextNumber = work.pieces.empty() ? 0 : work.pieces.back().number + 1;
-  DenseMap<Operation *, size_t> lastPieceOf;
-  for (const auto [index, piece] : llvm::enumerate(pieces))
-    lastPieceOf[piece.ops.front()->getParentOp()] = index;
+  unsigned nextNumber =
+      partitioned.partitions.empty() ? 0 : partitioned.partitions.back().number + 1;
+  DenseMap<Operation *, size_t> lastPartitionOf;
+  for (const auto [index, partition] : llvm::enumerate(partitions))
+    lastPartitionOf[partition.ops.front()->getParentOp()] = index;
   for (const func::FuncOp entry : entries) {
-    std::optional<Piece> piece = pieceForConstantResults(work, entry);
-    if (!piece)
+    std::optional<Partition> partition = partitionForConstantResults(partitioned, entry);
+    if (!partition)
       continue;
-    if (const auto last = lastPieceOf.find(entry);
-        last != lastPieceOf.end() && pieces[last->second].device == piece->device) {
-      llvm::append_range(pieces[last->second].ops, piece->ops);
+    if (const auto last = lastPartitionOf.find(entry);
+        last != lastPartitionOf.end() && partitions[last->second].device == partition->device) {
+      llvm::append_range(partitions[last->second].ops, partition->ops);
     } else {
-      piece->number = nextNumber++;
-      pieces.push_back(*std::move(piece));
+      partition->number = nextNumber++;
+      partitions.push_back(*std::move(partition));
     }
   }
 
-  const std::vector<Outlined> outlined = outline(module, work.facts(), pieces);
+  const std::vector<Outlined> outlined = outline(module, partitioned.facts(), partitions);
   describeBoundaries(outlined);
   DenseMap<Operation *, func::FuncOp> callees;
   for (const auto &[function, call] : outlined)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "partitioner/deploy/workpiece.h"
-#include "partitioner/passes/outline.h"
+#include "partitioner/apply/partitioned_module.h"
+#include "partitioner/outlining/outline.h"
 #include "support/files.h"
 
 #include <tac/v1/manifest.pb.h>
@@ -12,13 +12,13 @@ constexpr llvm::StringLiteral manifestFileName = "manifest.json";
 constexpr llvm::StringLiteral manifestMetadataName = "tac_manifest";
 
 /// A warning, if weights that several partitions read make the split files much larger.
-std::optional<std::string> copiedWeightsWarning(const Placement &placement);
+std::optional<std::string> copiedWeightsWarning(const ModelPlan &modelPlan);
 
 /// A model cut into steps that each run by themselves.
 class SplitModel {
 public:
-  /// `work` was placed with `PlacementNeeds::split`, and must outlive this.
-  explicit SplitModel(const Workpiece &work);
+  /// `partitioned` was placed with `OutputNeeds::split`, and must outlive this.
+  explicit SplitModel(const PartitionedModule &partitioned);
 
   /// One .tflite for each step, then the manifest. No file's name comes from the model.
   absl::Status

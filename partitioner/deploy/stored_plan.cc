@@ -8,22 +8,22 @@ using namespace mlir;
 
 namespace tac {
 
-absl::Status writeWithPlan(const Workpiece &work, llvm::raw_ostream &stream) {
+absl::Status writeWithPlan(const PartitionedModule &partitioned, llvm::raw_ostream &stream) {
   const auto serialize = [&](const OperatorPositions &positions) {
-    v1::Plan plan = work.placement.plan();
-    auto piece = work.pieces.begin();
+    v1::Plan plan = partitioned.plan.message;
+    auto partition = partitioned.partitions.begin();
     for (v1::Plan::Graph &graph : *plan.mutable_graphs())
-      for (v1::Plan::Partition &partition : *graph.mutable_partitions())
-        for (Operation *op : (piece++)->ops) {
+      for (v1::Plan::Partition &described : *graph.mutable_partitions())
+        for (Operation *op : (partition++)->ops) {
           const OperatorPosition position = positions.lookup(op);
-          v1::Plan::Operator &own = *partition.add_operators();
+          v1::Plan::Operator &own = *described.add_operators();
           own.set_subgraph(position.subgraph);
           own.set_index(position.index);
         }
     return toBytes(plan);
   };
   return deploymentFormat().write(
-      work.module, {.metadataName = planMetadataName, .metadata = serialize}, stream);
+      partitioned.module, {.metadataName = planMetadataName, .metadata = serialize}, stream);
 }
 
 absl::StatusOr<v1::Plan> storedPlan(ModuleOp module) {

@@ -1,4 +1,5 @@
-# Part of the partitioner: it reads a Placement, and a job calls it.
-target_sources(tac_partitioner PRIVATE
-  choices.cc explain.cc fixes.cc followers.cc layout.cc losses.cc overflow.cc sensitivity.cc
-  sources.cc trials.cc)
+add_library(tac_explain
+  budgeted_solver.cc choices.cc explain.cc fixes.cc followers.cc layout.cc losses.cc overflow.cc
+  sensitivity.cc sources.cc)
+target_link_libraries(tac_explain PUBLIC tac_formats tac_planning PRIVATE deps::re2)
+tac_use_precompiled_headers(tac_explain)

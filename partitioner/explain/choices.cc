@@ -1,5 +1,6 @@
 #include "partitioner/explain/choices.h"
 
+#include "partitioner/rewrites/catalogue.h"
 #include "support/text.h"
 
 using namespace mlir;
@@ -12,7 +13,7 @@ using Choice = v1::Explanation::Choice;
 std::string limitsOf(const search::Problem &problem) {
   search::Problem devices{.devices = problem.devices};
   return llvm::join(
-      llvm::map_range(takeLimits(devices), [](const Restriction &r) { return r.description; }),
+      llvm::map_range(takeLimits(devices), [](const Constraint &r) { return r.description; }),
       ", ");
 }
 
@@ -36,13 +37,14 @@ std::string verdictOn(const Choice &choice) {
 
 } // namespace
 
-Choices::Choices(const Placement &placement, Losses losses)
-    : placement(placement), losses(std::move(losses)), limits(limitsOf(placement.solved())) {
-  for (const Restriction &restriction : placement.restrictions()) {
-    search::Problem problem = placement.priced();
-    restriction.apply(problem);
+Choices::Choices(const ModelPlan &modelPlan, Losses losses)
+    : modelPlan(modelPlan), losses(std::move(losses)),
+      limits(limitsOf(modelPlan.problem.constrained())) {
+  for (const Constraint &constraint : modelPlan.problem.constraints()) {
+    search::Problem problem = modelPlan.problem.unconstrained();
+    constraint.apply(problem);
     for (const auto [graph, before, after] :
-         llvm::enumerate(placement.priced().graphs, problem.graphs)) {
+         llvm::enumerate(modelPlan.problem.unconstrained().graphs, problem.graphs)) {
       // Merging ops renumbers them, and may reorder them.
       if (!llvm::equal(before.ops, after.ops,
                        [](const auto &a, const auto &b) { return a.outputs == b.outputs; }))
@@ -50,36 +52,38 @@ Choices::Choices(const Placement &placement, Losses losses)
       for (const auto [op, was, is] : llvm::enumerate(before.ops, after.ops))
         for (int device = 0; device < problem.deviceCount(); ++device)
           if (was.runsOn(device) && !is.runsOn(device))
-            bans[{graph, op, device}].push_back(&restriction);
+            bans[{graph, op, device}].push_back(&constraint);
     }
   }
 }
 
-Choice Choices::choiceOf(const OpAddress &address, const Seat &seat, int device) const {
-  const Site &site = placement.sites()[address.graph];
-  const Target &target = placement.targets()[device];
+Choice Choices::choiceOf(const OpAddress &address, const Assignment &assignment, int device) const {
+  const GraphRegion &region = modelPlan.problem.regions()[address.graph];
+  const Target &target = modelPlan.problem.targets()[device];
   Choice choice;
   choice.set_device(target.device.name());
   if (device != search::host) {
-    const OpView view = placement.facts().view(site.ops[address.op]);
-    for (std::string &refusal : target.rules.refusals(view, placement.facts()))
+    const OpView view = modelPlan.problem.facts().view(region.ops[address.op]);
+    for (std::string &refusal : target.rules.refusals(view, modelPlan.problem.facts()))
       choice.add_refusals(std::move(refusal));
-    if (site.isHostOnly)
+    if (region.isHostOnly)
       choice.add_refusals("its graph only sets up state, or is the body of an op on the host");
   }
   const std::optional<double> costUs =
-      placement.priced().graphs[address.graph].ops[address.op].costUs[device];
+      modelPlan.problem.unconstrained().graphs[address.graph].ops[address.op].costUs[device];
   if (!costUs) {
     if (choice.refusals().empty())
       choice.add_refusals("the device has no price for it");
     return choice;
   }
   choice.set_cost_us(*costUs);
-  choice.set_rewrite(placement.rewriteOf(address.graph, static_cast<int>(address.op), device));
-  if (device == seat.device)
+  if (const RewriteTree *rewrite =
+          modelPlan.problem.rewriteOf(address.graph, static_cast<int>(address.op), device))
+    choice.set_rewrite(llvm::join(llvm::map_to_vector(rewrite->steps(), rewriteName), ", "));
+  if (device == assignment.device)
     return choice;
 
-  const Loss &loss = losses[address.graph][seat.unit][device];
+  const Loss &loss = losses[address.graph][assignment.id][device];
   if (loss.us) {
     choice.set_loss_us(*loss.us);
     choice.set_solved(loss.isSolved);
@@ -87,8 +91,8 @@ Choice Choices::choiceOf(const OpAddress &address, const Seat &seat, int device)
     choice.add_constraints("no plan with it there was found within the limits: " + limits);
   } else if (const auto found = bans.find({address.graph, address.op, device});
              found != bans.end()) {
-    for (const Restriction *restriction : found->second)
-      choice.add_constraints("constraint: " + restriction->description);
+    for (const Constraint *constraint : found->second)
+      choice.add_constraints("constraint: " + constraint->description);
   } else {
     choice.add_constraints("a split model keeps it with ops that share its state, and they cannot "
                            "all run there");
@@ -104,18 +108,17 @@ std::string Choices::reasonFor(const v1::Explanation::Op &op) const {
   if (parts.empty())
     return "no other device is in use";
   const auto isOpen = [](const Choice &choice) { return choice.has_loss_us(); };
-  if (placement.searchOptions().strategy != search::Strategy::Best &&
-      llvm::any_of(op.choices(), isOpen))
-    parts.push_back(text("the strategy '{0}' does not look at cost", placement.plan().strategy()));
+  if (modelPlan.options.strategy != search::Strategy::Best && llvm::any_of(op.choices(), isOpen))
+    parts.push_back(text("the strategy '{0}' does not look at cost", modelPlan.message.strategy()));
   return llvm::join(parts, "; ");
 }
 
-void Choices::describe(const OpAddress &address, const Seat &seat,
+void Choices::describe(const OpAddress &address, const Assignment &assignment,
                        v1::Explanation::Op &message) const {
-  for (int device = 0; device < placement.solved().deviceCount(); ++device)
-    *message.add_choices() = choiceOf(address, seat, device);
-  message.set_device(message.choices(seat.device).device());
-  message.set_cost_us(message.choices(seat.device).cost_us());
+  for (int device = 0; device < modelPlan.problem.constrained().deviceCount(); ++device)
+    *message.add_choices() = choiceOf(address, assignment, device);
+  message.set_device(message.choices(assignment.device).device());
+  message.set_cost_us(message.choices(assignment.device).cost_us());
   message.set_reason(reasonFor(message));
 }
 

@@ -16,10 +16,10 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-/// By graph, then by the site's op.
+/// By graph, then by the region's op.
 using Selection = std::vector<std::vector<bool>>;
 
-absl::Status selectByPattern(const std::string &pattern, ArrayRef<Site> sites,
+absl::Status selectByPattern(const std::string &pattern, ArrayRef<GraphRegion> regions,
                              Selection &selection) {
   RE2::Options options(RE2::Quiet);
   options.set_case_sensitive(false);
@@ -29,8 +29,8 @@ absl::Status selectByPattern(const std::string &pattern, ArrayRef<Site> sites,
     return word == pattern || (expression.ok() && matches(word, expression));
   };
   bool isAny = false;
-  for (const auto [graph, site] : llvm::enumerate(sites))
-    for (const auto [index, op] : llvm::enumerate(site.ops))
+  for (const auto [graph, region] : llvm::enumerate(regions))
+    for (const auto [index, op] : llvm::enumerate(region.ops))
       if (isMeant(opType(payloadOf(op))) ||
           llvm::any_of(op->getResults(), [&](Value result) { return isMeant(tensorName(result)); }))
         selection[graph][index] = isAny = true;
@@ -40,17 +40,17 @@ absl::Status selectByPattern(const std::string &pattern, ArrayRef<Site> sites,
     return invalid("{0} is not a valid pattern: {1}", quote(pattern),
                    printable(expression.error()));
   return invalid("no op's type or name matches {0}{1}", quote(pattern),
-                 suggestionFor(pattern, sites));
+                 suggestionFor(pattern, regions));
 }
 
-absl::StatusOr<Selection> select(const v1::ExplainOptions &options, ArrayRef<Site> sites) {
+absl::StatusOr<Selection> select(const v1::ExplainOptions &options, ArrayRef<GraphRegion> regions) {
   Selection selection;
-  for (const Site &site : sites)
-    selection.emplace_back(site.ops.size(), options.patterns().empty() && options.ops().empty());
+  for (const GraphRegion &region : regions)
+    selection.emplace_back(region.ops.size(), options.patterns().empty() && options.ops().empty());
   for (const std::string &pattern : options.patterns())
-    TAC_RETURN_IF_ERROR(selectByPattern(pattern, sites, selection));
+    TAC_RETURN_IF_ERROR(selectByPattern(pattern, regions, selection));
   for (const v1::Constraints::OpRule &rule : options.ops()) {
-    const absl::StatusOr<std::vector<OpAddress>> selected = selectOps(rule, sites);
+    const absl::StatusOr<std::vector<OpAddress>> selected = selectOps(rule, regions);
     TAC_RETURN_IF_ERROR(at("explain " + printable(rule.ShortDebugString()), selected.status()));
     for (const OpAddress &address : *selected)
       selection[address.graph][address.op] = true;
@@ -58,17 +58,18 @@ absl::StatusOr<Selection> select(const v1::ExplainOptions &options, ArrayRef<Sit
   return selection;
 }
 
-/// Should the budget end, the ops that matter most have been solved for: those on the host, and the
-/// slow ones.
-std::vector<ProblemOp> byInterest(const Placement &placement, const Seats &seats,
+/// Host ops come first, and slower ops before faster ones, so that the budget goes to the ops that
+/// matter most.
+std::vector<ProblemOp> byInterest(const ModelPlan &modelPlan, const Assignments &assignments,
                                   const Selection &selection) {
   std::vector<std::pair<std::pair<bool, double>, ProblemOp>> ranked;
-  for (const auto [index, graph] : llvm::enumerate(placement.solved().graphs))
-    for (const auto [op, seat] : llvm::enumerate(seats[index]))
+  for (const auto [index, graph] : llvm::enumerate(modelPlan.problem.constrained().graphs))
+    for (const auto [op, assignment] : llvm::enumerate(assignments[index]))
       if (selection[index][op])
-        ranked.push_back({{seat.device == search::host,
-                           graph.runs * graph.ops[seat.unit].costUs[seat.device].value_or(0)},
-                          {index, seat.unit}});
+        ranked.push_back(
+            {{assignment.device == search::host,
+              graph.runs * graph.ops[assignment.id].costUs[assignment.device].value_or(0)},
+             {index, assignment.id}});
   llvm::stable_sort(ranked, [](const auto &a, const auto &b) { return a.first > b.first; });
   const auto ops = llvm::make_second_range(ranked);
   return {ops.begin(), ops.end()};
@@ -96,45 +97,46 @@ void addSources(const OpView &view, const Sources &sources, DenseSet<Operation *
 
 } // namespace
 
-absl::StatusOr<v1::Explanation> explain(const Placement &placement, const Sources &sources,
+absl::StatusOr<v1::Explanation> explain(const ModelPlan &modelPlan, const Sources &sources,
                                         const v1::Job &job) {
-  TAC_ASSIGN_OR_RETURN(const Selection selection, select(job.explain(), placement.sites()));
-  const Seats seats = seatsOf(placement);
-  Losses losses = lossesAlone(placement.solved(), placement.found());
+  TAC_ASSIGN_OR_RETURN(const Selection selection,
+                       select(job.explain(), modelPlan.problem.regions()));
+  const Assignments assignments = assignmentsOf(modelPlan);
+  Losses losses = lossesAlone(modelPlan.problem.constrained(), modelPlan.solution);
   // Against another strategy's plan, solving again would measure the strategy and not the move.
-  if (placement.searchOptions().strategy == search::Strategy::Best)
-    TAC_RETURN_IF_ERROR(solveLosses(placement.solved(), placement.found().plan,
-                                    byInterest(placement, seats, selection),
-                                    placement.searchOptions(), losses));
-  const Choices choices(placement, std::move(losses));
+  if (modelPlan.options.strategy == search::Strategy::Best)
+    TAC_RETURN_IF_ERROR(solveLosses(modelPlan.problem.constrained(), modelPlan.solution.plan,
+                                    byInterest(modelPlan, assignments, selection),
+                                    modelPlan.options, losses));
+  const Choices choices(modelPlan, std::move(losses));
 
   v1::Explanation result;
   result.set_model(job.model_name());
-  *result.mutable_plan() = placement.plan();
-  for (const Target &target : placement.targets())
+  *result.mutable_plan() = modelPlan.message;
+  for (const Target &target : modelPlan.problem.targets())
     result.add_devices(target.device.name());
   DenseSet<Operation *> seenFollowers;
-  for (const auto [graph, site] : llvm::enumerate(placement.sites())) {
+  for (const auto [graph, region] : llvm::enumerate(modelPlan.problem.regions())) {
     v1::Explanation::Graph &ofGraph = *result.add_graphs();
-    const Producers producers = describeLayout(placement, graph, seats[graph], ofGraph);
-    for (const auto [index, op, seat] : llvm::enumerate(site.ops, seats[graph])) {
+    const Producers producers = describeLayout(modelPlan, graph, assignments[graph], ofGraph);
+    for (const auto [index, op, assignment] : llvm::enumerate(region.ops, assignments[graph])) {
       if (!selection[graph][index])
         continue;
       v1::Explanation::Op &message = *ofGraph.add_ops();
       message.set_index(index);
-      message.set_partition(seat.partition);
+      message.set_partition(assignment.partition);
       message.mutable_producers()->Add(producers[index].begin(), producers[index].end());
-      const OpView view = placement.facts().view(op);
+      const OpView view = modelPlan.problem.facts().view(op);
       identify(view, op, message);
       addSources(view, sources, seenFollowers, message);
-      choices.describe({graph, index}, seat, message);
+      choices.describe({graph, index}, assignment, message);
     }
   }
 
-  TAC_ASSIGN_OR_RETURN(const auto fixes, findFixes(placement));
+  TAC_ASSIGN_OR_RETURN(const auto fixes, findFixes(modelPlan));
   result.mutable_fixes()->Add(fixes.begin(), fixes.end());
-  TAC_ASSIGN_OR_RETURN(*result.mutable_sensitivity(), sensitivityOf(placement));
-  for (v1::Explanation::Overflow &overflow : findOverflows(placement, seats))
+  TAC_ASSIGN_OR_RETURN(*result.mutable_sensitivity(), sensitivityOf(modelPlan));
+  for (v1::Explanation::Overflow &overflow : findOverflows(modelPlan, assignments))
     *result.add_overflows() = std::move(overflow);
   return result;
 }

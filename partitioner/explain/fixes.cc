@@ -1,7 +1,7 @@
 #include "partitioner/explain/fixes.h"
 
 #include "dialect/op_semantics.h"
-#include "partitioner/explain/trials.h"
+#include "partitioner/explain/budgeted_solver.h"
 #include "support/text.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -20,7 +20,7 @@ namespace {
 using Fix = v1::Explanation::Fix;
 using Types = std::vector<std::string>;
 
-/// For the constraints, and again for each accelerator.
+/// The search's work that may be spent on the constraints, and again on each accelerator.
 constexpr double budget = 2e7;
 constexpr size_t mostFixes = 10;
 constexpr size_t mostRefusals = 5;
@@ -46,24 +46,24 @@ std::string describeOps(size_t count, const llvm::MapVector<StringRef, size_t> &
               byType.size() > mostNamed ? ", ..." : "");
 }
 
-Fix fixTo(const Placement &placement, const search::Plan &plan, std::string description) {
+Fix fixTo(const ModelPlan &modelPlan, const search::Plan &plan, std::string description) {
   Fix fix;
   fix.set_description(std::move(description));
   fix.set_predicted_us(plan.predictedUs);
-  fix.set_gain_us(placement.plan().predicted_us() - plan.predictedUs);
+  fix.set_gain_us(modelPlan.message.predicted_us() - plan.predictedUs);
   return fix;
 }
 
 /// Finds the op types whose refusal by one device costs most.
 class RefusalFixes {
 public:
-  RefusalFixes(const Placement &placement, int device)
-      : placement(placement), device(device), trials(placement.searchOptions(), budget) {
-    for (const Site &site : placement.sites())
-      for (Operation *op : site.ops)
-        if (const OpView view = placement.facts().view(op);
-            !site.isHostOnly && !isControlFlow(view.op) &&
-            !rules().accepts(view, placement.facts()) && isWithinReach(view))
+  RefusalFixes(const ModelPlan &modelPlan, int device)
+      : modelPlan(modelPlan), device(device), solver(modelPlan.options, budget) {
+    for (const GraphRegion &region : modelPlan.problem.regions())
+      for (Operation *op : region.ops)
+        if (const OpView view = modelPlan.problem.facts().view(op);
+            !region.isHostOnly && !isControlFlow(view.op) &&
+            !rules().accepts(view, modelPlan.problem.facts()) && isWithinReach(view))
           refused[view.type].push_back(view.op);
   }
 
@@ -73,8 +73,9 @@ public:
     const auto keys = llvm::make_first_range(refused);
     const Types all(keys.begin(), keys.end());
     TAC_ASSIGN_OR_RETURN(const Fix whole, waive(all));
-    // The search loses nothing by having more choices, so no part gains more than the whole.
-    if (whole.gain_us() <= 0 && placement.searchOptions().strategy == search::Strategy::Best)
+    // More choices never make the search slower, so if waiving all types gains nothing, no subset
+    // does.
+    if (whole.gain_us() <= 0 && modelPlan.options.strategy == search::Strategy::Best)
       return absl::OkStatus();
 
     TAC_ASSIGN_OR_RETURN(const Fix together, trimmed(whole));
@@ -85,14 +86,14 @@ public:
     promisingFirst.insert_range(whole.types());
     promisingFirst.insert_range(all);
     for (const StringRef type : promisingFirst)
-      if (trials.hasBudget() || type == promisingFirst.front()) {
+      if (solver.hasBudget() || type == promisingFirst.front()) {
         TAC_ASSIGN_OR_RETURN(fixes.emplace_back(), waive({type.str()}));
       }
     return absl::OkStatus();
   }
 
 private:
-  const SupportRules &rules() const { return placement.targets()[device].rules; }
+  const SupportRules &rules() const { return modelPlan.problem.targets()[device].rules; }
 
   /// A user can export an op in another way, but cannot see into a custom op. A device that lacks
   /// the op's precision would need another model, whose costs this one does not tell.
@@ -106,12 +107,13 @@ private:
            llvm::none_of(op.tensors(), lacksPrecision);
   }
 
-  /// Ops of several types often block one stretch of the graph, and gain only together.
+  /// Ops of several types often block one stretch of the graph, and gain only together. This drops
+  /// each type that adds little to the gain.
   absl::StatusOr<Fix> trimmed(const Fix &whole) {
     Fix fix = whole;
     for (const std::string &type : llvm::reverse(whole.types())) {
       Types others(fix.types().begin(), fix.types().end());
-      if (!trials.hasBudget() || std::erase(others, type) == 0 || others.empty())
+      if (!solver.hasBudget() || std::erase(others, type) == 0 || others.empty())
         continue;
       TAC_ASSIGN_OR_RETURN(Fix smaller, waive(others));
       if (smaller.gain_us() >= (1 - leastContribution) * whole.gain_us())
@@ -120,42 +122,44 @@ private:
     return fix;
   }
 
-  /// The fix is empty if the plan has no use for it.
+  /// Solves as if the device took these types. The fix is empty if no such op then moves.
   absl::StatusOr<Fix> waive(const Types &types) {
-    std::vector<Target> targets(placement.targets().begin(), placement.targets().end());
+    std::vector<Target> targets(modelPlan.problem.targets().begin(),
+                                modelPlan.problem.targets().end());
     for (const std::string &type : types)
       targets[device].waived.insert_range(refused[type]);
-    search::Problem problem = placement.pricedOn(targets);
-    for (const Restriction &restriction : placement.restrictions())
-      restriction.apply(problem);
-    TAC_ASSIGN_OR_RETURN(const auto solution,
-                         trials.solve(problem, placement.searchOptions().strategy));
+    search::Problem problem = modelPlan.problem.unconstrainedOn(targets);
+    for (const Constraint &constraint : modelPlan.problem.constraints())
+      constraint.apply(problem);
+    TAC_ASSIGN_OR_RETURN(const auto solution, solver.solve(problem, modelPlan.options.strategy));
     if (!solution)
       return Fix();
 
     std::vector<OpAddress> moved;
     for (const auto [graph, plan] : llvm::enumerate(solution->plan.graphs))
       for (const search::Partition &partition : plan.partitions)
-        for (const int unit : partition.device == device ? partition.ops : std::vector<int>())
-          for (const size_t op : placement.membersOf(graph, unit))
-            if (targets[device].waived.contains(payloadOf(placement.sites()[graph].ops[op])))
+        for (const int id : partition.device == device ? partition.ops : std::vector<int>())
+          for (const size_t op : modelPlan.problem.membersOf(graph, id))
+            if (targets[device].waived.contains(
+                    payloadOf(modelPlan.problem.regions()[graph].ops[op])))
               moved.push_back({graph, op});
     return moved.empty() ? Fix() : describe(solution->plan, moved);
   }
 
   Fix describe(const search::Plan &plan, ArrayRef<OpAddress> moved) const {
     constexpr size_t mostAsked = 200;
-    Fix fix = fixTo(placement, plan, "");
+    Fix fix = fixTo(modelPlan, plan, "");
     llvm::MapVector<StringRef, size_t> byType;
     llvm::SetVector<std::string, Types, std::set<std::string>> refusals;
     for (const OpAddress &address : moved) {
       v1::Explanation::OpAddress &own = *fix.add_ops();
       own.set_graph(address.graph);
       own.set_index(address.op);
-      const OpView view = placement.facts().view(placement.sites()[address.graph].ops[address.op]);
+      const OpView view = modelPlan.problem.facts().view(
+          modelPlan.problem.regions()[address.graph].ops[address.op]);
       const size_t count = ++byType[refused.find(view.type)->first];
       if (count == 1 || (refusals.size() < mostRefusals && count < mostAsked))
-        refusals.insert_range(rules().refusals(view, placement.facts()));
+        refusals.insert_range(rules().refusals(view, modelPlan.problem.facts()));
     }
     auto sorted = byType.takeVector();
     llvm::stable_sort(sorted, [](const auto &a, const auto &b) { return a.second > b.second; });
@@ -164,35 +168,35 @@ private:
       fix.add_types(entry.first.str());
     }
     fix.mutable_refusals()->Add(refusals.begin(), refusals.end());
-    fix.set_device(placement.targets()[device].device.name());
+    fix.set_device(modelPlan.problem.targets()[device].device.name());
     fix.set_description(
         text("if {0} ran on the {1}", describeOps(moved.size(), byType), fix.device()));
     return fix;
   }
 
-  const Placement &placement;
+  const ModelPlan &modelPlan;
   int device;
-  Trials trials;
+  BudgetedSolver solver;
   std::map<std::string, std::vector<Operation *>> refused;
 };
 
-absl::Status addOptionFixes(const Placement &placement, std::vector<Fix> &fixes) {
-  const search::Strategy strategy = placement.searchOptions().strategy;
-  Trials trials(placement.searchOptions(), budget);
+absl::Status addOptionFixes(const ModelPlan &modelPlan, std::vector<Fix> &fixes) {
+  const search::Strategy strategy = modelPlan.options.strategy;
+  BudgetedSolver solver(modelPlan.options, budget);
   if (strategy != search::Strategy::Best)
-    if (const auto us = placement.found().latenciesUs[static_cast<size_t>(search::Strategy::Best)])
-      fixes.push_back(fixTo(placement, {.predictedUs = *us}, "with the strategy 'best'"));
-  for (const Restriction &dropped : placement.restrictions()) {
-    if (!trials.hasBudget())
+    if (const auto us = modelPlan.solution.latenciesUs[static_cast<size_t>(search::Strategy::Best)])
+      fixes.push_back(fixTo(modelPlan, {.predictedUs = *us}, "with the strategy 'best'"));
+  for (const Constraint &dropped : modelPlan.problem.constraints()) {
+    if (!solver.hasBudget())
       break;
-    search::Problem problem = placement.priced();
-    for (const Restriction &restriction : placement.restrictions())
-      if (&restriction != &dropped)
-        restriction.apply(problem);
-    TAC_ASSIGN_OR_RETURN(const auto solution, trials.solve(problem, strategy));
+    search::Problem problem = modelPlan.problem.unconstrained();
+    for (const Constraint &constraint : modelPlan.problem.constraints())
+      if (&constraint != &dropped)
+        constraint.apply(problem);
+    TAC_ASSIGN_OR_RETURN(const auto solution, solver.solve(problem, strategy));
     if (!solution)
       continue;
-    fixes.push_back(fixTo(placement, solution->plan,
+    fixes.push_back(fixTo(modelPlan, solution->plan,
                           text("without the constraint \"{0}\"", dropped.description)));
     fixes.back().set_constraint(dropped.description);
   }
@@ -201,13 +205,14 @@ absl::Status addOptionFixes(const Placement &placement, std::vector<Fix> &fixes)
 
 } // namespace
 
-absl::StatusOr<std::vector<Fix>> findFixes(const Placement &placement) {
+absl::StatusOr<std::vector<Fix>> findFixes(const ModelPlan &modelPlan) {
   std::vector<Fix> fixes;
-  TAC_RETURN_IF_ERROR(addOptionFixes(placement, fixes));
-  for (int device = search::host + 1; device < placement.solved().deviceCount(); ++device)
-    TAC_RETURN_IF_ERROR(RefusalFixes(placement, device).addTo(fixes));
+  TAC_RETURN_IF_ERROR(addOptionFixes(modelPlan, fixes));
+  for (int device = search::host + 1; device < modelPlan.problem.constrained().deviceCount();
+       ++device)
+    TAC_RETURN_IF_ERROR(RefusalFixes(modelPlan, device).addTo(fixes));
   std::erase_if(fixes, [&](const Fix &fix) {
-    return fix.gain_us() <= leastGain * placement.plan().predicted_us();
+    return fix.gain_us() <= leastGain * modelPlan.message.predicted_us();
   });
   std::ranges::stable_sort(fixes, std::greater(), &Fix::gain_us);
   fixes.resize(std::min(fixes.size(), mostFixes));

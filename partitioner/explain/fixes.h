@@ -1,6 +1,6 @@
 #pragma once
 
-#include "partitioner/placement.h"
+#include "partitioner/planning/model_plan.h"
 
 #include <tac/v1/explanation.pb.h>
 
@@ -8,6 +8,6 @@ namespace tac {
 
 /// Tries letting a device run ops that it refuses, dropping each constraint, and the search in
 /// place of another strategy. Returns the changes that gain most, the best first.
-absl::StatusOr<std::vector<v1::Explanation::Fix>> findFixes(const Placement &placement);
+absl::StatusOr<std::vector<v1::Explanation::Fix>> findFixes(const ModelPlan &modelPlan);
 
 } // namespace tac

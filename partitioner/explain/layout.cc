@@ -14,84 +14,71 @@ namespace {
 /// Stands for the graph's inputs or outputs, where a partition's number is expected.
 constexpr int outside = -1;
 
-void describePartitions(const Placement &placement, size_t index, v1::Explanation::Graph &message) {
-  const search::Problem &problem = placement.solved();
-  const search::Graph &graph = problem.graphs[index];
-  for (const auto [partition, planned] :
-       llvm::zip(placement.found().plan.graphs[index].partitions,
-                 placement.plan().graphs(static_cast<int>(index)).partitions())) {
-    const int device = partition.device;
-    double computeUs = 0;
-    double uploadUs = 0;
-    size_t count = 0;
-    DenseSet<int> present;
-    for (const int op : partition.ops) {
-      count += placement.membersOf(index, op).size();
-      computeUs += graph.ops[op].costUs[device].value_or(0);
-      for (const int tensor : graph.ops[op].inputs)
-        uploadUs += present.insert(tensor).second ? graph.tensors[tensor].uploadUs[device] : 0;
-      present.insert_range(graph.ops[op].outputs);
-    }
+void describePartitions(const ModelPlan &modelPlan, size_t graph, v1::Explanation::Graph &message) {
+  const search::Schedule &schedule = modelPlan.solution.plan.graphs[graph].partitions;
+  const std::vector<search::CostBreakdown> costs = search::partitionCosts(
+      modelPlan.problem.constrained(), modelPlan.solution.topologies[graph], schedule);
+  for (const auto [partition, cost, planned] :
+       llvm::zip(schedule, costs, modelPlan.message.graphs(static_cast<int>(graph)).partitions())) {
     v1::Explanation::Partition &own = *message.add_partitions();
     own.set_function(planned.function());
     own.set_device(planned.device());
-    own.set_op_count(count);
-    own.set_compute_us(computeUs);
-    if (device == search::host)
-      continue;
-    own.set_upload_us(uploadUs);
-    own.set_launch_us(problem.devices[device].launchUs);
-    own.set_download_us(
-        std::max(0.0, planned.predicted_us() - computeUs - uploadUs - own.launch_us()));
+    for (const int op : partition.ops)
+      own.set_op_count(own.op_count() + modelPlan.problem.membersOf(graph, op).size());
+    own.set_upload_us(cost.uploadUs);
+    own.set_launch_us(cost.launchUs);
+    own.set_compute_us(cost.computeUs);
+    own.set_download_us(cost.downloadUs);
   }
 }
 
 } // namespace
 
-Seats seatsOf(const Placement &placement) {
-  Seats seats;
-  for (const auto [graph, site, plan] :
-       llvm::enumerate(placement.sites(), placement.found().plan.graphs)) {
-    seats.emplace_back(site.ops.size());
+Assignments assignmentsOf(const ModelPlan &modelPlan) {
+  Assignments assignments;
+  for (const auto [graph, region, plan] :
+       llvm::enumerate(modelPlan.problem.regions(), modelPlan.solution.plan.graphs)) {
+    assignments.emplace_back(region.ops.size());
     for (const auto [index, partition] : llvm::enumerate(plan.partitions))
-      for (const int unit : partition.ops)
-        for (const int op : placement.membersOf(graph, unit))
-          seats.back()[op] = {unit, static_cast<int>(index), partition.device};
+      for (const int id : partition.ops)
+        for (const int op : modelPlan.problem.membersOf(graph, id))
+          assignments.back()[op] = {id, static_cast<int>(index), partition.device};
   }
-  return seats;
+  return assignments;
 }
 
-Producers describeLayout(const Placement &placement, size_t graph, ArrayRef<Seat> seats,
+Producers describeLayout(const ModelPlan &modelPlan, size_t graph, ArrayRef<Assignment> assignments,
                          v1::Explanation::Graph &message) {
-  const Site &site = placement.sites()[graph];
-  message.set_name(site.name);
-  message.set_runs(site.runs);
-  message.set_op_count(site.ops.size());
-  describePartitions(placement, graph, message);
+  const GraphRegion &region = modelPlan.problem.regions()[graph];
+  message.set_name(region.name);
+  message.set_runs(region.runs);
+  message.set_op_count(region.ops.size());
+  describePartitions(modelPlan, graph, message);
 
   DenseMap<Operation *, int> indices;
-  for (const auto [index, op] : llvm::enumerate(site.ops))
+  for (const auto [index, op] : llvm::enumerate(region.ops))
     indices[op] = static_cast<int>(index);
   std::map<std::pair<int, int>, llvm::SmallSetVector<Value, 2>> flows;
   const auto read = [&](Value value, int reader) -> std::optional<int> {
-    const TensorFacts &tensor = placement.facts().tensor(value);
+    const TensorFacts &tensor = modelPlan.problem.facts().tensor(value);
     if (tensor.constant || tensor.absent || tensor.variable || isToken(value.getType()))
       return std::nullopt;
     const int producer = indices.lookup_or(tensor.value.getDefiningOp(), outside);
-    if (const int from = producer == outside ? outside : seats[producer].partition; from != reader)
+    if (const int from = producer == outside ? outside : assignments[producer].partition;
+        from != reader)
       flows[{from, reader}].insert(tensor.value);
     return producer == outside ? std::nullopt : std::optional(producer);
   };
 
-  Producers producers(site.ops.size());
-  for (auto [op, seat, own] : llvm::zip(site.ops, seats, producers)) {
+  Producers producers(region.ops.size());
+  for (auto [op, assignment, own] : llvm::zip(region.ops, assignments, producers)) {
     forEachInput(op, [&](Value value) {
-      if (const std::optional<int> producer = read(value, seat.partition))
+      if (const std::optional<int> producer = read(value, assignment.partition))
         own.push_back(*producer);
     });
     search::dropRepeats(own);
   }
-  for (Operation &terminator : llvm::make_range(bodyOps(*site.block).end(), site.block->end()))
+  for (Operation &terminator : llvm::make_range(bodyOps(*region.block).end(), region.block->end()))
     for (const Value value : terminator.getOperands())
       read(value, outside);
 
@@ -103,7 +90,7 @@ Producers describeLayout(const Placement &placement, size_t graph, ArrayRef<Seat
       flow.set_consumer(ends.second);
     flow.set_tensors(values.size());
     for (const Value value : values)
-      flow.set_bytes(flow.bytes() + placement.facts().tensor(value).bytes());
+      flow.set_bytes(flow.bytes() + modelPlan.problem.facts().tensor(value).bytes());
   }
   return producers;
 }

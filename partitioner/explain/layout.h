@@ -1,31 +1,32 @@
 #pragma once
 
-// The shape of a plan: where each op sits, what each partition's time is made of, and what flows.
+// The layout of a plan: the partition of each op, the costs of each partition, and the tensors that
+// pass between partitions.
 
-#include "partitioner/placement.h"
+#include "partitioner/planning/model_plan.h"
 
 #include <tac/v1/explanation.pb.h>
 
 namespace tac {
 
-/// Where an op of a site is in the plan.
-struct Seat {
-  /// The op of the solved problem that stands for it.
-  int unit = 0;
+/// Where an op of a region is in the plan.
+struct Assignment {
+  /// The op of the solved problem that stands for it, which may be a group of ops that share state.
+  int id = 0;
   int partition = 0;
   int device = search::host;
 };
 
-/// By graph, then by the site's op.
-using Seats = std::vector<std::vector<Seat>>;
+/// By graph, then by the region's op.
+using Assignments = std::vector<std::vector<Assignment>>;
 
-Seats seatsOf(const Placement &placement);
+Assignments assignmentsOf(const ModelPlan &modelPlan);
 
-/// By the site's op, the site's ops whose results it reads.
+/// By the region's op, the region's ops whose results it reads.
 using Producers = std::vector<llvm::SmallVector<int, 2>>;
 
 /// Fills in all of a graph but its ops.
-Producers describeLayout(const Placement &placement, size_t graph, llvm::ArrayRef<Seat> seats,
-                         v1::Explanation::Graph &message);
+Producers describeLayout(const ModelPlan &modelPlan, size_t graph,
+                         llvm::ArrayRef<Assignment> assignments, v1::Explanation::Graph &message);
 
 } // namespace tac

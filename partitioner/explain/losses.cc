@@ -1,6 +1,6 @@
 #include "partitioner/explain/losses.h"
 
-#include "partitioner/explain/trials.h"
+#include "partitioner/explain/budgeted_solver.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/MapVector.h>
@@ -15,7 +15,7 @@ using namespace search;
 
 constexpr double budget = 2e7;
 
-/// A tensor's life within one partition, by the positions of its ops.
+/// A tensor's live range within one partition, as positions in its list of ops.
 struct Span {
   size_t first = 0;
   size_t last = 0;
@@ -41,7 +41,7 @@ std::vector<double> cutCostsUs(const Problem &problem, const Topology &topology,
   }
 
   std::vector<double> costs(count);
-  // Differences, so that a long span is added in one step.
+  // A difference array, so that adding a cost to a long range takes constant time.
   std::vector<double> steps(count + 1);
   for (const auto &[tensor, span] : spans) {
     const double up = graph.tensors[tensor].uploadUs[partition.device];
@@ -67,8 +67,9 @@ std::vector<double> cutCostsUs(const Problem &problem, const Topology &topology,
   return costs;
 }
 
-/// The handover of a partition of this one op.
-double handoverUs(const Problem &problem, const Topology &topology, const Op &op, int device) {
+/// The launch and transfers of a partition that holds only this op.
+double launchAndTransfersUs(const Problem &problem, const Topology &topology, const Op &op,
+                            int device) {
   double us = problem.devices[device].launchUs;
   for (const int tensor : op.inputs)
     us += topology.graph->tensors[tensor].uploadUs[device];
@@ -78,7 +79,7 @@ double handoverUs(const Problem &problem, const Topology &topology, const Op &op
   return us;
 }
 
-/// Any plan bounds the loss of every op that it has on another device.
+/// Any other plan is an upper bound on the loss of each op that it puts on another device.
 void boundBy(const Plan &other, double lossUs, Losses &losses) {
   for (auto [graph, ofGraph] : llvm::zip(other.graphs, losses))
     for (const Partition &partition : graph.partitions)
@@ -103,8 +104,9 @@ Losses lossesAlone(const Problem &problem, const Solution &solution) {
         for (int device = 0; device < problem.deviceCount(); ++device)
           if (device != partition.device && op.runsOn(device))
             losses.back()[index][device].us =
-                graph.runs * (cutUs + *op.costUs[device] - *op.costUs[partition.device] +
-                              (device == host ? 0 : handoverUs(problem, topology, op, device)));
+                graph.runs *
+                (cutUs + *op.costUs[device] - *op.costUs[partition.device] +
+                 (device == host ? 0 : launchAndTransfersUs(problem, topology, op, device)));
       }
     }
   }
@@ -113,16 +115,16 @@ Losses lossesAlone(const Problem &problem, const Solution &solution) {
 
 absl::Status solveLosses(Problem problem, const Plan &plan, llvm::ArrayRef<ProblemOp> ops,
                          const SolveOptions &options, Losses &losses) {
-  Trials trials(options, budget);
+  BudgetedSolver solver(options, budget);
   for (const auto [graph, op] : ops) {
     PerDevice<std::optional<double>> &costs = problem.graphs[graph].ops[op].costUs;
     const PerDevice<std::optional<double>> original = costs;
     for (auto [device, loss] : llvm::enumerate(losses[graph][op])) {
-      if (!loss.us || loss.isSolved || !trials.hasBudget())
+      if (!loss.us || loss.isSolved || !solver.hasBudget())
         continue;
       llvm::fill(costs, std::nullopt);
       costs[device] = original[device];
-      TAC_ASSIGN_OR_RETURN(const auto pinned, trials.solve(problem, Strategy::Best));
+      TAC_ASSIGN_OR_RETURN(const auto pinned, solver.solve(problem, Strategy::Best));
       loss = {.isSolved = true};
       if (!pinned)
         continue;

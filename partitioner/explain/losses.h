@@ -7,7 +7,8 @@
 namespace tac {
 
 struct Loss {
-  /// Over the whole model. Nothing where the op is, and where it cannot be.
+  /// The rise in the whole model's latency. Empty for the op's own device, and for devices that
+  /// cannot run it.
   std::optional<double> us;
   /// The search ran with the op pinned to the device. Without `us`, it then found no plan.
   bool isSolved = false;
@@ -17,7 +18,7 @@ struct Loss {
 using Losses = std::vector<std::vector<search::PerDevice<Loss>>>;
 
 /// The losses if each op leaves its partition for one of its own, and no other op moves. Limits are
-/// not heeded. Takes time linear in the problem's size.
+/// ignored. Takes time linear in the problem's size.
 Losses lossesAlone(const search::Problem &problem, const search::Solution &solution);
 
 struct ProblemOp {

@@ -49,7 +49,7 @@ template <typename Stored>
 double largestOf(StringRef bytes, const Scaling &scaling) {
   const size_t stored = bytes.size() / sizeof(Stored);
   const size_t channels = scaling.scales.size();
-  // One stored number stands for all elements, and so meets every channel.
+  // A splat stores one number, which every channel's scale applies to.
   const size_t count = stored == 1 ? channels : stored;
   const size_t stride = stored == 1 ? 1 : scaling.stride;
   double largest = 0;
@@ -93,10 +93,11 @@ double largestMagnitude(Operation *literal, const TensorFacts &tensor) {
 
 class OverflowFinder {
 public:
-  explicit OverflowFinder(const Placement &placement) : placement(placement) {}
+  explicit OverflowFinder(const ModelPlan &modelPlan) : modelPlan(modelPlan) {}
 
   void check(const OpAddress &address, int device, bool isPlaced) {
-    const OpView view = placement.facts().view(placement.sites()[address.graph].ops[address.op]);
+    const OpView view =
+        modelPlan.problem.facts().view(modelPlan.problem.regions()[address.graph].ops[address.op]);
     DenseSet<Operation *> seen;
     forEachFollower(view, seen, [&](Operation *op) {
       if (!isLiteral(op) || op->getNumResults() != 1 || magnitudeOf(op) <= largestHalf)
@@ -104,7 +105,7 @@ public:
       v1::Explanation::Overflow &overflow = found.emplace_back();
       overflow.mutable_op()->set_graph(address.graph);
       overflow.mutable_op()->set_index(address.op);
-      overflow.set_device(placement.targets()[device].device.name());
+      overflow.set_device(modelPlan.problem.targets()[device].device.name());
       overflow.set_placed(isPlaced);
       const StringRef name = tensorName(op->getResult(0));
       overflow.set_tensor(printable(name));
@@ -112,7 +113,7 @@ public:
       overflow.set_description(text(
           "op {0} ({1}) of graph {2} reads {3} that reaches {4:E2}, and fp16 ends at {5:F0}: it "
           "{6} overflow {7} the {8}",
-          address.op, printable(view.type), quote(placement.sites()[address.graph].name),
+          address.op, printable(view.type), quote(modelPlan.problem.regions()[address.graph].name),
           name.empty() ? "a constant" : "a constant, " + quote(name) + ",", overflow.magnitude(),
           largestHalf, isPlaced ? "can" : "could", isPlaced ? "on" : "if it moved to",
           overflow.device()));
@@ -125,26 +126,29 @@ private:
   double magnitudeOf(Operation *literal) {
     const auto [entry, isNew] = magnitudes.try_emplace(literal);
     if (isNew)
-      entry->second = largestMagnitude(literal, placement.facts().tensor(literal->getResult(0)));
+      entry->second =
+          largestMagnitude(literal, modelPlan.problem.facts().tensor(literal->getResult(0)));
     return entry->second;
   }
 
-  const Placement &placement;
+  const ModelPlan &modelPlan;
   DenseMap<Operation *, double> magnitudes;
 };
 
 } // namespace
 
-std::vector<v1::Explanation::Overflow> findOverflows(const Placement &placement,
-                                                     const Seats &seats) {
-  OverflowFinder finder(placement);
-  for (int device = 0; device < placement.priced().deviceCount(); ++device) {
-    if (placement.targets()[device].device.float_bytes() != 2)
+std::vector<v1::Explanation::Overflow> findOverflows(const ModelPlan &modelPlan,
+                                                     const Assignments &assignments) {
+  OverflowFinder finder(modelPlan);
+  for (int device = 0; device < modelPlan.problem.unconstrained().deviceCount(); ++device) {
+    if (modelPlan.problem.targets()[device].device.float_bytes() != 2)
       continue;
-    for (const auto [graph, priced] : llvm::enumerate(placement.priced().graphs))
-      for (const auto [index, op, seat] : llvm::enumerate(priced.ops, seats[graph]))
+    for (const auto [graph, unconstrained] :
+         llvm::enumerate(modelPlan.problem.unconstrained().graphs))
+      for (const auto [index, op, assignment] :
+           llvm::enumerate(unconstrained.ops, assignments[graph]))
         if (op.runsOn(device))
-          finder.check({graph, index}, device, seat.device == device);
+          finder.check({graph, index}, device, assignment.device == device);
   }
   std::ranges::stable_partition(finder.found, &v1::Explanation::Overflow::placed);
   return std::move(finder.found);

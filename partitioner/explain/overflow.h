@@ -6,7 +6,7 @@ namespace tac {
 
 /// The constants beyond fp16's range that are read by ops which a device could compute in fp16.
 /// Reads all weights of such ops.
-std::vector<v1::Explanation::Overflow> findOverflows(const Placement &placement,
-                                                     const Seats &seats);
+std::vector<v1::Explanation::Overflow> findOverflows(const ModelPlan &modelPlan,
+                                                     const Assignments &assignments);
 
 } // namespace tac

@@ -1,6 +1,6 @@
 #include "partitioner/explain/sensitivity.h"
 
-#include "partitioner/explain/trials.h"
+#include "partitioner/explain/budgeted_solver.h"
 #include "support/text.h"
 
 #include <set>
@@ -13,7 +13,8 @@ using Sensitivity = v1::Explanation::Sensitivity;
 constexpr double assumedError = 0.25;
 constexpr double toleratedRegret = 0.01;
 
-/// A scenario scales all of a device's prices alike, which the error on whole models describes.
+/// A scenario scales all of a device's costs by one factor, so the error on whole models is the one
+/// that fits it.
 Sensitivity::Error errorOf(const v1::Profile &profile, const std::string &device) {
   std::optional<std::pair<bool, double>> worst;
   for (const v1::Accuracy &accuracy : profile.accuracy())
@@ -40,8 +41,8 @@ void scale(search::Problem &problem, size_t device, double factor) {
   }
 }
 
-/// For each scenario and device, whether the device is slower. With up to three devices, these are
-/// all the cases in which they differ.
+/// For each scenario and device, whether the device is slower. One device goes one way and the rest
+/// the other, which covers every mixed case for up to three devices.
 std::set<std::vector<bool>> scenariosFor(size_t devices) {
   std::set<std::vector<bool>> scenarios;
   for (size_t odd = 0; odd < devices && devices > 1; ++odd)
@@ -59,26 +60,26 @@ double regretOf(const Sensitivity::Scenario &scenario) {
 
 } // namespace
 
-absl::StatusOr<Sensitivity> sensitivityOf(const Placement &placement) {
+absl::StatusOr<Sensitivity> sensitivityOf(const ModelPlan &modelPlan) {
   Sensitivity result;
-  for (const Target &target : placement.targets())
-    *result.add_errors() = errorOf(placement.chip(), target.device.name());
+  for (const Target &target : modelPlan.problem.targets())
+    *result.add_errors() = errorOf(modelPlan.problem.profile(), target.device.name());
 
-  Trials trials(placement.searchOptions(), INFINITY);
+  BudgetedSolver solver(modelPlan.options, INFINITY);
   std::vector<Sensitivity::Scenario> scenarios;
-  for (const std::vector<bool> &isSlower : scenariosFor(placement.targets().size())) {
-    search::Problem problem = placement.solved();
+  for (const std::vector<bool> &isSlower : scenariosFor(modelPlan.problem.targets().size())) {
+    search::Problem problem = modelPlan.problem.constrained();
     std::vector<std::string> words;
     for (const auto [device, error] : llvm::enumerate(result.errors())) {
       scale(problem, device, isSlower[device] ? 1 + error.error() : 1 / (1 + error.error()));
       words.push_back(text("{0} {1:P0} {2}", error.device(), error.error(),
                            isSlower[device] ? "slower" : "faster"));
     }
-    TAC_ASSIGN_OR_RETURN(const auto best, trials.solve(problem, search::Strategy::Best));
+    TAC_ASSIGN_OR_RETURN(const auto best, solver.solve(problem, search::Strategy::Best));
     if (!best)
       continue;
     double planUs = 0;
-    for (const auto [topology, plan] : llvm::zip(best->topologies, placement.found().plan.graphs))
+    for (const auto [topology, plan] : llvm::zip(best->topologies, modelPlan.solution.plan.graphs))
       planUs += topology.graph->runs * search::latencyUs(problem, topology, plan.partitions);
     Sensitivity::Scenario &scenario = scenarios.emplace_back();
     scenario.set_description(llvm::join(words, ", "));

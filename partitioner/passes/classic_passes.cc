@@ -1,4 +1,4 @@
-// TAC's passes, as fronts on the annotator, the outliner, the rewrites and the search.
+// TAC's passes, implemented with this project's annotator, outliner, rewrites and search.
 
 #include "cost_models/arithmetic_count.h"
 #include "dialect/attributes.h"
@@ -9,12 +9,12 @@
 #include "partitioner/classic/alternatives.h"
 #include "partitioner/classic/callee_constants.h"
 #include "partitioner/classic/clusters.h"
-#include "partitioner/passes/annotate.h"
-#include "partitioner/passes/outline.h"
+#include "partitioner/outlining/annotate.h"
+#include "partitioner/outlining/outline.h"
 #include "partitioner/passes/passes.h"
 #include "partitioner/passes/status_pass.h"
 #include "partitioner/problem/filters.h"
-#include "partitioner/problem/sites.h"
+#include "partitioner/problem/graph_regions.h"
 #include "support/text.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -65,8 +65,8 @@ public:
 };
 
 void forEachPlacedOp(const ModelFacts &facts, function_ref<void(const OpView &)> visit) {
-  for (const Site &site : findSites(facts, defaultTripCount))
-    for (Operation *op : site.ops)
+  for (const GraphRegion &region : findGraphRegions(facts, defaultTripCount))
+    for (Operation *op : region.ops)
       visit(facts.view(op));
 }
 
@@ -102,6 +102,7 @@ struct FilterPass : StatusPass<impl::FilterPassBase<FilterPass>> {
     if (!file.empty()) {
       TAC_ASSIGN_OR_RETURN(filters, readFilters(file));
     }
+    // TAC's option `use-test-setting` defines these three filters, names and all.
     if (useTestSetting) {
       filters.add_tac_filters()->mutable_function_filter()->set_function_name_pattern(
           "^testFunction");
@@ -152,12 +153,13 @@ struct RaisePass : ProfilePass<impl::RaisePassBase<RaisePass>> {
 
   absl::Status applyOn(ModuleOp module, ArrayRef<Target> targets) override {
     const ModelFacts facts(module);
-    const std::vector<Piece> pieces =
+    const std::vector<Partition> partitions =
         gatherClusters(module, facts, targets.front().device.name(),
                        {.skipHost = skipHost, .ignoreInferenceType = ignoreInferenceType});
-    for (const auto [piece, outlined] :
-         llvm::zip(pieces, outline(module, facts, pieces, Constants::Pass)))
-      if (const Attribute version = payloadOf(piece.ops.front())->getAttr(attr::compilerVersion))
+    for (const auto [partition, outlined] :
+         llvm::zip(partitions, outline(module, facts, partitions, Constants::Pass)))
+      if (const Attribute version =
+              payloadOf(partition.ops.front())->getAttr(attr::compilerVersion))
         outlined.function->setAttr(attr::compilerVersion, version);
     return absl::OkStatus();
   }
@@ -185,7 +187,7 @@ struct ComputeCostPass : ProfilePass<impl::ComputeCostPassBase<ComputeCostPass>>
   using ProfilePass::ProfilePass;
 
   absl::Status applyOn(ModuleOp module, ArrayRef<Target> targets) override {
-    return priceFunctions(module, targets);
+    return setComputeCosts(module, targets);
   }
 };
 
@@ -199,7 +201,7 @@ struct OpCostPass : ProfilePass<impl::OpCostPassBase<OpCostPass>> {
       status.Update(target.status());
       if (!target.ok() || !*target || isa<func::CallOp>(op.op))
         return;
-      const double us = (*target)->model.priceOf(op, workOf(op)).aloneUs;
+      const double us = (*target)->model.costOf(op, workOf(op)).us;
       op.op->setAttr(attr::cost, Builder(module).getF32FloatAttr(static_cast<float>(us)));
     });
     return status;

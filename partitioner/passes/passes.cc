@@ -2,10 +2,10 @@
 
 #include "dialect/tfl_dialect.h"
 #include "dialect/transforms/preparation.h"
-#include "partitioner/deploy/workpiece.h"
+#include "partitioner/apply/partitioned_module.h"
 #include "partitioner/options.h"
-#include "partitioner/passes/annotate.h"
-#include "partitioner/passes/outline.h"
+#include "partitioner/outlining/annotate.h"
+#include "partitioner/outlining/outline.h"
 #include "partitioner/passes/status_pass.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
@@ -34,11 +34,11 @@ struct AnnotatePass : StatusPass<impl::AnnotatePassBase<AnnotatePass>> {
 
     TAC_RETURN_IF_ERROR(unpartition(module));
     TAC_RETURN_IF_ERROR(prepareForPlacement(module));
-    TAC_ASSIGN_OR_RETURN(const auto placement, Placement::find(module, options, {}));
-    reorder(placement->facts(), placement->pieces());
-    const Workpiece work(module, *placement, /*isLastUse=*/true);
-    annotate(work.facts(), work.pieces);
-    markPieces(work.pieces);
+    TAC_ASSIGN_OR_RETURN(const auto problem, ModelProblem::build(module, options));
+    TAC_ASSIGN_OR_RETURN(const ModelPlan plan, findPlan(*problem, options));
+    const PartitionedModule partitioned(plan, ApplyTo::Original);
+    annotate(partitioned.facts(), partitioned.partitions);
+    markPartitions(partitioned.partitions);
     return absl::OkStatus();
   }
 };
@@ -46,8 +46,9 @@ struct AnnotatePass : StatusPass<impl::AnnotatePassBase<AnnotatePass>> {
 struct OutlinePass : StatusPass<impl::OutlinePassBase<OutlinePass>> {
   absl::Status apply(ModuleOp module) override {
     const ModelFacts facts(module);
-    TAC_ASSIGN_OR_RETURN(const std::vector<Piece> pieces, annotatedPieces(module, facts));
-    outline(module, facts, pieces);
+    TAC_ASSIGN_OR_RETURN(const std::vector<Partition> partitions,
+                         annotatedPartitions(module, facts));
+    outline(module, facts, partitions);
     return absl::OkStatus();
   }
 };

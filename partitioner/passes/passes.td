@@ -5,7 +5,7 @@ defvar MadeByRewrites = ["::mlir::arith::ArithDialect", "::tac::tfl::TFLDialect"
 def AnnotatePass : Pass<"tac-annotate", "::mlir::ModuleOp"> {
   let summary = "Find the fastest placement, and mark each op with its device";
   let description = [{
-    Prices the module on a hardware profile, searches for a plan and verifies it. Only then does it
+    Predicts the module's costs on a hardware profile, searches for a plan and verifies it. Only then does it
     put the ops in the plan's order, make the plan's rewrites, and give each op `tac.device` and
     `tac.inference_type`. The first op of each partition gets `tac.partition`, which `-tac-outline`
     reads and removes. An earlier partitioning is undone first.

@@ -2,8 +2,8 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
-#include "partitioner/rewrites/forms.h"
 #include "partitioner/rewrites/operands.h"
+#include "partitioner/rewrites/rewrite_finder.h"
 
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
@@ -64,20 +64,20 @@ bool isUnknownWork(const OpView &op, const Work &work) {
 
 class GraphBuilder {
 public:
-  GraphBuilder(const ModelFacts &facts, const Site &site, ArrayRef<Target> targets,
-               WeightTable &weights, FormFinder *forms)
-      : facts(facts), site(site), targets(targets), weights(weights), forms(forms),
-        graph{.name = site.name, .runs = site.runs} {}
+  GraphBuilder(const ModelFacts &facts, const GraphRegion &region, ArrayRef<Target> targets,
+               WeightTable &weights, RewriteFinder *rewrites)
+      : facts(facts), region(region), targets(targets), weights(weights), rewrites(rewrites),
+        graph{.name = region.name, .runs = region.runs} {}
 
   search::Graph build() {
-    graph.ops.reserve(site.ops.size());
-    graph.tensors.reserve(site.ops.size() + site.block->getNumArguments());
+    graph.ops.reserve(region.ops.size());
+    graph.tensors.reserve(region.ops.size() + region.block->getNumArguments());
     tensorIndices.reserve(graph.tensors.capacity());
-    for (Operation *op : site.ops) {
+    for (Operation *op : region.ops) {
       const OpView view = facts.view(op);
       search::Op &own = graph.ops.emplace_back();
       connect(op, own);
-      price(view, own);
+      setCosts(view, own);
       collectWeights(view, own);
     }
     return std::move(graph);
@@ -87,18 +87,20 @@ private:
   /// Nothing for what never crosses between devices: constants, variables and tokens.
   std::optional<int> tensorFor(Value value) {
     const TensorFacts &tensor = facts.tensor(value);
-    // The source, if a marker hands it on.
+    // A marker's result stands for the marker's operand.
     value = tensor.value;
     if (tensor.constant || tensor.absent || isToken(value.getType()) ||
         (tensor.variable && value.getDefiningOp() && isLiteral(value.getDefiningOp())))
       return std::nullopt;
     const auto [found, isNew] = tensorIndices.try_emplace(value, graph.tensors.size());
     if (isNew) {
-      search::Tensor &own = graph.tensors.emplace_back(search::Tensor{{0}, {0}});
+      search::Tensor &own = graph.tensors.emplace_back(search::Tensor{{0}, {0}, tensor.bytes()});
       for (const Target &target : targets.drop_front()) {
         const bool isFree = target.device.handover().free_graph_io() && isOnlyGraphIo(value);
-        own.uploadUs.push_back(isFree ? 0 : target.model.uploadUs(tensor));
-        own.downloadUs.push_back(isFree ? 0 : target.model.downloadUs(tensor));
+        own.uploadUs.push_back(
+            isFree ? 0 : target.model.transferUs(TransferAmounts::upload(own.bytes)));
+        own.downloadUs.push_back(
+            isFree ? 0 : target.model.transferUs(TransferAmounts::download(own.bytes)));
       }
       graph.hasDynamicTensors |= tensor.dynamic;
     }
@@ -110,34 +112,38 @@ private:
            llvm::all_of(facts.usersOf(value), [&](Operation *user) { return leavesGraph(user); });
   }
 
-  void price(const OpView &view, search::Op &op) {
+  void setCosts(const OpView &view, search::Op &op) {
     const Work work = workOf(view);
     const TensorFacts *fused = fusedOperand(view);
     op.costUs.resize(targets.size());
-    const OpPrice onHost = targets.front().model.priceOf(view, work);
-    op.costUs[search::host] = onHost.aloneUs;
-    op.estimatedOn = onHost.isAloneEstimate ? 1U << search::host : 0;
+    setCost(op, search::host, targets.front().model.costOf(view, work));
     op.hasUnknownWork = isUnknownWork(view, work);
-    if (site.isHostOnly)
+    if (region.isHostOnly)
       return;
-    // Breaks the tie, so that an op that does no work makes no host partition by itself.
+    // An op that does no work costs a nanosecond on the host, so that it joins a neighbouring
+    // accelerator partition instead of making a host partition of its own.
     constexpr double nanosecond = 1e-3;
     if (view.decomposition && view.decomposition->parts.empty())
       op.costUs[search::host] = nanosecond;
     for (const auto [device, target] : llvm::drop_begin(llvm::enumerate(targets))) {
       if (!target.waived.contains(view.op) && !target.rules.accepts(view, facts)) {
-        priceForm(view, op, device);
+        setRewriteCost(view, op, device);
         continue;
       }
-      const OpPrice price = target.model.priceOf(view, work);
-      op.costUs[device] = fused ? price.fusedUs : price.aloneUs;
-      op.estimatedOn |= (fused ? price.isFusedEstimate : price.isAloneEstimate) ? 1U << device : 0;
+      const OpCost cost =
+          target.model.costOf(view, work, fused ? Fusion::WithProducer : Fusion::Alone);
+      setCost(op, device, cost);
       // If the operand is uploaded, there is no kernel to join.
       if (fused)
         graph.tensors[tensorIndices.lookup(fused->value)].uploadUs[device] +=
-            price.aloneUs - price.fusedUs;
+            target.model.costOf(view, work).us - cost.us;
       setGroup(op, device, target.rules.groupOf(view));
     }
+  }
+
+  static void setCost(search::Op &op, size_t device, const OpCost &cost) {
+    op.costUs[device] = cost.us;
+    op.estimatedOn |= cost.isEstimate ? 1U << device : 0;
   }
 
   void setGroup(search::Op &op, size_t device, std::optional<int32_t> group) const {
@@ -147,21 +153,21 @@ private:
     op.group[device] = group;
   }
 
-  void priceForm(const OpView &view, search::Op &op, size_t device) {
-    const Form *form = forms ? forms->find(view, static_cast<int>(device)) : nullptr;
-    if (!form)
+  void setRewriteCost(const OpView &view, search::Op &op, size_t device) {
+    const RewriteTree *rewrite =
+        rewrites ? rewrites->find(view, static_cast<int>(device)) : nullptr;
+    if (!rewrite)
       return;
-    op.costUs[device] = form->costUs;
+    setCost(op, device, rewrite->cost);
     op.rewrittenOn |= 1U << device;
-    op.estimatedOn |= form->isEstimate ? 1U << device : 0;
-    setGroup(op, device, form->group);
-    // A tensor of high rank that crosses to the device is reshaped on its other side.
+    setGroup(op, device, rewrite->group);
+    // If a tensor of high rank crosses to or from the device, the host has to reshape it.
     for (const TensorFacts *tensor : view.tensors()) {
       const std::optional<int> index = tensorFor(tensor->value);
-      if (!form->hasViews || !index || tensor->rank() <= commonRank ||
+      if (!rewrite->hasViews || !index || tensor->rank() <= commonRank ||
           !viewed.insert({*index, device}).second)
         continue;
-      const double us = FormFinder::reshapeUs(*tensor, targets.front());
+      const double us = RewriteFinder::reshapeUs(*tensor, targets.front());
       graph.tensors[*index].uploadUs[device] += us;
       graph.tensors[*index].downloadUs[device] += us;
     }
@@ -193,8 +199,8 @@ private:
   }
 
   bool leavesGraph(Operation *user) const {
-    Operation *ancestor = site.block->findAncestorOpInBlock(*user);
-    return !ancestor || (ancestor == &site.block->back() && site.block->mightHaveTerminator());
+    Operation *ancestor = region.block->findAncestorOpInBlock(*user);
+    return !ancestor || (ancestor == &region.block->back() && region.block->mightHaveTerminator());
   }
 
   void collectWeights(const OpView &view, search::Op &op) {
@@ -209,23 +215,23 @@ private:
   }
 
   const ModelFacts &facts;
-  const Site &site;
+  const GraphRegion &region;
   ArrayRef<Target> targets;
   WeightTable &weights;
-  FormFinder *forms;
+  RewriteFinder *rewrites;
   search::Graph graph;
   DenseMap<Value, int> tensorIndices;
   /// The op that yields each value that is no tensor of the problem, such as a token.
   DenseMap<Value, int> orderSources;
-  /// The tensors, with a device, whose transfers have been charged a reshape on the host.
+  /// The pairs of a tensor and a device whose transfer costs already include a reshape on the host.
   DenseSet<std::pair<int, size_t>> viewed;
   int lastStateful = -1;
 };
 
 } // namespace
 
-search::Problem extractProblem(const ModelFacts &facts, ArrayRef<Site> sites,
-                               ArrayRef<Target> targets, FormFinder *forms) {
+search::Problem extractProblem(const ModelFacts &facts, ArrayRef<GraphRegion> regions,
+                               ArrayRef<Target> targets, RewriteFinder *rewrites) {
   search::Problem problem;
   for (const Target &target : targets) {
     search::Device &device = problem.devices.emplace_back(search::Device{target.device.name()});
@@ -238,8 +244,8 @@ search::Problem extractProblem(const ModelFacts &facts, ArrayRef<Site> sites,
       device.delegateMaxPartitions = delegate.max_partitions();
   }
   WeightTable weights(facts, problem.weightBytes);
-  for (const Site &site : sites)
-    problem.graphs.push_back(GraphBuilder(facts, site, targets, weights, forms).build());
+  for (const GraphRegion &region : regions)
+    problem.graphs.push_back(GraphBuilder(facts, region, targets, weights, rewrites).build());
   return problem;
 }
 

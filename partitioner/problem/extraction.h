@@ -1,16 +1,17 @@
 #pragma once
 
-#include "partitioner/problem/sites.h"
-#include "partitioner/problem/target.h"
+#include "cost_models/target.h"
+#include "partitioner/problem/graph_regions.h"
 #include "partitioner/search/problem.h"
 
 namespace tac {
 
-class FormFinder;
+class RewriteFinder;
 
-/// Prices a model on `targets`, the host first. Graph i stands for `sites[i]`, and its op j for
-/// that site's op j. With `forms`, a device that refuses an op may have a price for another form.
-search::Problem extractProblem(const ModelFacts &facts, llvm::ArrayRef<Site> sites,
-                               llvm::ArrayRef<Target> targets, FormFinder *forms = nullptr);
+/// Predicts the costs of a model on `targets`, the host first. Graph i stands for `regions[i]`, and
+/// its op j for that region's op j. With `rewrites`, a device that refuses an op may have the cost
+/// of rewriting it.
+search::Problem extractProblem(const ModelFacts &facts, llvm::ArrayRef<GraphRegion> regions,
+                               llvm::ArrayRef<Target> targets, RewriteFinder *rewrites = nullptr);
 
 } // namespace tac

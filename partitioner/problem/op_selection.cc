@@ -30,10 +30,10 @@ bool matches(StringRef name, const RE2 &pattern) {
   return RE2::PartialMatch({name.data(), name.size()}, pattern);
 }
 
-std::string suggestionFor(StringRef typed, ArrayRef<Site> sites) {
+std::string suggestionFor(StringRef typed, ArrayRef<GraphRegion> regions) {
   std::vector<std::string> known;
-  for (const Site &site : sites)
-    for (Operation *op : site.ops) {
+  for (const GraphRegion &region : regions)
+    for (Operation *op : region.ops) {
       known.push_back(opType(payloadOf(op)));
       for (const Value result : op->getResults())
         known.push_back(tensorName(result).str());
@@ -42,27 +42,27 @@ std::string suggestionFor(StringRef typed, ArrayRef<Site> sites) {
 }
 
 absl::StatusOr<std::vector<OpAddress>> selectOps(const v1::Constraints::OpRule &rule,
-                                                 ArrayRef<Site> sites) {
+                                                 ArrayRef<GraphRegion> regions) {
   const RE2 pattern(rule.name(), RE2::Quiet);
   if (!pattern.ok())
     return invalid("not a valid pattern: {0}", printable(pattern.error()));
   if (rule.has_last_index() && (!rule.has_index() || rule.last_index() < rule.index()))
     return invalid("a range needs a first index that is not above its last");
-  const auto names =
-      llvm::map_to_vector(sites, [](const Site &site) { return StringRef(site.name); });
+  const auto names = llvm::map_to_vector(
+      regions, [](const GraphRegion &region) { return StringRef(region.name); });
   if (!rule.graph().empty() && !llvm::is_contained(names, rule.graph()))
     return invalid("there is no such graph; the graphs are {0}{1}", llvm::join(names, ", "),
                    didYouMean(rule.graph(), names));
 
   std::vector<OpAddress> selected;
-  for (const auto [graph, site] : llvm::enumerate(sites)) {
-    if (rule.graph().empty() ? rule.has_index() && graph > 0 : rule.graph() != site.name)
+  for (const auto [graph, region] : llvm::enumerate(regions)) {
+    if (rule.graph().empty() ? rule.has_index() && graph > 0 : rule.graph() != region.name)
       continue;
     if (const size_t last = std::max(rule.index(), rule.last_index());
-        rule.has_index() && last >= site.ops.size())
-      return invalid("there is no op {0}: graph {1} has {2}", last, quote(site.name),
-                     counted(site.ops.size(), "op"));
-    for (const auto [index, op] : llvm::enumerate(site.ops))
+        rule.has_index() && last >= region.ops.size())
+      return invalid("there is no op {0}: graph {1} has {2}", last, quote(region.name),
+                     counted(region.ops.size(), "op"));
+    for (const auto [index, op] : llvm::enumerate(region.ops))
       if ((!rule.has_index() ||
            (index >= rule.index() && index <= std::max(rule.index(), rule.last_index()))) &&
           (rule.type().empty() || hasType(payloadOf(op), rule.type())) &&
@@ -71,7 +71,7 @@ absl::StatusOr<std::vector<OpAddress>> selectOps(const v1::Constraints::OpRule &
   }
   if (selected.empty())
     return invalid("it selects no op{0}",
-                   suggestionFor(rule.type().empty() ? rule.name() : rule.type(), sites));
+                   suggestionFor(rule.type().empty() ? rule.name() : rule.type(), regions));
   return selected;
 }
 

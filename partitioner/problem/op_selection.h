@@ -2,7 +2,7 @@
 
 // How users name ops: by type, by the name of a result, or by number.
 
-#include "partitioner/problem/sites.h"
+#include "partitioner/problem/graph_regions.h"
 #include "support/status.h"
 
 #include <tac/v1/constraints.pb.h>
@@ -13,7 +13,7 @@ class RE2;
 
 namespace tac {
 
-/// An op of a site.
+/// An op of a region.
 struct OpAddress {
   size_t graph;
   size_t op;
@@ -21,10 +21,10 @@ struct OpAddress {
 
 /// The ops that a rule selects, whatever its device. Selecting none is an error.
 absl::StatusOr<std::vector<OpAddress>> selectOps(const v1::Constraints::OpRule &rule,
-                                                 llvm::ArrayRef<Site> sites);
+                                                 llvm::ArrayRef<GraphRegion> regions);
 
-/// `didYouMean`, among the types and names of the sites' ops.
-std::string suggestionFor(llvm::StringRef typed, llvm::ArrayRef<Site> sites);
+/// `didYouMean`, among the types and names of the regions' ops.
+std::string suggestionFor(llvm::StringRef typed, llvm::ArrayRef<GraphRegion> regions);
 
 /// The pattern is found somewhere in the name.
 bool matches(llvm::StringRef name, const re2::RE2 &pattern);

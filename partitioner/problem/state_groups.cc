@@ -34,29 +34,30 @@ struct llvm::GraphTraits<const tac::Node *> {
 namespace tac {
 namespace {
 
-void mergeInto(search::Op &unit, const search::Op &op) {
-  llvm::append_range(unit.inputs, op.inputs);
-  llvm::append_range(unit.outputs, op.outputs);
-  llvm::append_range(unit.after, op.after);
-  llvm::append_range(unit.weights, op.weights);
-  unit.rewrittenOn |= op.rewrittenOn;
-  unit.estimatedOn |= op.estimatedOn;
-  for (int device = 0; std::cmp_less(device, unit.costUs.size()); ++device) {
-    const std::optional<int32_t> group = op.groupOn(device);
-    std::optional<double> &total = unit.costUs[device];
+void mergeInto(search::Op &merged, const search::Op &op) {
+  llvm::append_range(merged.inputs, op.inputs);
+  llvm::append_range(merged.outputs, op.outputs);
+  llvm::append_range(merged.after, op.after);
+  llvm::append_range(merged.weights, op.weights);
+  merged.rewrittenOn |= op.rewrittenOn;
+  merged.estimatedOn |= op.estimatedOn;
+  for (int device = 0; std::cmp_less(device, merged.costUs.size()); ++device) {
+    const std::optional<int32_t> batch = op.groupOn(device);
+    std::optional<double> &total = merged.costUs[device];
     const std::optional<double> own = op.costUs[device];
-    const bool groupsAgree = !group || unit.groupOn(device).value_or(*group) == *group;
-    total = total && own && groupsAgree ? std::optional(*total + *own) : std::nullopt;
-    if (group) {
-      unit.group.resize(unit.costUs.size());
-      unit.group[device] = group;
+    const bool batchesAgree = !batch || merged.groupOn(device).value_or(*batch) == *batch;
+    total = total && own && batchesAgree ? std::optional(*total + *own) : std::nullopt;
+    if (batch) {
+      merged.group.resize(merged.costUs.size());
+      merged.group[device] = batch;
     }
   }
 }
 
 } // namespace
 
-Units unitsSharingState(const ModelFacts &facts, const Site &site, const search::Graph &graph) {
+StateGroups groupBySharedState(const ModelFacts &facts, const GraphRegion &region,
+                               const search::Graph &graph) {
   std::vector<Node> nodes(graph.ops.size());
   std::vector<int> producer(graph.tensors.size(), -1);
   // A null key stands for all resources: any handle may name any of them.
@@ -75,49 +76,50 @@ Units unitsSharingState(const ModelFacts &facts, const Site &site, const search:
     const auto share = [&](Value state) {
       firstAndLast.try_emplace(state, index, index).first->second.second = index;
     };
-    forEachInput(site.ops[index], [&](Value value) {
+    forEachInput(region.ops[index], [&](Value value) {
       if (facts.tensor(value).variable)
         share(value);
     });
-    if (facts.usesResources(site.ops[index]))
+    if (facts.usesResources(region.ops[index]))
       share(nullptr);
   }
-  // Stateful ops form a chain, so this closes a cycle through all that lies between.
+  // Stateful ops already depend on each other in order. An edge from the first to the last closes a
+  // cycle, so all that lies between them falls into one strongly connected component.
   for (const auto &[state, ends] : firstAndLast)
     nodes[ends.first].needs.push_back(&nodes[ends.second]);
 
   Node root;
   for (const Node &node : nodes)
     root.needs.push_back(&node);
-  Units units;
+  StateGroups groups;
   for (auto component = llvm::scc_begin<const Node *>(&root); component->front() != &root;
        ++component) {
-    units.push_back(llvm::map_to_vector<1>(*component, [](const Node *node) { return node->op; }));
-    llvm::sort(units.back());
+    groups.push_back(llvm::map_to_vector<1>(*component, [](const Node *node) { return node->op; }));
+    llvm::sort(groups.back());
   }
-  return units;
+  return groups;
 }
 
-void mergeUnits(search::Graph &graph, const Units &units) {
-  std::vector<int> unitOf(graph.ops.size());
-  std::vector<int> producingUnit(graph.tensors.size(), -1);
-  for (const auto [index, unit] : llvm::enumerate(units))
-    for (const int op : unit) {
-      unitOf[op] = static_cast<int>(index);
+void mergeStateGroups(search::Graph &graph, const StateGroups &groups) {
+  std::vector<int> groupOfOp(graph.ops.size());
+  std::vector<int> producingGroup(graph.tensors.size(), -1);
+  for (const auto [index, group] : llvm::enumerate(groups))
+    for (const int op : group) {
+      groupOfOp[op] = static_cast<int>(index);
       for (const int tensor : graph.ops[op].outputs)
-        producingUnit[tensor] = unitOf[op];
+        producingGroup[tensor] = groupOfOp[op];
     }
 
   std::vector<search::Op> merged;
-  for (const auto &unit : units) {
-    const int index = unitOf[unit.front()];
-    search::Op &op = merged.emplace_back(graph.ops[unit.front()]);
-    for (const int member : llvm::drop_begin(unit))
+  for (const auto &group : groups) {
+    const int index = groupOfOp[group.front()];
+    search::Op &op = merged.emplace_back(graph.ops[group.front()]);
+    for (const int member : llvm::drop_begin(group))
       mergeInto(op, graph.ops[member]);
     for (int &earlier : op.after)
-      earlier = unitOf[earlier];
+      earlier = groupOfOp[earlier];
     llvm::erase(op.after, index);
-    llvm::erase_if(op.inputs, [&](int tensor) { return producingUnit[tensor] == index; });
+    llvm::erase_if(op.inputs, [&](int tensor) { return producingGroup[tensor] == index; });
     for (auto *list : {&op.inputs, &op.after, &op.weights})
       search::dropRepeats(*list);
   }

@@ -3,7 +3,6 @@
 #include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/rewrites/catalogue.h"
-#include "partitioner/rewrites/forms.h"
 #include "partitioner/rewrites/patterns.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -13,59 +12,62 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-class FormApplier {
+class RewriteApplier {
 public:
-  explicit FormApplier(MutableArrayRef<Piece> pieces) : pieces(pieces) {}
+  RewriteApplier(MutableArrayRef<Partition> partitions, OpIds &ids)
+      : partitions(partitions), ids(ids) {}
 
-  void run() {
-    for (Piece &piece : pieces) {
-      blocks.insert(piece.ops.front()->getBlock());
-      for (Operation *op : piece.ops)
-        owners[op] = &piece;
+  void run(ArrayRef<ChosenRewrite> rewrites) {
+    for (Partition &partition : partitions) {
+      blocks.insert(partition.ops.front()->getBlock());
+      for (Operation *op : partition.ops)
+        owners[op] = &partition;
     }
-    for (Piece &piece : pieces)
-      for (const auto &[index, form] : std::exchange(piece.forms, {}))
-        expand(piece.ops[index], form, piece);
+    for (const auto &[op, tree] : rewrites)
+      expand(op, tree, *owners.lookup(op), ids.lookup(op));
     for (Operation *view : views)
       lowerResult(view);
     for (Operation *view : views)
       lowerOperand(view);
     dropIdleViews();
 
-    for (Piece &piece : pieces)
-      piece.ops.clear();
+    for (Partition &partition : partitions)
+      partition.ops.clear();
     for (Block *block : blocks)
       for (Operation &op : *block)
-        if (Piece *piece = owners.lookup(&op))
-          piece->ops.push_back(&op);
+        if (Partition *partition = owners.lookup(&op))
+          partition->ops.push_back(&op);
   }
 
 private:
-  void expand(Operation *op, const Form *form, Piece &piece) {
-    if (!form || form->rewrite == v1::REWRITE_UNSPECIFIED) {
-      owners[op] = &piece;
-      if (form)
+  void expand(Operation *op, const RewriteTree *tree, Partition &partition, int id) {
+    if (!tree || tree->rewrite == v1::REWRITE_UNSPECIFIED) {
+      owners[op] = &partition;
+      ids[op] = id;
+      if (tree)
         views.insert(op);
       return;
     }
     owners.erase(op);
-    const std::vector<Operation *> made = rewrite(op, form->rewrite);
-    if (made.size() != form->parts.size())
-      llvm::reportFatalInternalError("a rewrite did not give the ops that were priced");
-    for (const auto [part, own] : llvm::zip(made, form->parts))
-      expand(part, own, piece);
+    ids.erase(op);
+    const std::vector<Operation *> made = rewrite(op, tree->rewrite);
+    if (made.size() != tree->parts.size())
+      llvm::reportFatalInternalError("a rewrite did not give the ops whose costs were predicted");
+    for (const auto [part, own] : llvm::zip(made, tree->parts))
+      expand(part, own, partition, id);
   }
 
-  /// A new reshape before `next`, in the piece of `neighbour`.
+  /// A new reshape before `next`, in the partition of `neighbour`.
   Value reshapeBefore(Operation *next, Operation *neighbour, Value value, ArrayRef<int64_t> shape) {
     Replacement make(value.getDefiningOp(), next);
     const Value result = make.reshapeOp(value, shape);
-    Piece *piece = owners.lookup(neighbour);
-    owners[make.keep().front()] = piece;
+    Operation *reshape = make.keep().front();
+    owners.insert_or_assign(reshape, owners.lookup(neighbour));
+    ids.insert_or_assign(reshape, ids.lookup(neighbour));
     return result;
   }
 
-  /// Makes a view yield rank 4. A user that needs the high rank restores it in its own piece.
+  /// Makes a view yield rank 4. A user that needs the high rank restores it in its own partition.
   void lowerResult(Operation *view) {
     Value result = view->getResult(0);
     const Shape shape(shapeOf(result));
@@ -88,7 +90,7 @@ private:
         user->replaceUsesOfWith(result, reshapeBefore(user, user, result, shape));
   }
 
-  /// Makes a view read rank 4, from a reshape in the producer's piece if need be.
+  /// Makes a view read rank 4, from a reshape in the producer's partition if need be.
   void lowerOperand(Operation *view) {
     const Value input = view->getOperand(0);
     Operation *producer = input.getDefiningOp();
@@ -103,11 +105,11 @@ private:
     }
   }
 
-  /// Erases the views that now do nothing, but never the last op of a piece.
+  /// Erases the views that now do nothing, but never the last op of a partition.
   void dropIdleViews() {
-    DenseMap<Piece *, size_t> sizes;
-    for (Piece *piece : llvm::make_second_range(owners))
-      ++sizes[piece];
+    DenseMap<Partition *, size_t> sizes;
+    for (Partition *partition : llvm::make_second_range(owners))
+      ++sizes[partition];
     for (Operation *view : llvm::reverse(views)) {
       Value result = view->getResult(0);
       const bool isIdentity =
@@ -120,12 +122,14 @@ private:
       --size;
       result.replaceAllUsesWith(view->getOperand(0));
       owners.erase(view);
+      ids.erase(view);
       eraseWithConstants(view);
     }
   }
 
-  MutableArrayRef<Piece> pieces;
-  DenseMap<Operation *, Piece *> owners;
+  MutableArrayRef<Partition> partitions;
+  OpIds &ids;
+  DenseMap<Operation *, Partition *> owners;
   llvm::SetVector<Block *> blocks;
   /// In running order.
   llvm::SetVector<Operation *> views;
@@ -134,6 +138,9 @@ private:
 
 } // namespace
 
-void applyForms(MutableArrayRef<Piece> pieces) { FormApplier(pieces).run(); }
+void applyRewrites(ArrayRef<ChosenRewrite> rewrites, MutableArrayRef<Partition> partitions,
+                   OpIds &ids) {
+  RewriteApplier(partitions, ids).run(rewrites);
+}
 
 } // namespace tac

@@ -1,11 +1,19 @@
 #pragma once
 
-#include "partitioner/passes/piece.h"
+#include "partitioner/outlining/partition.h"
+#include "partitioner/rewrites/rewrite_finder.h"
 
 namespace tac {
 
-/// Gives each op that has a form that form, and updates the pieces. They must be in running order
-/// already, and stay so. Facts about the module no longer hold afterwards.
-void applyForms(llvm::MutableArrayRef<Piece> pieces);
+/// An op that a plan puts on a device which takes it only after this rewrite.
+struct ChosenRewrite {
+  mlir::Operation *op;
+  const RewriteTree *tree;
+};
+
+/// Makes the rewrites, and updates the partitions and the identities. The partitions must be in
+/// running order already, and stay so. Facts about the module no longer hold afterwards.
+void applyRewrites(llvm::ArrayRef<ChosenRewrite> rewrites,
+                   llvm::MutableArrayRef<Partition> partitions, OpIds &ids);
 
 } // namespace tac

@@ -41,6 +41,8 @@ struct Tensor {
   /// 0 on the host.
   PerDevice<double> uploadUs;
   PerDevice<double> downloadUs;
+  /// For calibration. The search ignores it.
+  double bytes = 0;
 };
 
 struct Op {

@@ -99,39 +99,47 @@ Schedule scheduleOf(const Topology &topology, const Staging &staging) {
   return slots;
 }
 
-std::vector<CostBreakdown> partitionCosts(const Problem &problem, const Topology &topology,
-                                          const Schedule &schedule) {
+void forEachCharge(const Problem &problem, const Topology &topology, const Schedule &schedule,
+                   llvm::function_ref<void(const Charge &)> visit) {
+  using enum Charge::Kind;
   const Graph &graph = *topology.graph;
   std::vector<size_t> partitionOf(graph.ops.size());
   for (const auto [index, partition] : llvm::enumerate(schedule))
     for (const int op : partition.ops)
       partitionOf[op] = index;
 
-  std::vector<CostBreakdown> costs;
   std::vector<size_t> lastPresentIn(graph.tensors.size(), schedule.size());
   for (const auto [index, partition] : llvm::enumerate(schedule)) {
     const int device = partition.device;
-    CostBreakdown &cost = costs.emplace_back();
-    const auto charge = [&](double &term, double us) {
-      term += us;
-      cost.totalUs += us;
-    };
-    charge(cost.launchUs, problem.devices[device].launchUs);
+    if (device != host)
+      visit({Launch, index, -1, problem.devices[device].launchUs});
     for (const int op : partition.ops) {
-      charge(cost.computeUs, graph.ops[op].costUs[device].value_or(0));
+      visit({Compute, index, op, graph.ops[op].costUs[device].value_or(0)});
       if (device == host)
         continue;
       for (const int tensor : graph.ops[op].inputs)
         if (std::exchange(lastPresentIn[tensor], index) != index)
-          charge(cost.uploadUs, graph.tensors[tensor].uploadUs[device]);
+          visit({Upload, index, tensor, graph.tensors[tensor].uploadUs[device]});
       for (const int tensor : graph.ops[op].outputs) {
         lastPresentIn[tensor] = index;
         const auto isElsewhere = [&](int reader) { return partitionOf[reader] != index; };
         if (topology.isOutput[tensor] || llvm::any_of(topology.consumers[tensor], isElsewhere))
-          charge(cost.downloadUs, graph.tensors[tensor].downloadUs[device]);
+          visit({Download, index, tensor, graph.tensors[tensor].downloadUs[device]});
       }
     }
   }
+}
+
+std::vector<CostBreakdown> partitionCosts(const Problem &problem, const Topology &topology,
+                                          const Schedule &schedule) {
+  // In the order of `Charge::Kind`.
+  static constexpr std::array terms = {&CostBreakdown::launchUs, &CostBreakdown::uploadUs,
+                                       &CostBreakdown::computeUs, &CostBreakdown::downloadUs};
+  std::vector<CostBreakdown> costs(schedule.size());
+  forEachCharge(problem, topology, schedule, [&](const Charge &charge) {
+    costs[charge.partition].*terms[static_cast<size_t>(charge.kind)] += charge.us;
+    costs[charge.partition].totalUs += charge.us;
+  });
   return costs;
 }
 

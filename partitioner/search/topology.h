@@ -4,6 +4,7 @@
 #include "support/status.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace tac::search {
 
@@ -40,8 +41,27 @@ struct Staging {
 /// Runs each host op as early as it can, and leaves out stages that have no ops.
 Schedule scheduleOf(const Topology &topology, const Staging &staging);
 
-/// What the time of one partition is made of.
+/// One term of a schedule's latency.
+struct Charge {
+  enum class Kind : std::uint8_t { Launch, Upload, Compute, Download };
+
+  Kind kind;
+  /// An index into the schedule.
+  size_t partition;
+  /// The op that is computed, or the tensor that is moved.
+  int subject;
+  double us;
+};
+
+/// Visits every term of a schedule's latency. Plans, explanations, `tac.cost` and calibration all
+/// count launches and transfers by this; only the verifier counts them for itself.
+void forEachCharge(const Problem &problem, const Topology &topology, const Schedule &schedule,
+                   llvm::function_ref<void(const Charge &)> visit);
+
+/// The charges of one partition, summed by kind.
 struct CostBreakdown {
+  double launchAndTransfersUs() const { return uploadUs + launchUs + downloadUs; }
+
   double uploadUs = 0;
   double launchUs = 0;
   double computeUs = 0;

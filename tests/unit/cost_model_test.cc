@@ -1,4 +1,4 @@
-#include "cost_models/device_model.h"
+#include "cost_models/calibration/terms.h"
 #include "dialect/op_info.h"
 #include "support/proto_io.h"
 #include "tests/unit/one_op.h"
@@ -78,18 +78,18 @@ TEST(DeviceModel, UsesTheMostSpecificEntry) {
                              "test", device)
                   .ok());
   const DeviceModel model(device);
-  EXPECT_EQ(model.computeUs({v1::KERNEL_CLASS_COPY, v1::PRECISION_FLOAT}), 1);
-  EXPECT_EQ(model.computeUs({v1::KERNEL_CLASS_POOL, v1::PRECISION_INT8}), 3);
+  EXPECT_EQ(model.costOf(Work{v1::KERNEL_CLASS_COPY, v1::PRECISION_FLOAT}).us, 1);
+  EXPECT_EQ(model.costOf(Work{v1::KERNEL_CLASS_POOL, v1::PRECISION_INT8}).us, 3);
   Work product{
       v1::KERNEL_CLASS_MATMUL, v1::PRECISION_INT8, 1e6, {2e6, 2e6}, {3e6, 3e6}, {4e6, 4e6}};
-  EXPECT_EQ(model.computeUs(product), 2);
+  EXPECT_EQ(model.costOf(product).us, 2);
   product.precision = v1::PRECISION_FLOAT;
-  EXPECT_EQ(model.computeUs(product), 43214);
+  EXPECT_EQ(model.costOf(product).us, 43214);
 
   // A device that computes in half floats gives 8-bit models no discount.
   device.set_float_bytes(2);
   product.precision = v1::PRECISION_INT8;
-  EXPECT_EQ(model.computeUs(product), 86414);
+  EXPECT_EQ(model.costOf(product).us, 86414);
 }
 
 TEST(Work, EveryOpThatComputesHasAKernelClass) {
@@ -121,15 +121,17 @@ TEST(Work, IsFiniteWhateverAnOpLacks) {
       }
 }
 
-KernelUse useOf(llvm::StringRef settings, const OneOp &op, bool mayFuse = false) {
+KernelRun kernelRunOf(llvm::StringRef settings, const OneOp &op, Fusion fusion = Fusion::Alone) {
   v1::Device device;
-  EXPECT_TRUE(parseTextProto(text("kernels {{} {0}", settings), "test", device).ok());
-  return DeviceModel(device).useFor(workOf(op.view), mayFuse);
+  EXPECT_TRUE(parseTextProto(text("kernels {{ fixed_us: 5 } {0}", settings), "test", device).ok());
+  return DeviceModel(device).costOf(workOf(op.view), fusion).kernels.front();
 }
 
 TEST(DeviceModel, IdleLanesCostAsMuchAsBusyOnes) {
   const OneOp op("conv_2d", {"1x8x8x3xf32", "6x1x1x3xf32", "none"}, "1x8x8x6xf32", window(1));
-  const auto flops = [&](llvm::StringRef settings) { return useOf(settings, op).amounts[1] * 1e6; };
+  const auto flops = [&](llvm::StringRef settings) {
+    return kernelRunOf(settings, op).amounts.megaflops * 1e6;
+  };
   EXPECT_DOUBLE_EQ(flops(""), 2 * 64 * 6 * 3);
   EXPECT_DOUBLE_EQ(flops("channel_alignment: 4"), 2 * 64 * 8 * 4);
   EXPECT_DOUBLE_EQ(flops("parallel_outputs: 1000"), 2 * 1000 * 3);
@@ -139,7 +141,7 @@ TEST(DeviceModel, WinogradNeedsChannelsTilesAndStrideOne) {
   const auto kernelOf = [](llvm::StringRef limits, int stride) {
     const OneOp op("conv_2d", {"1x16x16x8xf32", "8x3x3x8xf32", "none"},
                    text("1x{0}x{0}x8xf32", 16 / stride), window(stride));
-    return useOf(text("winograd {{ {0} }", limits), op).kernel;
+    return kernelRunOf(text("winograd {{ {0} }", limits), op).kernel;
   };
   EXPECT_EQ(kernelOf("min_channels: 8 min_tiles: 16", 1), v1::KERNEL_CLASS_WINOGRAD);
   EXPECT_EQ(kernelOf("min_channels: 9", 1), v1::KERNEL_CLASS_CONVOLUTION);
@@ -149,9 +151,12 @@ TEST(DeviceModel, WinogradNeedsChannelsTilesAndStrideOne) {
 
 TEST(DeviceModel, AFusedOpReadsOnlyItsOtherOperand) {
   const OneOp op("add", {"250000xf32", "250000xf32"}, "250000xf32", noActivation);
-  EXPECT_EQ(useOf("kernels { kernel: KERNEL_CLASS_FUSED }", op, true).amounts,
-            (Terms{1, 0.25, 1, 0, 0}));
-  EXPECT_EQ(useOf("", op, true).amounts, (Terms{1, 0.25, 2, 1, 0}));
+  const auto amountsOn = [&](llvm::StringRef settings) {
+    return termsOf(kernelRunOf(settings, op, Fusion::WithProducer).amounts);
+  };
+  EXPECT_EQ(amountsOn("kernels { kernel: KERNEL_CLASS_FUSED }"), (Terms{1, 0.25, 1, 0, 0}));
+  EXPECT_EQ(amountsOn(""), (Terms{1, 0.25, 2, 1, 0}));
+  EXPECT_EQ(amountsOn("kernels { kernel: KERNEL_CLASS_FUSED fixed_us: 6 }"), amountsOn(""));
 }
 
 } // namespace

@@ -74,7 +74,7 @@ TEST(Profile, AChildChangesOnlyWhatItNames) {
   EXPECT_EQ(gpu.handover().launch_us(), 7);
   EXPECT_EQ(gpu.handover().upload().us_per_mb(), original.handover().upload().us_per_mb());
   EXPECT_EQ(gpu.kernels_size(), original.kernels_size());
-  EXPECT_EQ(DeviceModel(gpu).computeUs({v1::KERNEL_CLASS_POOL, v1::PRECISION_FLOAT, 1e9}), 3);
+  EXPECT_EQ(DeviceModel(gpu).costOf(Work{v1::KERNEL_CLASS_POOL, v1::PRECISION_FLOAT, 1e9}).us, 3);
 }
 
 TEST(Profile, InheritanceFaultsComeWithTheirLine) {

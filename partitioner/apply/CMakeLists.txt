@@ -1,0 +1,3 @@
+add_library(tac_apply partitioned_module.cc)
+target_link_libraries(tac_apply PUBLIC tac_planning)
+tac_use_precompiled_headers(tac_apply)

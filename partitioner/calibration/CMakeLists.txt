@@ -1,0 +1,3 @@
+add_library(tac_observations measured_model.cc observations.cc report_observations.cc)
+target_link_libraries(tac_observations PUBLIC tac_calibration tac_formats tac_problem)
+tac_use_precompiled_headers(tac_observations)

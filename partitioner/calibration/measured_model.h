@@ -1,0 +1,62 @@
+#pragma once
+
+#include "cost_models/calibration/fit.h"
+#include "partitioner/problem/extraction.h"
+#include "partitioner/search/topology.h"
+#include "support/files.h"
+
+#include <mlir/IR/OwningOpRef.h>
+
+namespace tac {
+
+/// Gets the bytes and the path of a model before it is parsed, and may refuse it.
+using ModelCheck = std::function<absl::Status(llvm::StringRef, const std::string &)>;
+
+/// A model that measurements refer to. It turns parts of itself into the amounts that the cost
+/// model multiplies by its coefficients, exactly as partitioning would count them.
+class MeasuredModel {
+public:
+  /// `targets` has the host first, and must outlive the model.
+  static absl::StatusOr<std::unique_ptr<MeasuredModel>>
+  load(const std::string &path, llvm::ArrayRef<Target> targets, const ModelCheck &check = {});
+
+  /// One inference under the stock delegate of `device`: the primary graph, and the bodies that it
+  /// runs.
+  absl::StatusOr<Observation> whole(int device) const;
+
+  /// The compute of the primary graph's ops from `first` to `last`, inclusive.
+  absl::StatusOr<Observation> someOps(int device, size_t first, size_t last) const;
+
+  /// The compute of a few ops.
+  Observation kernels(int device, llvm::ArrayRef<mlir::Operation *> ops) const;
+
+  /// Ops of the primary graph as one partition, with its launch and transfers if asked.
+  Observation delegated(int device, const std::vector<int> &ops, bool withTransfers) const;
+
+  const std::string &name() const { return fileStem; }
+  const ModelFacts &facts() const { return *modelFacts; }
+  const GraphRegion &primaryRegion() const { return regions.front(); }
+  const search::Topology &primaryTopology() const { return topologies.front(); }
+  /// Without rewrites, which no measured run had.
+  const search::Problem &problem() const { return asItCame; }
+
+private:
+  Observation blank(int device, std::string subject) const;
+  llvm::StringRef precisionName() const;
+  void addCompute(int device, llvm::ArrayRef<mlir::Operation *> ops, double runs,
+                  Observation &observation) const;
+  void addSchedule(size_t graph, const search::Schedule &schedule, bool withTransfers,
+                   Observation &observation) const;
+
+  std::string fileStem;
+  llvm::ArrayRef<Target> targets;
+  std::unique_ptr<MappedFile> bytes;
+  std::unique_ptr<mlir::MLIRContext> context;
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  std::unique_ptr<ModelFacts> modelFacts;
+  std::vector<GraphRegion> regions;
+  search::Problem asItCame;
+  std::vector<search::Topology> topologies;
+};
+
+} // namespace tac

@@ -1,0 +1,93 @@
+#include "partitioner/calibration/observations.h"
+
+#include "cost_models/calibration/measurement_table.h"
+#include "hardware/profile.h"
+#include "partitioner/calibration/report_observations.h"
+#include "support/text.h"
+
+#include <filesystem>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+class ObservationReader {
+public:
+  ObservationReader(const v1::Profile &profile, const ModelCheck &check)
+      : check(check), profile(profile),
+        targets(profile.devices().begin(), profile.devices().end()) {}
+
+  absl::Status read(const MeasurementFile &file) {
+    TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(file.path));
+    if (isBenchmarkReport(contents)) {
+      TAC_ASSIGN_OR_RETURN(const auto nodes, parseBenchmarkReport(contents, file.path));
+      return at(inFile(file.path), addReport(file, nodes));
+    }
+    TAC_ASSIGN_OR_RETURN(const auto rows, parseMeasurementTable(contents, file.path));
+    for (const Measurement &row : rows)
+      TAC_RETURN_IF_ERROR(
+          at(row.place, addRow(row, std::filesystem::path(file.path).parent_path())));
+    return absl::OkStatus();
+  }
+
+  std::vector<Observation> observations;
+
+private:
+  /// Only the last model is kept, because a table's rows come model by model.
+  absl::Status use(const std::string &path) {
+    if (std::exchange(modelPath, path) != path) {
+      TAC_ASSIGN_OR_RETURN(model, MeasuredModel::load(path, targets, check));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status addReport(const MeasurementFile &file, ArrayRef<TimedNode> nodes) {
+    if (file.model.empty())
+      return invalid("a report of benchmark_model needs --model, the model that was timed");
+    TAC_RETURN_IF_ERROR(use(file.model));
+    TAC_ASSIGN_OR_RETURN(const auto more, observeReport(*model, nodes, profile, file.device));
+    llvm::append_range(observations, more);
+    return absl::OkStatus();
+  }
+
+  absl::Status addRow(const Measurement &row, const std::filesystem::path &folder) {
+    TAC_ASSIGN_OR_RETURN(const int device, findDeviceIndex(profile, row.device));
+    std::error_code ignored;
+    const bool isBesideTable = std::filesystem::exists(folder / row.model, ignored);
+    TAC_RETURN_IF_ERROR(use(isBesideTable ? (folder / row.model).string() : row.model));
+    TAC_ASSIGN_OR_RETURN(Observation observation,
+                         row.ops ? model->someOps(device, row.ops->first, row.ops->second)
+                                 : model->whole(device));
+    observation.measuredUs = row.latencyUs;
+    if (!row.family.empty())
+      observation.family = row.family;
+    observations.push_back(std::move(observation));
+    return absl::OkStatus();
+  }
+
+  const ModelCheck &check;
+  const v1::Profile &profile;
+  std::vector<Target> targets;
+  std::string modelPath;
+  std::unique_ptr<MeasuredModel> model;
+};
+
+} // namespace
+
+absl::StatusOr<std::vector<Observation>> readObservations(const v1::Profile &profile,
+                                                          ArrayRef<MeasurementFile> files,
+                                                          const ModelCheck &check) {
+  ObservationReader reader(profile, check);
+  for (const MeasurementFile &file : files)
+    TAC_RETURN_IF_ERROR(reader.read(file));
+  if (reader.observations.empty())
+    return invalid("the files hold no time above zero");
+  for (const Observation &observation : reader.observations)
+    if (const v1::Device &device = profile.devices(observation.device); !device.op_costs().empty())
+      return invalid("{0} of {1} has op_costs, which cannot be fitted; start from another profile",
+                     device.name(), quote(profile.name()));
+  return std::move(reader.observations);
+}
+
+} // namespace tac

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "partitioner/calibration/measured_model.h"
+
+namespace tac {
+
+/// A file of measurements: a table, or one of benchmark_model's reports.
+struct MeasurementFile {
+  std::string path;
+  /// For a report: the model that ran, and the device of its accelerator's delegate, if given.
+  std::string model;
+  std::string device;
+};
+
+/// Reads the files and the models that they name, and ties each time to the work that it covers.
+/// A model timed on an accelerator is taken to have run as its stock delegate would place it.
+absl::StatusOr<std::vector<Observation>> readObservations(const v1::Profile &profile,
+                                                          llvm::ArrayRef<MeasurementFile> files,
+                                                          const ModelCheck &check = {});
+
+} // namespace tac

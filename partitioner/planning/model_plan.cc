@@ -1,0 +1,113 @@
+#include "partitioner/planning/model_plan.h"
+
+#include "partitioner/outlining/markers.h"
+#include "partitioner/planning/plan_message.h"
+#include "partitioner/planning/strategies.h"
+#include "partitioner/search/verifier.h"
+
+#include <llvm/ADT/MapVector.h>
+
+using namespace mlir;
+
+namespace tac {
+namespace {
+
+/// For a group of ops that share state, that of the op which takes longest on the host.
+StringRef typeOf(const ModelProblem &problem, size_t graph, int op) {
+  const auto hostUs = [&](int member) {
+    return problem.unconstrained().graphs[graph].ops[member].costUs[search::host];
+  };
+  const int heaviest = std::ranges::max(problem.membersOf(graph, op), {}, hostUs);
+  return nameOf(inferenceTypeOf(problem.facts().view(problem.regions()[graph].ops[heaviest])));
+}
+
+/// An outlined function has one inference type, so the host's work is cut where the type changes.
+void splitHostWorkByType(const ModelProblem &problem, search::Plan &plan) {
+  for (auto [index, graph] : llvm::enumerate(plan.graphs)) {
+    search::Schedule runs;
+    for (search::Partition &partition : graph.partitions) {
+      if (partition.device != search::host) {
+        runs.push_back(std::move(partition));
+        continue;
+      }
+      StringRef current;
+      for (const int op : partition.ops) {
+        if (const StringRef type = typeOf(problem, index, op); std::exchange(current, type) != type)
+          runs.emplace_back();
+        runs.back().ops.push_back(op);
+      }
+    }
+    graph.partitions = std::move(runs);
+  }
+}
+
+/// The type that does most of the partition's work.
+StringRef typeOf(const ModelProblem &problem, size_t graph, const search::Partition &partition) {
+  if (partition.device == search::host && !problem.needs().split)
+    return typeOf(problem, graph, partition.ops.front());
+  llvm::SmallMapVector<StringRef, double, 4> usByType;
+  for (const int op : partition.ops)
+    usByType[typeOf(problem, graph, op)] +=
+        problem.constrained().graphs[graph].ops[op].costUs[partition.device].value_or(0);
+  return llvm::max_element(usByType, llvm::less_second())->first;
+}
+
+void addPartition(size_t graph, const search::Partition &indices, double costUs, ModelPlan &plan) {
+  const ModelProblem &problem = plan.problem;
+  const v1::Device &device = problem.targets()[indices.device].device;
+  const bool computesInFloat = device.float_bytes() > 0;
+  Partition &partition = plan.partitions.emplace_back(
+      Partition{.device = device.name(),
+                .inferenceType = computesInFloat ? nameOf(InferenceType::Float)
+                                                 : typeOf(problem, graph, indices),
+                .costUs = costUs,
+                .isUniform = computesInFloat});
+  for (const int id : indices.ops)
+    for (const int member : problem.membersOf(graph, id)) {
+      Operation *op = partition.ops.emplace_back(problem.regions()[graph].ops[member]);
+      plan.ids[op] = id;
+      if (const RewriteTree *rewrite = problem.rewriteOf(graph, member, indices.device))
+        plan.rewrites.push_back({op, rewrite});
+    }
+}
+
+void makePartitions(ModelPlan &plan) {
+  const search::Solution &solution = plan.solution;
+  for (const auto [graph, topology, planned] :
+       llvm::enumerate(solution.topologies, solution.plan.graphs)) {
+    const auto costs =
+        search::partitionCosts(plan.problem.constrained(), topology, planned.partitions);
+    plan.ids.reserve(plan.ids.size() + topology.opCount());
+    for (const auto [partition, cost] : llvm::zip(planned.partitions, costs))
+      addPartition(graph, partition, cost.totalUs, plan);
+  }
+  attachMarkers(plan.problem.facts(), plan.partitions);
+  numberPartitions(plan.problem.module(), plan.partitions);
+}
+
+absl::StatusOr<search::Solution> solve(const ModelProblem &problem,
+                                       const search::SolveOptions &options) {
+  absl::StatusOr<search::Solution> solution = search::solve(problem.constrained(), options);
+  if (absl::IsFailedPrecondition(solution.status()))
+    return conflictAmong(problem.unconstrained(), problem.constraints().vec(), options);
+  return solution;
+}
+
+} // namespace
+
+absl::StatusOr<ModelPlan> findPlan(const ModelProblem &problem, const v1::PartitionOptions &options,
+                                   std::function<bool()> isCancelled) {
+  ModelPlan plan{.problem = problem, .ids = OpIds()};
+  TAC_ASSIGN_OR_RETURN(plan.options, solveOptionsFor(options));
+  plan.options.isCancelled = std::move(isCancelled);
+  TAC_ASSIGN_OR_RETURN(plan.solution, solve(problem, plan.options));
+  // Each partition of a split model is a file, and a file may hold ops of any type.
+  if (!problem.needs().split)
+    splitHostWorkByType(problem, plan.solution.plan);
+  TAC_RETURN_IF_ERROR(search::verifyPlan(problem.constrained(), plan.solution.plan));
+  makePartitions(plan);
+  plan.message = describePlan(plan);
+  return plan;
+}
+
+} // namespace tac

@@ -1,0 +1,134 @@
+#include "partitioner/problem/model_problem.h"
+
+#include "dialect/attributes.h"
+#include "dialect/op_semantics.h"
+#include "hardware/profile.h"
+#include "partitioner/problem/unwrappable_ops.h"
+#include "partitioner/search/messages.h"
+#include "support/text.h"
+
+using namespace mlir;
+
+namespace tac {
+
+absl::StatusOr<std::unique_ptr<ModelProblem>>
+ModelProblem::build(ModuleOp module, const v1::PartitionOptions &options, OutputNeeds needs) {
+  std::unique_ptr<ModelProblem> problem(new ModelProblem(module, needs));
+  TAC_RETURN_IF_ERROR(problem->chooseTargets(options));
+  TAC_RETURN_IF_ERROR(problem->extract(options));
+  TAC_RETURN_IF_ERROR(problem->constrain(options.constraints()));
+  return problem;
+}
+
+absl::Status ModelProblem::chooseTargets(const v1::PartitionOptions &options) {
+  if (options.has_profile()) {
+    TAC_ASSIGN_OR_RETURN(givenProfile, resolveProfile(options.profile()));
+    chip = &givenProfile;
+  } else {
+    TAC_ASSIGN_OR_RETURN(chip, builtinProfile(options.has_profile_name()
+                                                  ? StringRef(options.profile_name())
+                                                  : defaultProfileName));
+  }
+  TAC_ASSIGN_OR_RETURN(
+      const auto devices,
+      selectDevices(*chip, std::vector(options.devices().begin(), options.devices().end())));
+  for (const v1::Device *device : devices)
+    allTargets.emplace_back(*device);
+  return absl::OkStatus();
+}
+
+absl::Status ModelProblem::extract(const v1::PartitionOptions &options) {
+  TAC_ASSIGN_OR_RETURN(givenShapes, resolveInputShapes(source, options.input_shapes()));
+  if (options.has_trip_count())
+    defaultTrips = options.trip_count();
+  modelFacts = std::make_unique<ModelFacts>(source, givenShapes);
+  allRegions = findGraphRegions(facts(), defaultTrips);
+  if (!options.no_rewrites())
+    rewrites = std::make_unique<RewriteFinder>(facts(), allTargets);
+  asItCame = extractProblem(facts(), allRegions, allTargets, rewrites.get());
+  return absl::OkStatus();
+}
+
+absl::Status ModelProblem::constrain(const v1::Constraints &given) {
+  TAC_ASSIGN_OR_RETURN(allConstraints,
+                       readConstraints(given, {facts(), allRegions, *chip, allTargets, asItCame}));
+  isConstrainedByUser = !allConstraints.empty() || !given.tac_filters().empty();
+  const auto isFiltered = [](Operation *op) {
+    return payloadOf(op)->getDiscardableAttr(attr::skipped) != nullptr;
+  };
+  if (llvm::any_of(allRegions,
+                   [&](const GraphRegion &region) { return llvm::any_of(region.ops, isFiltered); }))
+    keepOnHost("filtered ops stay on the host", isFiltered);
+  if (outputNeeds.composites)
+    keepOnHost("composites keep state and run-time shapes on the host",
+               [ops = findUnwrappableOps(facts(), allRegions)](Operation *op) {
+                 return ops.contains(op);
+               });
+  if (outputNeeds.split)
+    addSplitConstraints();
+
+  if (!allConstraints.empty()) {
+    search::Problem &problem = toSolve.emplace(asItCame);
+    for (const Constraint &constraint : allConstraints)
+      constraint.apply(problem);
+  }
+  return absl::OkStatus();
+}
+
+void ModelProblem::keepOnHost(std::string description,
+                              std::function<bool(Operation *)> isSelected) {
+  allConstraints.push_back({std::move(description),
+                            [this, isSelected = std::move(isSelected)](search::Problem &problem) {
+                              for (auto [region, graph] : llvm::zip(allRegions, problem.graphs))
+                                for (auto [op, own] : llvm::zip(region.ops, graph.ops))
+                                  if (isSelected(op))
+                                    own.keepOnHost();
+                            }});
+}
+
+void ModelProblem::addSplitConstraints() {
+  allConstraints.push_back(
+      {"a split model keeps control-flow bodies on the host", [this](search::Problem &problem) {
+         for (auto [region, graph] : llvm::zip(allRegions, problem.graphs))
+           if (!region.isEntry)
+             llvm::for_each(graph.ops, std::mem_fn(&search::Op::keepOnHost));
+       }});
+  for (const auto [region, graph] : llvm::zip(allRegions, asItCame.graphs))
+    stateGroups.push_back(groupBySharedState(facts(), region, graph));
+  // Last, because it renumbers the ops.
+  allConstraints.push_back({"a split model keeps ops that share state in one partition",
+                            [this](search::Problem &problem) {
+                              for (auto [graph, groups] : llvm::zip(problem.graphs, stateGroups))
+                                mergeStateGroups(graph, groups);
+                            }});
+}
+
+search::Problem ModelProblem::unconstrainedOn(ArrayRef<Target> others) const {
+  RewriteFinder finder(facts(), others);
+  return extractProblem(facts(), allRegions, others, rewrites ? &finder : nullptr);
+}
+
+SmallVector<int, 1> ModelProblem::membersOf(size_t graph, int op) const {
+  return stateGroups.empty() ? SmallVector<int, 1>{op} : stateGroups[graph][op];
+}
+
+const RewriteTree *ModelProblem::rewriteOf(size_t graph, int op, int device) const {
+  return asItCame.graphs[graph].ops[op].needsRewriteOn(device)
+             ? rewrites->found(allRegions[graph].ops[op], device)
+             : nullptr;
+}
+
+v1::Problem ModelProblem::toMessage() const {
+  v1::Problem message = search::toMessage(constrained());
+  for (auto [index, graph] : llvm::enumerate(*message.mutable_graphs()))
+    for (auto [op, own] : llvm::enumerate(*graph.mutable_ops())) {
+      const SmallVector<int, 1> members = membersOf(index, static_cast<int>(op));
+      const OpView view = facts().view(allRegions[index].ops[members.back()]);
+      own.set_name(view.outputs.empty() ? "" : printable(tensorName(view.output().value)));
+      own.set_type(members.size() == 1 ? printable(view.type)
+                                       : text("{0} ops that share state", members.size()));
+    }
+  return message;
+}
+
+} // namespace tac

@@ -1,0 +1,90 @@
+#pragma once
+
+// Step 1 of 3: build the problem. planning/model_plan.h solves it, and apply/partitioned_module.h
+// applies the plan.
+
+#include "partitioner/problem/constraints.h"
+#include "partitioner/problem/input_shapes.h"
+#include "partitioner/problem/state_groups.h"
+#include "partitioner/rewrites/rewrite_finder.h"
+
+#include <tac/v1/job.pb.h>
+#include <tac/v1/problem.pb.h>
+
+namespace tac {
+
+/// What the outputs to be written ask of a plan.
+struct OutputNeeds {
+  /// Ops that share state stay together, and control flow keeps its bodies on the host.
+  bool split = false;
+  /// Ops that cannot go inside a composite stay on the host.
+  bool composites = false;
+};
+
+/// The search's problem for a module on a chip, tied to the module's ops. Graph i stands for
+/// `regions()[i]`.
+class ModelProblem {
+public:
+  /// Does not change `module`, which must outlive the result.
+  static absl::StatusOr<std::unique_ptr<ModelProblem>>
+  build(mlir::ModuleOp module, const v1::PartitionOptions &options, OutputNeeds needs = {});
+
+  mlir::ModuleOp module() const { return source; }
+  const ModelFacts &facts() const { return *modelFacts; }
+  llvm::ArrayRef<GraphRegion> regions() const { return allRegions; }
+  const v1::Profile &profile() const { return *chip; }
+  /// The devices in use, the host first.
+  llvm::ArrayRef<Target> targets() const { return allTargets; }
+  const InputShapes &inputShapes() const { return givenShapes; }
+  uint32_t tripCount() const { return defaultTrips; }
+  OutputNeeds needs() const { return outputNeeds; }
+
+  /// The model as it came. Its op j of graph i is `regions()[i].ops[j]`.
+  const search::Problem &unconstrained() const { return asItCame; }
+  /// What `unconstrained` would be on these targets, which stand for the same devices.
+  search::Problem unconstrainedOn(llvm::ArrayRef<Target> others) const;
+  /// The user's, then the outputs'. Applied in order, they turn `unconstrained` into `constrained`.
+  llvm::ArrayRef<Constraint> constraints() const { return allConstraints; }
+  bool hasUserConstraints() const { return isConstrainedByUser; }
+  /// The problem to solve.
+  const search::Problem &constrained() const { return toSolve ? *toSolve : asItCame; }
+
+  /// The region's ops that an op of `constrained` stands for: one, unless they share state.
+  llvm::SmallVector<int, 1> membersOf(size_t graph, int op) const;
+
+  /// How a device runs a region's op that it refuses. Null if it runs it as it is, or not at all.
+  const RewriteTree *rewriteOf(size_t graph, int op, int device) const;
+
+  /// `constrained`, with the names and types of its ops.
+  v1::Problem toMessage() const;
+
+private:
+  ModelProblem(mlir::ModuleOp module, OutputNeeds needs) : source(module), outputNeeds(needs) {}
+
+  absl::Status chooseTargets(const v1::PartitionOptions &options);
+  absl::Status extract(const v1::PartitionOptions &options);
+  absl::Status constrain(const v1::Constraints &given);
+  void keepOnHost(std::string description, std::function<bool(mlir::Operation *)> isSelected);
+  void addSplitConstraints();
+
+  mlir::ModuleOp source;
+  OutputNeeds outputNeeds;
+  v1::Profile givenProfile;
+  /// A built-in profile, or `givenProfile`.
+  const v1::Profile *chip = nullptr;
+  std::vector<Target> allTargets;
+  InputShapes givenShapes;
+  uint32_t defaultTrips = defaultTripCount;
+  std::unique_ptr<ModelFacts> modelFacts;
+  std::vector<GraphRegion> allRegions;
+  /// Null if rewrites are off.
+  std::unique_ptr<RewriteFinder> rewrites;
+  search::Problem asItCame;
+  std::vector<Constraint> allConstraints;
+  bool isConstrainedByUser = false;
+  std::optional<search::Problem> toSolve;
+  /// By graph. Empty unless the model is to be split.
+  std::vector<StateGroups> stateGroups;
+};
+
+} // namespace tac
