@@ -11,10 +11,16 @@ namespace {
 constexpr const char *kindPayload = "tac/error-kind";
 constexpr const char *placePayload = "tac/error-place";
 
+/// Cord's constructor from a temporary string does not link, as Clang mangles its name otherwise
+/// than the GCC that built Abseil.
+void setPayload(absl::Status &status, const char *type, const std::string &bytes) {
+  status.SetPayload(type, absl::Cord(bytes));
+}
+
 } // namespace
 
 absl::Status withKind(ErrorKind kind, absl::Status status) {
-  status.SetPayload(kindPayload, absl::Cord(std::string(1, static_cast<char>(kind))));
+  setPayload(status, kindPayload, std::string(1, static_cast<char>(kind)));
   return status;
 }
 
@@ -40,7 +46,7 @@ Place inFile(llvm::StringRef name, std::optional<int64_t> line, std::optional<in
 absl::Status withPlace(const Place &place, absl::Status status) {
   const llvm::json::Value fields = llvm::json::Object{
       {"file", place.file}, {"line", place.line}, {"column", place.column}, {"field", place.field}};
-  status.SetPayload(placePayload, absl::Cord(text("{0}", fields)));
+  setPayload(status, placePayload, text("{0}", fields));
   return status;
 }
 
