@@ -1,6 +1,6 @@
 add_library(tac_commands
   batch.cc batch_files.cc commands.cc compare.cc diff.cc exit_status.cc flag_values.cc gates.cc
-  job_files.cc job_options.cc profile_commands.cc results_table.cc runner.cc summary.cc)
+  job_files.cc job_options.cc plan_json.cc profile_commands.cc results_table.cc runner.cc summary.cc)
 target_link_libraries(tac_commands PUBLIC tac_client tac_report tac_worker)
 tac_use_precompiled_headers(tac_commands)
 

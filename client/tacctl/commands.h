@@ -72,6 +72,8 @@ struct JobFlags {
   std::string profile;
   std::vector<std::string> devices;
   SearchFlags search;
+  /// A plan's JSON, to use in place of the search's.
+  std::string apply;
   ConstraintFlags constraints;
   std::vector<std::string> inputShapes;
   std::optional<uint32_t> tripCount;

@@ -1,6 +1,7 @@
 #include "client/report/device_run.h"
 #include "client/tacctl/flag_values.h"
 #include "client/tacctl/gates.h"
+#include "client/tacctl/plan_json.h"
 #include "support/proto_io.h"
 #include "support/text.h"
 
@@ -11,23 +12,6 @@ namespace {
 
 using Run = litert::RuntimeDetails;
 using Side = std::variant<v1::Plan, Run>;
-
-absl::StatusOr<v1::Plan> planInJson(llvm::StringRef json, const std::string &path) {
-  v1::Plan plan;
-  const absl::Status status = parseJson(json, path, plan);
-  if (v1::Explanation explanation; !status.ok() && parseJson(json, path, explanation).ok())
-    plan = explanation.plan();
-  else
-    TAC_RETURN_IF_ERROR(status);
-  if (plan.graphs().empty())
-    return at(inFile(path), invalid("the plan has no graph"));
-  // A plan from another tool may give only the times of its graphs.
-  if (plan.predicted_us() == 0)
-    for (const v1::Plan::Graph &graph : plan.graphs())
-      plan.set_predicted_us(plan.predicted_us() +
-                            (graph.predicted_us() * (graph.runs() > 0 ? graph.runs() : 1)));
-  return plan;
-}
 
 absl::StatusOr<Side> read(const std::string &path, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const auto file, mapFile(path));

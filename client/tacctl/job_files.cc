@@ -16,7 +16,7 @@ namespace {
 class Destinations {
 public:
   explicit Destinations(const JobFlags &flags)
-      : inputs{flags.input, flags.profile, flags.constraints.file},
+      : inputs{flags.input, flags.profile, flags.constraints.file, flags.apply},
         paths{{v1::ARTIFACT_KIND_MODEL, flags.outputs.model},
               {v1::ARTIFACT_KIND_PLAN, flags.outputs.plan},
               {v1::ARTIFACT_KIND_PROBLEM, flags.outputs.problem},

@@ -1,8 +1,11 @@
 #include "client/tacctl/job_options.h"
 
 #include "client/tacctl/flag_values.h"
+#include "client/tacctl/plan_json.h"
+#include "hardware/profile.h"
 #include "partitioner/options.h"
 #include "partitioner/problem/filters.h"
+#include "support/files.h"
 #include "support/proto_io.h"
 #include "support/text.h"
 
@@ -41,6 +44,23 @@ absl::Status setConstraints(const ConstraintFlags &flags, v1::Constraints &const
   return addLimits("--memory", flags.memory, Limit::Memory);
 }
 
+/// Without `--profile`, the plan is applied on the profile that it names.
+absl::Status setGivenPlan(const JobFlags &flags, v1::PartitionOptions &options) {
+  if (flags.apply == "-" && flags.input == "-")
+    return asUsage(invalid("the model and the plan cannot both come from standard input"));
+  TAC_ASSIGN_OR_RETURN(const std::string json, readTextFile(flags.apply));
+  TAC_ASSIGN_OR_RETURN(*options.mutable_plan(), planInJson(json, flags.apply));
+  const std::string &profile = options.plan().profile();
+  if (!flags.profile.empty() || profile.empty())
+    return absl::OkStatus();
+  if (!builtinProfile(profile).ok())
+    return invalid("{0} is a plan for the profile {1}, which is not built in; give its file with "
+                   "--profile",
+                   quote(flags.apply), quote(profile));
+  options.set_profile_name(profile);
+  return absl::OkStatus();
+}
+
 } // namespace
 
 absl::Status setSearch(const SearchFlags &flags, v1::PartitionOptions &options) {
@@ -61,6 +81,8 @@ absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options) {
   options.set_no_rewrites(flags.noRewrites);
   if (flags.tripCount)
     options.set_trip_count(*flags.tripCount);
+  if (!flags.apply.empty())
+    TAC_RETURN_IF_ERROR(setGivenPlan(flags, options));
   return flags.profile.empty() ? absl::OkStatus() : setProfile(options, flags.profile);
 }
 

@@ -19,6 +19,8 @@ absl::Status writeWithPlan(const PartitionedModule &partitioned, llvm::raw_ostre
           v1::Plan::Operator &own = *described.add_operators();
           own.set_subgraph(position.subgraph);
           own.set_index(position.index);
+          if (const auto id = partitioned.ids.find(op); id != partitioned.ids.end())
+            own.set_op(id->second);
         }
     return toBytes(plan);
   };
@@ -33,9 +35,7 @@ absl::StatusOr<v1::Plan> storedPlan(ModuleOp module) {
   v1::Plan plan;
   if (!plan.ParseFromString(bytes->str()))
     return invalid("the metadata '{0}' is not a plan", planMetadataName);
-  if (plan.format_version() > search::planFormatVersion)
-    return invalid("the plan has format version {0}, and this tool reads up to {1}",
-                   plan.format_version(), search::planFormatVersion);
+  TAC_RETURN_IF_ERROR(search::checkFormatVersion(plan));
   return plan;
 }
 

@@ -108,8 +108,11 @@ std::string Choices::reasonFor(const v1::Explanation::Op &op) const {
   if (parts.empty())
     return "no other device is in use";
   const auto isOpen = [](const Choice &choice) { return choice.has_loss_us(); };
-  if (modelPlan.options.strategy != search::Strategy::Best && llvm::any_of(op.choices(), isOpen))
-    parts.push_back(text("the strategy '{0}' does not look at cost", modelPlan.message.strategy()));
+  if (modelPlan.solution.strategy != search::Strategy::Best && llvm::any_of(op.choices(), isOpen))
+    parts.push_back(
+        modelPlan.solution.strategy == search::Strategy::Applied
+            ? "the applied plan puts it here"
+            : text("the strategy '{0}' does not look at cost", modelPlan.message.strategy()));
   return llvm::join(parts, "; ");
 }
 

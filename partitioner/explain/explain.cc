@@ -16,6 +16,8 @@ using namespace mlir;
 namespace tac {
 namespace {
 
+constexpr uint32_t explanationFormatVersion = 1;
+
 /// By graph, then by the region's op.
 using Selection = std::vector<std::vector<bool>>;
 
@@ -104,13 +106,14 @@ absl::StatusOr<v1::Explanation> explain(const ModelPlan &modelPlan, const Source
   const Assignments assignments = assignmentsOf(modelPlan);
   Losses losses = lossesAlone(modelPlan.problem.constrained(), modelPlan.solution);
   // Against another strategy's plan, solving again would measure the strategy and not the move.
-  if (modelPlan.options.strategy == search::Strategy::Best)
+  if (modelPlan.solution.strategy == search::Strategy::Best)
     TAC_RETURN_IF_ERROR(solveLosses(modelPlan.problem.constrained(), modelPlan.solution.plan,
                                     byInterest(modelPlan, assignments, selection),
                                     modelPlan.options, losses));
   const Choices choices(modelPlan, std::move(losses));
 
   v1::Explanation result;
+  result.set_format_version(explanationFormatVersion);
   result.set_model(job.model_name());
   *result.mutable_plan() = modelPlan.message;
   for (const Target &target : modelPlan.problem.targets())

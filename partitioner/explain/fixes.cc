@@ -75,7 +75,7 @@ public:
     TAC_ASSIGN_OR_RETURN(const Fix whole, waive(all));
     // More choices never make the search slower, so if waiving all types gains nothing, no subset
     // does.
-    if (whole.gain_us() <= 0 && modelPlan.options.strategy == search::Strategy::Best)
+    if (whole.gain_us() <= 0 && modelPlan.solution.strategy == search::Strategy::Best)
       return absl::OkStatus();
 
     TAC_ASSIGN_OR_RETURN(const Fix together, trimmed(whole));
@@ -131,7 +131,7 @@ private:
     search::Problem problem = modelPlan.problem.unconstrainedOn(targets);
     for (const Constraint &constraint : modelPlan.problem.constraints())
       constraint.apply(problem);
-    TAC_ASSIGN_OR_RETURN(const auto solution, solver.solve(problem, modelPlan.options.strategy));
+    TAC_ASSIGN_OR_RETURN(const auto solution, solver.solve(problem, modelPlan.solution.strategy));
     if (!solution)
       return Fix();
 
@@ -180,12 +180,9 @@ private:
   std::map<std::string, std::vector<Operation *>> refused;
 };
 
-absl::Status addOptionFixes(const ModelPlan &modelPlan, std::vector<Fix> &fixes) {
-  const search::Strategy strategy = modelPlan.options.strategy;
+absl::Status addConstraintFixes(const ModelPlan &modelPlan, std::vector<Fix> &fixes) {
+  const search::Strategy strategy = modelPlan.solution.strategy;
   BudgetedSolver solver(modelPlan.options, budget);
-  if (strategy != search::Strategy::Best)
-    if (const auto us = modelPlan.solution.latenciesUs[static_cast<size_t>(search::Strategy::Best)])
-      fixes.push_back(fixTo(modelPlan, {.predictedUs = *us}, "with the strategy 'best'"));
   for (const Constraint &dropped : modelPlan.problem.constraints()) {
     if (!solver.hasBudget())
       break;
@@ -203,14 +200,24 @@ absl::Status addOptionFixes(const ModelPlan &modelPlan, std::vector<Fix> &fixes)
   return absl::OkStatus();
 }
 
+absl::Status addSolvedFixes(const ModelPlan &modelPlan, std::vector<Fix> &fixes) {
+  TAC_RETURN_IF_ERROR(addConstraintFixes(modelPlan, fixes));
+  for (int device = search::host + 1; device < std::ssize(modelPlan.problem.targets()); ++device)
+    TAC_RETURN_IF_ERROR(RefusalFixes(modelPlan, device).addTo(fixes));
+  return absl::OkStatus();
+}
+
 } // namespace
 
 absl::StatusOr<std::vector<Fix>> findFixes(const ModelPlan &modelPlan) {
   std::vector<Fix> fixes;
-  TAC_RETURN_IF_ERROR(addOptionFixes(modelPlan, fixes));
-  for (int device = search::host + 1; device < modelPlan.problem.constrained().deviceCount();
-       ++device)
-    TAC_RETURN_IF_ERROR(RefusalFixes(modelPlan, device).addTo(fixes));
+  const search::Solution &solution = modelPlan.solution;
+  if (const auto us = solution.latenciesUs[static_cast<size_t>(search::Strategy::Best)];
+      us && solution.strategy != search::Strategy::Best)
+    fixes.push_back(fixTo(modelPlan, {.predictedUs = *us}, "with the strategy 'best'"));
+  // The other fixes run the plan's strategy again, and an applied plan has none.
+  if (solution.strategy != search::Strategy::Applied)
+    TAC_RETURN_IF_ERROR(addSolvedFixes(modelPlan, fixes));
   std::erase_if(fixes, [&](const Fix &fix) {
     return fix.gain_us() <= leastGain * modelPlan.message.predicted_us();
   });

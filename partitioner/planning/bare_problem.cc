@@ -20,7 +20,7 @@ absl::StatusOr<v1::Plan> solveProblem(const v1::Problem &message,
   }
   TAC_RETURN_IF_ERROR(solution.status());
   TAC_RETURN_IF_ERROR(search::verifyPlan(problem, solution->plan));
-  v1::Plan plan = search::toMessage(problem, *solution, solveOptions.strategy);
+  v1::Plan plan = search::toMessage(problem, *solution);
   search::addStockBaseline(problem, solution->topologies, search::hasLimits(problem), plan);
   return plan;
 }

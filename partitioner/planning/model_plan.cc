@@ -1,6 +1,7 @@
 #include "partitioner/planning/model_plan.h"
 
 #include "partitioner/outlining/markers.h"
+#include "partitioner/planning/given_plan.h"
 #include "partitioner/planning/plan_message.h"
 #include "partitioner/planning/strategies.h"
 #include "partitioner/search/verifier.h"
@@ -100,7 +101,9 @@ absl::StatusOr<ModelPlan> findPlan(const ModelProblem &problem, const v1::Partit
   ModelPlan plan{.problem = problem, .ids = OpIds()};
   TAC_ASSIGN_OR_RETURN(plan.options, solveOptionsFor(options));
   plan.options.isCancelled = std::move(isCancelled);
-  TAC_ASSIGN_OR_RETURN(plan.solution, solve(problem, plan.options));
+  TAC_ASSIGN_OR_RETURN(plan.solution, options.has_plan()
+                                          ? evaluateGivenPlan(problem, options.plan(), plan.options)
+                                          : solve(problem, plan.options));
   // Each partition of a split model is a file, and a file may hold ops of any type.
   if (!problem.needs().split)
     splitHostWorkByType(problem, plan.solution.plan);

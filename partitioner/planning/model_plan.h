@@ -25,8 +25,8 @@ struct ModelPlan {
   v1::Plan message;
 };
 
-/// Finds the plan of the strategy in `options`, and verifies it. Does not change the module.
-/// `problem` must outlive the plan.
+/// Takes the plan that `options` gives, or finds that of its strategy, and verifies it. Does not
+/// change the module. `problem` must outlive the plan.
 absl::StatusOr<ModelPlan> findPlan(const ModelProblem &problem, const v1::PartitionOptions &options,
                                    std::function<bool()> isCancelled = {});
 

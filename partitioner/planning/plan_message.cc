@@ -25,7 +25,9 @@ void describeRewrite(const OpView &op, const RewriteTree &rewrite, v1::Plan::Rew
 void describeGraphs(const ModelPlan &plan, v1::Plan &message) {
   auto partition = plan.partitions.begin();
   auto rewrite = plan.rewrites.begin();
-  for (auto [region, graph] : llvm::zip(plan.problem.regions(), *message.mutable_graphs())) {
+  for (auto [index, region, graph] :
+       llvm::enumerate(plan.problem.regions(), *message.mutable_graphs())) {
+    graph.set_fingerprint(plan.problem.fingerprintOf(index));
     if (auto function = dyn_cast<func::FuncOp>(region.block->getParentOp()))
       for (const Signature &signature : signaturesOf(function))
         graph.add_signatures(printable(signature.key));
@@ -73,8 +75,7 @@ void addAssumptions(const ModelPlan &plan, v1::Plan &message) {
 } // namespace
 
 v1::Plan describePlan(const ModelPlan &plan) {
-  v1::Plan message =
-      search::toMessage(plan.problem.constrained(), plan.solution, plan.options.strategy);
+  v1::Plan message = search::toMessage(plan.problem.constrained(), plan.solution);
   message.set_profile(printable(plan.problem.profile().name()));
   describeGraphs(plan, message);
   addStockBaseline(plan, message);

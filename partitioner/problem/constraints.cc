@@ -77,14 +77,8 @@ private:
   absl::Status checkPin(const OpAddress &address, int device) const {
     if (model.problem.graphs[address.graph].ops[address.op].runsOn(device))
       return absl::OkStatus();
-    const GraphRegion &region = model.regions[address.graph];
-    const OpView view = model.facts.view(region.ops[address.op]);
-    const Target &target = model.targets[device];
-    const std::vector<std::string> reasons = target.rules.refusals(view, model.facts);
-    return absl::FailedPreconditionError(text(
-        "{0} cannot run op {1} ({2}) of graph {3}: {4}", target.device.name(), address.op,
-        printable(view.type), quote(region.name),
-        reasons.empty() ? "the whole graph must stay on the host" : llvm::join(reasons, "; ")));
+    return absl::FailedPreconditionError(describeRefusal(model.facts, model.regions[address.graph],
+                                                         address.op, model.targets[device]));
   }
 
   absl::Status readRule(const OpRule &rule, bool isPin) {
@@ -138,6 +132,16 @@ private:
 absl::StatusOr<std::vector<Constraint>> readConstraints(const v1::Constraints &given,
                                                         const ConstrainedModel &model) {
   return RuleReader(model).read(given);
+}
+
+std::string describeRefusal(const ModelFacts &facts, const GraphRegion &region, size_t op,
+                            const Target &target) {
+  const OpView view = facts.view(region.ops[op]);
+  const std::vector<std::string> reasons = target.rules.refusals(view, facts);
+  return text("{0} cannot run op {1} ({2}) of graph {3}: {4}", target.device.name(), op,
+              printable(view.type), quote(region.name),
+              reasons.empty() ? "the whole graph must stay on the host"
+                              : llvm::join(reasons, "; "));
 }
 
 std::vector<Constraint> takeLimits(search::Problem &problem) {

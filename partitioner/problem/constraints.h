@@ -30,6 +30,10 @@ struct ConstrainedModel {
 absl::StatusOr<std::vector<Constraint>> readConstraints(const v1::Constraints &given,
                                                         const ConstrainedModel &model);
 
+/// A sentence on why a target cannot run an op of a region.
+std::string describeRefusal(const ModelFacts &facts, const GraphRegion &region, size_t op,
+                            const Target &target);
+
 /// Removes the devices' limits from a problem, and returns them as constraints.
 std::vector<Constraint> takeLimits(search::Problem &problem);
 

@@ -7,6 +7,9 @@
 #include "partitioner/search/messages.h"
 #include "support/text.h"
 
+#include <llvm/Support/LEB128.h>
+#include <llvm/Support/xxhash.h>
+
 using namespace mlir;
 
 namespace tac {
@@ -116,6 +119,31 @@ const RewriteTree *ModelProblem::rewriteOf(size_t graph, int op, int device) con
   return asItCame.graphs[graph].ops[op].needsRewriteOn(device)
              ? rewrites->found(allRegions[graph].ops[op], device)
              : nullptr;
+}
+
+std::string ModelProblem::fingerprintOf(size_t graph) const {
+  // Stored plans hold this hash, so neither these bytes nor the function may change.
+  std::string bytes;
+  const auto addList = [&](const auto &numbers) {
+    llvm::raw_string_ostream stream(bytes);
+    llvm::encodeULEB128(numbers.size(), stream);
+    for (const int64_t number : numbers)
+      llvm::encodeSLEB128(number, stream);
+  };
+  for (const auto [index, op] : llvm::enumerate(constrained().graphs[graph].ops)) {
+    addList(op.inputs);
+    addList(op.outputs);
+    for (const int member : membersOf(graph, static_cast<int>(index))) {
+      Operation *payload = payloadOf(allRegions[graph].ops[member]);
+      bytes += payload->getName().getStringRef();
+      for (const Type type : payload->getResultTypes())
+        if (auto tensor = dyn_cast<RankedTensorType>(type)) {
+          addList(tensor.getShape());
+          bytes += ElementType::of(tensor).name;
+        }
+    }
+  }
+  return llvm::utohexstr(llvm::xxh3_64bits(bytes), /*LowerCase=*/true, /*Width=*/16);
 }
 
 v1::Problem ModelProblem::toMessage() const {

@@ -55,6 +55,10 @@ public:
   /// How a device runs a region's op that it refuses. Null if it runs it as it is, or not at all.
   const RewriteTree *rewriteOf(size_t graph, int op, int device) const;
 
+  /// A hash of the ops, tensors and edges of a graph of `constrained`. It leaves out names,
+  /// weights, quantization scales and costs, so a plan still fits a model that has been retrained.
+  std::string fingerprintOf(size_t graph) const;
+
   /// `constrained`, with the names and types of its ops.
   v1::Problem toMessage() const;
 

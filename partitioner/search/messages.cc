@@ -205,14 +205,19 @@ v1::Problem toMessage(const Problem &problem) {
   return message;
 }
 
-v1::Plan toMessage(const Problem &problem, const Solution &solution, Strategy strategy) {
+v1::Plan toMessage(const Problem &problem, const Solution &solution) {
   v1::Plan message;
   message.set_format_version(planFormatVersion);
-  message.set_strategy(nameOf(strategy).str());
+  message.set_strategy(nameOf(solution.strategy).str());
   message.set_host(problem.devices[host].name);
   message.set_predicted_us(solution.plan.predictedUs);
   message.set_lower_bound_us(solution.plan.lowerBoundUs);
   message.set_optimal(solution.plan.optimal);
+  if (solution.strategy == Strategy::Applied) {
+    v1::Plan::Baseline &own = *message.add_baselines();
+    own.set_strategy(message.strategy());
+    own.set_predicted_us(message.predicted_us());
+  }
   for (const auto [other, us] : llvm::zip(allStrategies, solution.latenciesUs)) {
     v1::Plan::Baseline &baseline = *message.add_baselines();
     baseline.set_strategy(nameOf(other).str());
@@ -235,6 +240,13 @@ v1::Plan toMessage(const Problem &problem, const Solution &solution, Strategy st
     }
   }
   return message;
+}
+
+absl::Status checkFormatVersion(const v1::Plan &plan) {
+  if (plan.format_version() <= planFormatVersion)
+    return absl::OkStatus();
+  return invalid("the plan has format version {0}, and this tool reads up to {1}",
+                 plan.format_version(), planFormatVersion);
 }
 
 void addStockBaseline(const Problem &problem, llvm::ArrayRef<Topology> graphs, bool isConstrained,

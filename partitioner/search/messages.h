@@ -14,7 +14,7 @@ absl::StatusOr<Problem> fromMessage(const v1::Problem &message);
 
 v1::Problem toMessage(const Problem &problem);
 
-v1::Plan toMessage(const Problem &problem, const Solution &solution, Strategy strategy);
+v1::Plan toMessage(const Problem &problem, const Solution &solution);
 
 /// Adds the baseline "stock". `problem` is the model as it came, and `isConstrained` says that the
 /// plan was found under more than that.
@@ -22,5 +22,8 @@ void addStockBaseline(const Problem &problem, llvm::ArrayRef<Topology> graphs, b
                       v1::Plan &plan);
 
 constexpr uint32_t planFormatVersion = 1;
+
+/// Fails if the plan is from a later release, and would be misread.
+absl::Status checkFormatVersion(const v1::Plan &plan);
 
 } // namespace tac::search

@@ -213,16 +213,9 @@ Outcome anyPlan(Problem problem, const SolveOptions &options) {
   return searchAll(problem, graphs, {}, options).whole;
 }
 
-} // namespace
-
-llvm::StringRef nameOf(Strategy strategy) {
-  constexpr std::array<llvm::StringRef, allStrategies.size()> names = {"best", "delegate",
-                                                                       "first-fit", "host-only"};
-  return names[static_cast<size_t>(strategy)];
-}
-
-absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &options) {
-  Solution solution;
+absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<Schedules> given,
+                                         const SolveOptions &options) {
+  Solution solution{.strategy = options.strategy};
   for (const Graph &graph : problem.graphs) {
     absl::StatusOr<Topology> topology = Topology::of(graph);
     if (!topology.ok())
@@ -237,6 +230,8 @@ absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &optio
                        problem.deviceCount() > 1 ? stockDelegate(problem, graphs, host + 1)
                                                  : onHost,
                        firstFit(problem, graphs)};
+  if (given)
+    seeds.push_back(given);
   const auto isCancelled = [&] { return options.isCancelled && options.isCancelled(); };
   if (llvm::none_of(seeds, [](const auto &seed) { return seed.has_value(); })) {
     Outcome feasible = anyPlan(problem, options);
@@ -258,7 +253,7 @@ absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &optio
   const std::array<const std::optional<Schedules> *, allStrategies.size()> found = {
       &searched.whole.schedules, &seeds[2], &seeds[3], &onHost};
   for (auto [strategy, schedules, us] : llvm::zip(allStrategies, found, solution.latenciesUs)) {
-    if (!*schedules && strategy == options.strategy)
+    if (!*schedules && strategy == options.strategy && !given)
       return invalid("the strategy '{0}' cannot meet the constraints, but 'best' can",
                      nameOf(strategy));
     if (!*schedules)
@@ -270,11 +265,34 @@ absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &optio
   }
 
   Plan &plan = solution.plan;
+  if (given) {
+    plan = planOf(problem, graphs, *std::move(given));
+    const double namedUs =
+        solution.latenciesUs[static_cast<size_t>(options.strategy)].value_or(INFINITY);
+    if (std::abs(plan.predictedUs - namedUs) > roundingUs(plan.predictedUs))
+      solution.strategy = Strategy::Applied;
+  }
   claimBound(plan, searched.whole.boundUs);
   // Under shared limits, a graph is as fast as it can be if the whole is.
   for (auto [graph, boundUs] : llvm::zip(plan.graphs, searched.graphBoundsUs))
     claimBound(graph, plan.optimal && hasLimits(problem) ? graph.predictedUs : boundUs);
   return solution;
+}
+
+} // namespace
+
+llvm::StringRef nameOf(Strategy strategy) {
+  constexpr std::array names = {"best", "delegate", "first-fit", "host-only", "applied"};
+  return names[static_cast<size_t>(strategy)];
+}
+
+absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &options) {
+  return solveOrEvaluate(problem, std::nullopt, options);
+}
+
+absl::StatusOr<Solution> evaluate(const Problem &problem, Schedules given,
+                                  const SolveOptions &options) {
+  return solveOrEvaluate(problem, std::move(given), options);
 }
 
 bool isInfeasible(const Problem &problem, const SolveOptions &options) {

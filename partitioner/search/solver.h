@@ -6,12 +6,13 @@
 
 namespace tac::search {
 
-enum class Strategy : std::uint8_t { Best, Delegate, FirstFit, HostOnly };
+/// `Applied` stands for a plan that was given, and that no other strategy's latency matches.
+enum class Strategy : std::uint8_t { Best, Delegate, FirstFit, HostOnly, Applied };
 
 constexpr std::array allStrategies = {Strategy::Best, Strategy::Delegate, Strategy::FirstFit,
                                       Strategy::HostOnly};
 
-/// "best", "delegate", "first-fit" or "host-only".
+/// "best", "delegate", "first-fit", "host-only" or "applied".
 llvm::StringRef nameOf(Strategy strategy);
 
 struct SolveOptions {
@@ -23,7 +24,8 @@ struct SolveOptions {
 };
 
 struct Solution {
-  /// Of the strategy asked for. Its bound comes from the search, whichever that is.
+  Strategy strategy = Strategy::Best;
+  /// That of `strategy`. Its bound comes from the search, whichever that is.
   Plan plan;
   /// For each of `allStrategies`; nothing where it cannot meet the constraints.
   std::array<std::optional<double>, allStrategies.size()> latenciesUs;
@@ -38,6 +40,12 @@ struct Solution {
 /// FAILED_PRECONDITION: no plan meets the constraints. RESOURCE_EXHAUSTED: none was found, but one
 /// may exist. INVALID_ARGUMENT: a graph has a cycle, or the strategy cannot meet the constraints.
 absl::StatusOr<Solution> solve(const Problem &problem, const SolveOptions &options);
+
+/// As `solve`, but the plan is `given`, which has passed `verifyPartitions`. The search still runs,
+/// for the bound and the baselines. The plan keeps the name of `options.strategy` if it has that
+/// strategy's latency.
+absl::StatusOr<Solution> evaluate(const Problem &problem, std::vector<Schedule> given,
+                                  const SolveOptions &options);
 
 /// Whether it can be proven that no plan meets the constraints. The graphs must have no cycles.
 bool isInfeasible(const Problem &problem, const SolveOptions &options);

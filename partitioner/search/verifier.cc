@@ -153,6 +153,21 @@ absl::Status checkLimits(const Problem &problem, const Plan &plan, int index) {
 
 } // namespace
 
+absl::Status verifyPartitions(const Problem &problem, llvm::ArrayRef<Schedule> schedules) {
+  if (schedules.size() != problem.graphs.size())
+    return broken("P1: the plan has {0} graphs, and the problem {1}", schedules.size(),
+                  problem.graphs.size());
+  Plan plan;
+  for (const auto [graph, schedule] : llvm::zip(problem.graphs, schedules)) {
+    TAC_RETURN_IF_ERROR(at("graph " + quote(graph.name),
+                           GraphCheck(problem, graph, schedule).latencyUs().status()));
+    plan.graphs.push_back({.partitions = schedule});
+  }
+  for (int device = host + 1; device < problem.deviceCount(); ++device)
+    TAC_RETURN_IF_ERROR(checkLimits(problem, plan, device));
+  return absl::OkStatus();
+}
+
 absl::Status verifyPlan(const Problem &problem, const Plan &plan) {
   if (plan.graphs.size() != problem.graphs.size())
     return broken("P1: the plan has {0} graphs, and the problem {1}", plan.graphs.size(),

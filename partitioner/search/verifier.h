@@ -3,6 +3,8 @@
 #include "partitioner/search/problem.h"
 #include "support/status.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 namespace tac::search {
 
 /// Checks a plan against its problem, sharing no code with the search. The error names the rule:
@@ -17,5 +19,8 @@ namespace tac::search {
 ///   P8  The predicted latency is that of the partitions.
 ///   P9  The bound is not above the latency, and meets it if the plan is called optimal.
 absl::Status verifyPlan(const Problem &problem, const Plan &plan);
+
+/// Checks P1 to P7 alone, for partitions whose times are not known yet.
+absl::Status verifyPartitions(const Problem &problem, llvm::ArrayRef<Schedule> schedules);
 
 } // namespace tac::search

@@ -56,6 +56,13 @@ void addCommonFlags(CLI::App &command, JobFlags &flags) {
   addServerFlags(command, flags);
 }
 
+/// Call this after `addCommonFlags`.
+void addApplyFlag(CLI::App &command, JobFlags &flags) {
+  command.add_option("--apply", flags.apply, "Use this saved or edited plan, after checking it")
+      ->type_name("PLAN.json")
+      ->excludes("--strategy");
+}
+
 Action declarePartition(CLI::App &command, JobFlags &job) {
   setExamples(command, {"model.tflite -o out.tflite --report report.html",
                         "model.tflite --profile pixel3 --devices GPU --split pieces",
@@ -76,6 +83,7 @@ Action declarePartition(CLI::App &command, JobFlags &job) {
           "odml.npu_call composites, for NPU plugins");
   addViewFlags(command, files);
   addCommonFlags(command, job);
+  addApplyFlag(command, job);
   return [&job](const Console &console) { return partition(job, console); };
 }
 
@@ -91,6 +99,7 @@ Action declareExplain(CLI::App &command, JobFlags &job) {
   addProfileAndQuiet(command, job);
   addViewFlags(command, job.outputs);
   addCommonFlags(command, job);
+  addApplyFlag(command, job);
   return [&job, own](const Console &console) { return explain(job, *own, console); };
 }
 
