@@ -1,8 +1,6 @@
 #include "support/files.h"
 #include "support/text.h"
 
-#include <llvm/ADT/simple_ilist.h>
-
 #include <atomic>
 #include <csignal>
 #include <mutex>
@@ -20,7 +18,7 @@ bool operator==(const timespec &a, const timespec &b) {
   return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
-class WatchedFile final : public MappedFile, public llvm::ilist_node<WatchedFile> {
+class WatchedFile final : public MappedFile {
 public:
   /// `original` is the file's status before it was read. A stream has none, as it is read whole.
   WatchedFile(std::unique_ptr<llvm::MemoryBuffer> contents, std::string path,
@@ -77,25 +75,25 @@ public:
   }
   void unlock() { isLocked.clear(std::memory_order_release); }
 
-  llvm::simple_ilist<WatchedFile> files;
+  std::vector<WatchedFile *> files;
 
 private:
   std::atomic_flag isLocked;
 };
 
-Registry registry;
+constinit Registry registry;
 std::array<SignalAction, NSIG> earlierActions;
 
 /// Reading past the end of a truncated file raises SIGBUS. A file that changes after it was
 /// verified can also lead the reader anywhere, so a crash is then the file's fault.
 void onFatalSignal(int signal, siginfo_t *info, void * /*context*/) {
   const std::scoped_lock lock(registry);
-  for (WatchedFile &file : registry.files)
-    if (signal == SIGBUS && file.replaceByZerosIfAt(info->si_addr))
+  for (WatchedFile *file : registry.files)
+    if (signal == SIGBUS && file->replaceByZerosIfAt(info->si_addr))
       return;
-  for (const WatchedFile &file : registry.files)
-    if (file.hasChanged()) {
-      for (const llvm::StringRef part : {"error: ", file.complaint.c_str(), "\n"})
+  for (const WatchedFile *file : registry.files)
+    if (file->hasChanged()) {
+      for (const llvm::StringRef part : {"error: ", file->complaint.c_str(), "\n"})
         std::ignore = write(STDERR_FILENO, part.data(), part.size());
       _exit(EXIT_FAILURE);
     }
@@ -123,12 +121,12 @@ WatchedFile::WatchedFile(std::unique_ptr<llvm::MemoryBuffer> contents, std::stri
   static std::once_flag once;
   std::call_once(once, handleFatalSignals);
   const std::scoped_lock lock(registry);
-  registry.files.push_back(*this);
+  registry.files.push_back(this);
 }
 
 WatchedFile::~WatchedFile() {
   const std::scoped_lock lock(registry);
-  registry.files.remove(*this);
+  std::erase(registry.files, this);
 }
 
 } // namespace
