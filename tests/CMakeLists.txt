@@ -3,12 +3,13 @@ add_executable(search-tests
 target_link_libraries(search-tests PRIVATE tac_search GTest::gmock GTest::gtest_main)
 
 add_executable(model-tests
+  unit/calibration_test.cc
   unit/cost_model_test.cc unit/dialects_test.cc unit/mlir_text_test.cc unit/nesting_test.cc
   unit/model_format_test.cc unit/op_info_test.cc unit/rewrites_test.cc
   unit/partitioner_test.cc unit/probe_test.cc unit/profile_test.cc unit/reader_robustness_test.cc
   unit/shape_inference_test.cc unit/support_rules_test.cc unit/text_test.cc)
 target_compile_definitions(model-tests PRIVATE TAC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(model-tests PRIVATE tac_partitioner GTest::gmock GTest::gtest_main)
+target_link_libraries(model-tests PRIVATE tac_calibration tac_partitioner GTest::gmock GTest::gtest_main)
 
 add_test(NAME search COMMAND search-tests)
 add_test(NAME model COMMAND model-tests)

@@ -61,7 +61,7 @@ void writePredictions(const Calibration &calibration, llvm::ArrayRef<Observation
                            {"subject", observation.subject},
                            {"measured_us", observation.measuredUs},
                            {"before_us", prediction.beforeUs},
-                           {"left_out_us", prediction.leftOutUs}});
+                           {"left_out_us", prediction.heldOutUs}});
   stream << llvm::json::Value(std::move(rows)) << '\n';
 }
 

@@ -10,8 +10,6 @@
 namespace tac {
 namespace {
 
-using Entry = Observation::Entry;
-
 constexpr size_t termCount = std::tuple_size_v<Terms>;
 
 void add(Terms &total, const Terms &more, double times) {
@@ -25,56 +23,53 @@ double rounded(double value) {
   return result;
 }
 
-/// How the factors of two figures of one device go together before any data is seen: a chip is
-/// faster as a whole, at one precision, at one kind of work, at one kernel, or in one figure.
-/// `spread` scales all but the first.
-double kinship(const Entry &a, size_t termA, const Entry &b, size_t termB, double spread) {
-  const bool isHandover = std::get<1>(a) == Observation::handover;
-  if (isHandover != (std::get<1>(b) == Observation::handover))
-    return 0;
+/// The prior covariance of the log scale factors of two coefficients of one device. A chip may be
+/// faster as a whole, at one precision, at one kind of work, at one kernel, or in one coefficient.
+/// `spread` scales all of these but the first.
+double priorCovariance(const CoefficientGroup &a, size_t termA, const CoefficientGroup &b,
+                       size_t termB, double spread) {
   const double own = (a == b ? 0.25 : 0) + (a == b && termA == termB ? 0.35 : 0);
-  if (isHandover)
+  if (!a.kernel || !b.kernel)
     return 2 * own;
-  const auto width = [](const Entry &entry) {
-    return generalPrecisionOf(static_cast<v1::Precision>(std::get<2>(entry)));
-  };
+  const v1::Precision precisionA = a.kernel->precision;
+  const v1::Precision precisionB = b.kernel->precision;
   const double precision =
-      (width(a) == width(b) ? 0.175 : 0) + (std::get<2>(a) == std::get<2>(b) ? 0.075 : 0);
+      (generalPrecisionOf(precisionA) == generalPrecisionOf(precisionB) ? 0.175 : 0) +
+      (precisionA == precisionB ? 0.075 : 0);
   return 1 + (spread * (precision + (termA == termB ? 2 : 0) + own));
 }
 
-/// How far the ratios between the host's starting figures are believed.
-enum class Trust : std::uint8_t {
-  Little,
-  /// They hardly move, and a model that they miss by far is taken to have a kernel of its own.
-  Much
+/// How firmly the ratios between the host's starting coefficients are held.
+enum class Prior : std::uint8_t {
+  Weak,
+  /// The ratios barely move, and a model with a large error is treated as an outlier.
+  Strong
 };
 
-/// The figures of a profile as one vector, and the observations as equations on it.
+/// Holds a profile's coefficients as one vector, and the observations as equations on it.
 class Fit {
 public:
-  Fit(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
-      Trust trust = Trust::Little)
-      : start(start), observations(observations), trust(trust) {
+  Fit(const v1::Profile &start, llvm::ArrayRef<Observation> observations, Prior prior = Prior::Weak)
+      : start(start), observations(observations), prior(prior) {
     for (const Observation &observation : observations) {
       Equation &equation = equations.emplace_back(
           Equation{.measured = observation.measuredUs, .noise = observation.noise});
-      for (const auto &[entry, amounts] : observation.amounts)
+      for (const auto &[group, amounts] : observation.amounts)
         for (const auto [term, amount] : llvm::enumerate(amounts))
           if (amount > 0)
-            equation.terms.emplace_back(firstFigureOf(entry) + term, amount);
+            equation.terms.emplace_back(firstCoefficientOf(group) + term, amount);
       if (!llvm::is_contained(devices, observation.device))
         devices.push_back(observation.device);
     }
     for (const int device : devices) {
       for (const v1::KernelCost &cost : start.devices(device).kernels())
-        firstFigureOf({device, cost.kernel(), cost.precision()});
+        firstCoefficientOf({device, {{cost.kernel(), cost.precision()}}});
       if (device > 0)
-        firstFigureOf({device, Observation::handover, Observation::handover});
+        firstCoefficientOf({.device = device});
     }
   }
 
-  std::vector<double> figuresFrom(llvm::function_ref<bool(size_t)> isUsed) const {
+  std::vector<double> coefficientsFrom(llvm::function_ref<bool(size_t)> isUsed) const {
     std::vector<const Equation *> used;
     std::vector<double> counts(start.devices_size());
     for (const auto [index, observation] : llvm::enumerate(observations))
@@ -82,29 +77,30 @@ public:
         used.push_back(&equations[index]);
         ++counts[observation.device];
       }
-    const double hostSpread = trust == Trust::Much ? 0.03 : 1;
+    const double hostSpread = prior == Prior::Strong ? 0.03 : 1;
     const auto covariance = [&](size_t a, size_t b) {
-      const Entry &entryA = entries[a / termCount];
-      const Entry &entryB = entries[b / termCount];
-      // With this many observations a device has half of its freedom, and with none it is fixed.
+      const CoefficientGroup &groupA = groups[a / termCount];
+      const CoefficientGroup &groupB = groups[b / termCount];
+      // The prior's standard deviation grows with a device's observations. It is half of its full
+      // size at this many, and almost zero at none.
       constexpr double halfFree = 8;
-      const double count = counts[std::get<0>(entryA)];
+      const double count = counts[groupA.device];
       const double freedom = std::max(1e-4, count / (count + halfFree));
-      return std::get<0>(entryA) != std::get<0>(entryB)
+      return groupA.device != groupB.device
                  ? 0
                  : freedom * freedom *
-                       kinship(entryA, a % termCount, entryB, b % termCount,
-                               std::get<0>(entryA) == 0 ? hostSpread : 1);
+                       priorCovariance(groupA, a % termCount, groupB, b % termCount,
+                                       groupA.device == 0 ? hostSpread : 1);
     };
-    return fitFigures(used, startFigures, covariance,
-                      trust == Trust::Much ? Outliers::Fade : Outliers::Pull);
+    return fitCoefficients(used, startCoefficients, covariance,
+                           prior == Prior::Strong ? Loss::StudentT : Loss::Huber);
   }
 
   std::vector<Calibration::Prediction> crossValidate() const {
     llvm::StringMap<size_t> families;
     for (const Observation &observation : observations)
       families.try_emplace(observation.family, families.size());
-    // The rows of a lone family can only stand in for each other.
+    // With only one family, single rows are held out instead.
     const size_t foldCount = families.size() > 1 ? std::min<size_t>(families.size(), 40)
                                                  : std::min<size_t>(observations.size(), 5);
     const auto foldOf = [&](size_t index) {
@@ -114,47 +110,52 @@ public:
     std::vector<Calibration::Prediction> predictions;
     predictions.reserve(equations.size());
     for (const Equation &equation : equations)
-      predictions.push_back({equation.predict(startFigures)});
+      predictions.push_back({equation.predict(startCoefficients)});
     for (size_t fold = 0; foldCount > 1 && fold < foldCount; ++fold) {
-      const std::vector<double> figures = figuresFrom([&](size_t i) { return foldOf(i) != fold; });
+      const std::vector<double> coefficients =
+          coefficientsFrom([&](size_t i) { return foldOf(i) != fold; });
       for (auto [index, prediction] : llvm::enumerate(predictions))
         if (foldOf(index) == fold)
-          prediction.leftOutUs = equations[index].predict(figures);
+          prediction.heldOutUs = equations[index].predict(coefficients);
     }
     return predictions;
   }
 
-  /// Trusts a device's observations less if they stray further than their noise says, as models of
-  /// very different kinds do. Otherwise the fit would bend single figures to each of them.
-  void widenNoise() {
-    std::map<int, std::vector<double>> misses;
+  /// Raises the noise of a device's observations if their held-out errors are larger than it
+  /// explains, as with models of very different kinds. Otherwise the fit would overfit single
+  /// coefficients to each model.
+  void rescaleNoise() {
+    std::map<int, std::vector<double>> errors;
     for (const auto [observation, prediction] : llvm::zip(observations, crossValidate()))
-      if (const double us = prediction.leftOutUs.value_or(0); us > 0)
-        misses[observation.device].push_back(std::abs(std::log(us / observation.measuredUs)) /
+      if (const double us = prediction.heldOutUs.value_or(0); us > 0)
+        errors[observation.device].push_back(std::abs(std::log(us / observation.measuredUs)) /
                                              observation.noise);
-    for (auto &[device, own] : misses) {
+    for (auto &[device, own] : errors) {
       std::ranges::sort(own);
-      // The median of a standard normal's absolute value. Past the cap, the fit would barely move.
+      // 0.6745 is the median of a standard normal's absolute value. Without the cap, the fit would
+      // barely move.
       const double factor = std::clamp(own[own.size() / 2] / 0.6745, 1.0, 2.0);
       for (auto [observation, equation] : llvm::zip(observations, equations))
         equation.noise *= observation.device == device ? factor : 1;
     }
   }
 
-  /// Without `errors`.
+  /// Leaves the result's `errors` empty.
   Calibration run(const v1::Provenance &provenance) {
-    if (trust == Trust::Little)
-      widenNoise();
-    return {profileWith(figuresFrom([](size_t) { return true; }), provenance), crossValidate()};
+    if (prior == Prior::Weak)
+      rescaleNoise();
+    return {profileWith(coefficientsFrom([](size_t) { return true; }), provenance),
+            crossValidate()};
   }
 
-  v1::Profile profileWith(llvm::ArrayRef<double> figures, const v1::Provenance &measured) const {
-    // By entry, how many observations' worth of time it accounts for.
-    std::vector<double> evidence(entries.size());
+  v1::Profile profileWith(llvm::ArrayRef<double> coefficients,
+                          const v1::Provenance &measured) const {
+    // For each group, its share of each observation's time, summed over the observations.
+    std::vector<double> evidence(groups.size());
     for (const Equation &equation : equations)
-      for (const double total = equation.predict(figures);
+      for (const double total = equation.predict(coefficients);
            const auto &[index, amount] : equation.terms)
-        evidence[index / termCount] += total > 0 ? figures[index] * amount / total : 0;
+        evidence[index / termCount] += total > 0 ? coefficients[index] * amount / total : 0;
     v1::Provenance scaled;
     scaled.set_estimate(true);
     scaled.set_source("Scaled with the fitted figures");
@@ -162,78 +163,76 @@ public:
     v1::Profile profile = start;
     for (const int device : devices)
       profile.mutable_devices(device)->clear_kernels();
-    for (const auto &[entry, index] : indexOf) {
-      const auto [device, kernel, precision] = entry;
+    for (const auto &[group, index] : indexOf) {
+      const auto &[device, kernel] = group;
       if (!llvm::is_contained(devices, device))
         continue;
       Terms own{};
-      llvm::transform(figures.slice(index * termCount, termCount), own.begin(), rounded);
+      llvm::transform(coefficients.slice(index * termCount, termCount), own.begin(), rounded);
       const auto set = [&](auto &message) {
         constexpr double enough = 0.5;
         setCoefficients(message, own);
         *message.mutable_provenance() = evidence[index] >= enough ? measured : scaled;
       };
-      if (kernel == Observation::handover) {
+      if (!kernel) {
         set(*profile.mutable_devices(device)->mutable_handover());
         continue;
       }
       v1::KernelCost &cost = *profile.mutable_devices(device)->add_kernels();
-      cost.set_kernel(static_cast<v1::KernelClass>(kernel));
-      cost.set_precision(static_cast<v1::Precision>(precision));
+      cost.set_kernel(kernel->kernelClass);
+      cost.set_precision(kernel->precision);
       set(cost);
     }
     return profile;
   }
 
 private:
-  size_t firstFigureOf(const Entry &entry) {
-    const auto [found, isNew] = indexOf.try_emplace(entry, entries.size());
+  size_t firstCoefficientOf(const CoefficientGroup &group) {
+    const auto [found, isNew] = indexOf.try_emplace(group, groups.size());
     if (isNew) {
-      const auto [index, kernel, precision] = entries.emplace_back(entry);
+      const auto &[index, kernel] = groups.emplace_back(group);
       const v1::Device &device = start.devices(index);
-      llvm::append_range(startFigures, kernel == Observation::handover
-                                           ? termsOf(device.handover())
-                                           : termsOf(DeviceModel(device).coefficientsOf(
-                                                 static_cast<v1::KernelClass>(kernel),
-                                                 static_cast<v1::Precision>(precision))));
+      llvm::append_range(startCoefficients, kernel ? termsOf(DeviceModel(device).coefficientsOf(
+                                                         kernel->kernelClass, kernel->precision))
+                                                   : termsOf(device.handover()));
     }
     return found->second * termCount;
   }
 
   const v1::Profile &start;
   llvm::ArrayRef<Observation> observations;
-  Trust trust;
-  /// Those that were measured.
+  Prior prior;
+  /// The devices that were measured.
   std::vector<int> devices;
-  std::vector<Entry> entries;
-  std::map<Entry, size_t> indexOf;
-  std::vector<double> startFigures;
+  std::vector<CoefficientGroup> groups;
+  std::map<CoefficientGroup, size_t> indexOf;
+  std::vector<double> startCoefficients;
   std::vector<Equation> equations;
 };
 
-/// The typical miss on the host's left-out observations. It is a geometric mean, so that the models
-/// that any fit misses by far do not drown the rest.
-double hostMiss(const Calibration &calibration, llvm::ArrayRef<Observation> observations) {
+/// The typical held-out error of the host's observations. It is a geometric mean, so that a few
+/// large errors do not dominate it.
+double hostError(const Calibration &calibration, llvm::ArrayRef<Observation> observations) {
   constexpr double timingNoise = 0.05;
-  constexpr double worstMiss = 5;
+  constexpr double worstError = 5;
   double logSum = 0;
   int count = 0;
   for (const auto [observation, prediction] : llvm::zip(observations, calibration.predictions)) {
     if (observation.device != 0)
       continue;
-    const double miss = std::log(prediction.leftOutUs.value_or(0) / observation.measuredUs);
-    logSum += std::log(timingNoise + std::min(worstMiss, std::abs(miss)));
+    const double error = std::log(prediction.heldOutUs.value_or(0) / observation.measuredUs);
+    logSum += std::log(timingNoise + std::min(worstError, std::abs(error)));
     ++count;
   }
   return std::exp(logSum / count);
 }
 
-/// A few measurements cannot tell one kernel's speed from another's, and those ratios depend more
-/// on the runtime than on the chip. So the host is also fitted as XNNPACK's kernels, made faster or
-/// slower together, and that fit is kept if it predicts left-out models clearly better.
+/// A few measurements cannot separate the speeds of the kernels, and their ratios depend more on
+/// the runtime than on the chip. So the host is also fitted by scaling XNNPACK's kernels together,
+/// and that fit is kept if its held-out error is clearly lower.
 void tryXnnpackHost(v1::Profile start, llvm::ArrayRef<Observation> observations,
                     const v1::Provenance &provenance, Calibration &result) {
-  // Fewer cannot judge between two fits, and more find the ratios by themselves.
+  // Fewer observations cannot tell which fit is better, and more determine the ratios themselves.
   constexpr int fewest = 8;
   constexpr int most = 100;
   constexpr double clearlyBetter = 0.95;
@@ -250,8 +249,8 @@ void tryXnnpackHost(v1::Profile start, llvm::ArrayRef<Observation> observations,
     llvm::reportFatalInternalError(messageOf(status));
   *start.mutable_devices(0)->mutable_kernels() = xnnpack.devices(0).kernels();
 
-  Calibration other = Fit(start, observations, Trust::Much).run(provenance);
-  if (!(hostMiss(other, observations) < clearlyBetter * hostMiss(result, observations)))
+  Calibration other = Fit(start, observations, Prior::Strong).run(provenance);
+  if (!(hostError(other, observations) < clearlyBetter * hostError(result, observations)))
     return;
   for (auto [prediction, first] : llvm::zip(other.predictions, result.predictions))
     prediction.beforeUs = first.beforeUs;
@@ -278,11 +277,11 @@ void summarize(std::vector<double> errors, v1::Accuracy &accuracy) {
 } // namespace
 
 void Observation::addKernel(int onDevice, const KernelRun &run, double times) {
-  add(amounts[{onDevice, run.kernel, run.precision}], termsOf(run.amounts), times);
+  add(amounts[{onDevice, {{run.kernel, run.precision}}}], termsOf(run.amounts), times);
 }
 
 void Observation::addTransfers(int onDevice, const TransferAmounts &more, double times) {
-  add(amounts[{onDevice, handover, handover}], termsOf(more), times);
+  add(amounts[{.device = onDevice}], termsOf(more), times);
 }
 
 Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
@@ -290,12 +289,16 @@ Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> obse
   Calibration result = Fit(start, observations).run(provenance);
   tryXnnpackHost(start, observations, provenance, result);
 
-  std::map<std::pair<int, std::string>, std::array<std::vector<double>, 2>> errors;
+  struct ErrorLists {
+    std::vector<double> before;
+    std::vector<double> after;
+  };
+  std::map<std::pair<int, std::string>, ErrorLists> errors;
   for (const auto [observation, prediction] : llvm::zip(observations, result.predictions)) {
     auto &[before, after] = errors[{observation.device, observation.subject}];
     before.push_back(std::abs((prediction.beforeUs / observation.measuredUs) - 1));
-    if (prediction.leftOutUs)
-      after.push_back(std::abs((*prediction.leftOutUs / observation.measuredUs) - 1));
+    if (prediction.heldOutUs)
+      after.push_back(std::abs((*prediction.heldOutUs / observation.measuredUs) - 1));
   }
   auto &recorded = *result.profile.mutable_accuracy();
   for (const auto &[key, lists] : errors) {
@@ -304,8 +307,8 @@ Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> obse
     accuracy.set_subject(key.second);
     accuracy.set_source(provenance.source());
     Calibration::Errors &own = result.errors.emplace_back(Calibration::Errors{accuracy, accuracy});
-    summarize(lists[0], own.before);
-    summarize(lists[1], own.after);
+    summarize(lists.before, own.before);
+    summarize(lists.after, own.after);
     llvm::erase_if(recorded,
                    [&](const v1::Accuracy &old) { return old.device() == accuracy.device(); });
   }

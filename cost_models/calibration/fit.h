@@ -6,12 +6,24 @@
 
 namespace tac {
 
+/// One group of a profile's coefficients: those of a kernel at one precision, or those of a
+/// device's launches and transfers.
+struct CoefficientGroup {
+  struct Kernel {
+    v1::KernelClass kernelClass;
+    v1::Precision precision;
+    auto operator<=>(const Kernel &) const = default;
+  };
+  auto operator<=>(const CoefficientGroup &) const = default;
+
+  /// An index into the profile's devices.
+  int device = 0;
+  /// Empty for the transfer cost.
+  std::optional<Kernel> kernel;
+};
+
 /// A measured time, and the work that it was spent on.
 struct Observation {
-  /// A device's index in the profile, then a kernel class and a precision, or `handover` twice.
-  using Entry = std::tuple<int, int, int>;
-  static constexpr int handover = -1;
-
   void addKernel(int onDevice, const KernelRun &run, double times = 1);
   void addTransfers(int onDevice, const TransferAmounts &more, double times = 1);
 
@@ -21,23 +33,24 @@ struct Observation {
   /// The expected relative error of its prediction, which sets its weight.
   double noise = 0.15;
   std::string name;
-  /// Observations of one family are left out of a fit together.
+  /// Observations of one family are held out of a fit together.
   std::string family;
-  /// Errors are summed up for each device and subject, such as "whole float models".
+  /// Errors are summarized for each device and subject, such as "whole float models".
   std::string subject;
-  std::map<Entry, Terms> amounts;
+  std::map<CoefficientGroup, Terms> amounts;
 };
 
 struct Calibration {
   struct Prediction {
-    /// By the starting profile.
+    /// Predicted by the starting profile.
     double beforeUs = 0;
-    /// By a fit that did not see the observation's family. Nothing if it has no other to see.
-    std::optional<double> leftOutUs;
+    /// Predicted by a fit that held out the observation's family. Empty if there was nothing else
+    /// to fit to.
+    std::optional<double> heldOutUs;
   };
   struct Errors {
     v1::Accuracy before;
-    /// Its count is 0 if nothing could be left out.
+    /// Its count is 0 if nothing could be held out.
     v1::Accuracy after;
   };
 
@@ -47,9 +60,10 @@ struct Calibration {
   std::vector<Errors> errors;
 };
 
-/// Fits the measured devices of `start`. The fewer observations a device has, the less it moves.
-/// A figure that hardly shows in them is scaled like its neighbours, and marked as an estimate.
-/// A host that behaves more like XNNPACK's kernels than like its start is fitted from those.
+/// Fits the coefficients of the measured devices of `start`. The fewer observations a device has,
+/// the less they move. A coefficient that barely affects the observations is scaled with related
+/// ones, and marked as an estimate. If XNNPACK's kernels predict the host better than its own
+/// starting coefficients do, its fit starts from those.
 Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
                       const v1::Provenance &provenance);
 

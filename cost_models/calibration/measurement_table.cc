@@ -23,7 +23,7 @@ struct Row {
   std::vector<std::string> cells;
 };
 
-/// Without the rows that have only empty cells.
+/// Leaves out rows that have only empty cells.
 std::vector<Row> splitRows(StringRef contents, char separator) {
   struct Progress {
     std::vector<Row> rows = {Row()};
@@ -62,7 +62,7 @@ std::string folded(StringRef heading) {
   return StringRef(result).lower();
 }
 
-/// 0 if it is no unit of time.
+/// Returns 0 if it is not a unit of time.
 double microsecondsIn(StringRef unit) {
   return llvm::StringSwitch<double>(folded(unit))
       .Case("us", 1)
@@ -101,7 +101,7 @@ struct Columns {
 class TableReader {
 public:
   TableReader(const Columns &columns, llvm::ArrayRef<Row> rows, char separator) : columns(columns) {
-    // A mark that is not followed by exactly three digits cannot be one for thousands.
+    // A comma or point that is not followed by exactly three digits cannot separate thousands.
     for (const Row &row : rows) {
       const StringRef number = numberIn(row.cell(columns.latency));
       const size_t mark = number.find_last_of(".,");
@@ -164,7 +164,7 @@ private:
   }
 
   const Columns &columns;
-  /// Those that the latency column is known to use.
+  /// The decimal marks that the latency column is known to use.
   std::string decimalMarks;
 };
 

@@ -51,7 +51,7 @@ Calibration calibrateToProbe(v1::Profile start, int device, const probe::Report 
   v1::Provenance provenance;
   provenance.set_source("tacctl probe on " + printable(report.deviceName));
   Calibration result = calibrate(start, observations, provenance);
-  // Measured by itself, so there is nothing to fit.
+  // The launch is measured directly, so it needs no fit.
   result.profile.mutable_devices(device)->mutable_handover()->set_launch_us(
       std::round(report.launchUs * 100) / 100);
   return result;

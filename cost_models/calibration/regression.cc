@@ -18,20 +18,20 @@ double residualOf(const Equation &equation, double predicted) {
   return std::log((predicted + tiny) / equation.measured) / equation.noise;
 }
 
-/// Of Student's t.
+/// The degrees of freedom of Student's t.
 constexpr double degrees = 2;
 
-double lossOf(double residual, Outliers outliers) {
+double lossOf(double residual, Loss kind) {
   const double size = std::abs(residual);
-  if (outliers == Outliers::Fade)
+  if (kind == Loss::StudentT)
     return (degrees + 1) * std::log1p(size * size / degrees);
   return size <= outlier ? size * size : outlier * ((2 * size) - outlier);
 }
 
-/// The slope of `lossOf`, as a share of that of a square.
-double weightOf(double residual, Outliers outliers) {
-  return outliers == Outliers::Fade ? (degrees + 1) / (degrees + (residual * residual))
-                                    : outlier / std::max(outlier, std::abs(residual));
+/// The weight of a residual in iteratively reweighted least squares.
+double weightOf(double residual, Loss kind) {
+  return kind == Loss::StudentT ? (degrees + 1) / (degrees + (residual * residual))
+                                : outlier / std::max(outlier, std::abs(residual));
 }
 
 /// Gauss-Newton on the logarithms of the factors.
@@ -45,13 +45,14 @@ public:
     precision = prior.llt().solve(MatrixXd::Identity(count, count));
   }
 
-  std::vector<double> run(Outliers wanted) {
+  std::vector<double> run(Loss wanted) {
     VectorXd logs = VectorXd::Zero(count);
-    // From far away every equation is an outlier, so the convex loss goes first.
+    // Far from the solution every equation looks like an outlier, so the convex Huber loss goes
+    // first.
     descend(logs);
-    if (std::exchange(outliers, wanted) != wanted)
+    if (std::exchange(kind, wanted) != wanted)
       descend(logs);
-    return figuresAt(logs);
+    return coefficientsAt(logs);
   }
 
 private:
@@ -70,36 +71,36 @@ private:
     }
   }
 
-  std::vector<double> figuresAt(const VectorXd &logs) const {
-    std::vector<double> figures = start;
+  std::vector<double> coefficientsAt(const VectorXd &logs) const {
+    std::vector<double> coefficients = start;
     for (Index index = 0; index < count; ++index)
-      figures[index] *= std::exp(logs[index]);
-    return figures;
+      coefficients[index] *= std::exp(logs[index]);
+    return coefficients;
   }
 
   double loss(const VectorXd &logs) const {
-    const std::vector<double> figures = figuresAt(logs);
+    const std::vector<double> coefficients = coefficientsAt(logs);
     double total = logs.dot(precision * logs);
     for (const Equation *equation : equations)
-      total += lossOf(residualOf(*equation, equation->predict(figures)), outliers);
+      total += lossOf(residualOf(*equation, equation->predict(coefficients)), kind);
     return total;
   }
 
   VectorXd stepFrom(const VectorXd &logs) const {
-    const std::vector<double> figures = figuresAt(logs);
+    const std::vector<double> coefficients = coefficientsAt(logs);
     MatrixXd curvature = precision;
     VectorXd gradient = precision * logs;
     for (const Equation *equation : equations) {
-      const double predicted = equation->predict(figures);
+      const double predicted = equation->predict(coefficients);
       const double residual = residualOf(*equation, predicted);
-      const double weight = weightOf(residual, outliers);
+      const double weight = weightOf(residual, kind);
       const double scale = 1 / ((predicted + tiny) * equation->noise);
       for (const auto &[a, amountA] : equation->terms) {
-        const double slope = weight * amountA * figures[a] * scale;
+        const double slope = weight * amountA * coefficients[a] * scale;
         gradient[static_cast<Index>(a)] += slope * residual;
         for (const auto &[b, amountB] : equation->terms)
           curvature(static_cast<Index>(a), static_cast<Index>(b)) +=
-              slope * amountB * figures[b] * scale;
+              slope * amountB * coefficients[b] * scale;
       }
     }
     return -curvature.llt().solve(gradient);
@@ -109,22 +110,22 @@ private:
   llvm::ArrayRef<double> start;
   Index count;
   MatrixXd precision;
-  Outliers outliers = Outliers::Pull;
+  Loss kind = Loss::Huber;
 };
 
 } // namespace
 
-double Equation::predict(llvm::ArrayRef<double> figures) const {
+double Equation::predict(llvm::ArrayRef<double> coefficients) const {
   double sum = 0;
   for (const auto &[index, amount] : terms)
-    sum += figures[index] * amount;
+    sum += coefficients[index] * amount;
   return sum;
 }
 
-std::vector<double> fitFigures(llvm::ArrayRef<const Equation *> equations,
-                               llvm::ArrayRef<double> start, Covariance covariance,
-                               Outliers outliers) {
-  return Solver(equations, start, covariance).run(outliers);
+std::vector<double> fitCoefficients(llvm::ArrayRef<const Equation *> equations,
+                                    llvm::ArrayRef<double> start, Covariance covariance,
+                                    Loss kind) {
+  return Solver(equations, start, covariance).run(kind);
 }
 
 } // namespace tac

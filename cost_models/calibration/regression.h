@@ -6,31 +6,32 @@
 
 namespace tac {
 
-/// One measurement of a sum of unknown positive figures.
+/// One measurement of a weighted sum of unknown positive coefficients.
 struct Equation {
-  double predict(llvm::ArrayRef<double> figures) const;
+  double predict(llvm::ArrayRef<double> coefficients) const;
 
-  /// Each is the index of a figure, and what to multiply it by.
+  /// Each is the index of a coefficient, and what to multiply it by.
   std::vector<std::pair<size_t, double>> terms;
   double measured = 1;
   /// The standard deviation of the logarithm of predicted over measured.
   double noise = 1;
 };
 
-/// The covariance of the logarithms of the factors by which two figures change.
+/// The prior covariance of the logarithms of the factors by which two coefficients change.
 using Covariance = llvm::function_ref<double(size_t, size_t)>;
 
-enum class Outliers : std::uint8_t {
-  /// As hard as moderate misses, and no harder.
-  Pull,
-  /// The further out, the less they count.
-  Fade
+enum class Loss : std::uint8_t {
+  /// Huber loss: an outlier weighs no more than a moderate error.
+  Huber,
+  /// Student's t loss: the larger an outlier is, the less it weighs.
+  StudentT
 };
 
-/// The most probable figures, given that they are `start` times log-normal factors. They stay
-/// positive, and one that no equation holds follows those that it varies with.
-std::vector<double> fitFigures(llvm::ArrayRef<const Equation *> equations,
-                               llvm::ArrayRef<double> start, Covariance covariance,
-                               Outliers outliers = Outliers::Pull);
+/// The maximum a posteriori coefficients, under the prior that they are `start` times log-normal
+/// factors. They stay positive, and one that is in no equation follows those that it is correlated
+/// with.
+std::vector<double> fitCoefficients(llvm::ArrayRef<const Equation *> equations,
+                                    llvm::ArrayRef<double> start, Covariance covariance,
+                                    Loss kind = Loss::Huber);
 
 } // namespace tac

@@ -1,7 +1,7 @@
 """Fits the built-in profiles to published measurements. Run it through scripts/fit-profiles.
 
 The fitting itself is `tacctl calibrate`. This builds the networks that were measured, as far as
-prices can tell them apart, and lays the measurements out as its tables.
+their costs can tell them apart, and lays the measurements out as its tables.
 """
 
 import argparse
@@ -62,7 +62,7 @@ class Fitter:
         return path
 
     def calibrate(self, start: Path, out: Path, rows: list[Row], source: str, *flags: str) -> Any:
-        """Returns each measurement with its prediction by a fit that left out its family."""
+        """Returns each measurement with its prediction by a fit that held out its family."""
         table, predictions = self.scratch / "table.csv", self.scratch / "predictions.json"
         with open(table, "w", newline="") as file:
             csv.writer(file).writerows([("model", "device", "latency_us", "family", "ops"), *rows])
@@ -118,10 +118,10 @@ class Fitter:
                 yield path, "NPU", 1000 * float(row["latency_ms"]), row["model"], ""
 
     def fit_all(self, folder: Path) -> dict[str, Any]:
-        """Writes the profiles, and returns the left-out predictions of two of them."""
+        """Writes the profiles, and returns the held-out predictions of two of them."""
         start, pixel4 = HERE / "start.textproto", folder / "pixel4.textproto"
         about = ["--description", "Pixel 4: Snapdragon 855 on 3 mid cores, Adreno 640, Hexagon 690"]
-        left_out = {
+        held_out = {
             "pixel4": self.calibrate(
                 start, pixel4, list(self.usc_rows("pixel4", "3med")), USC, *about
             )
@@ -131,7 +131,7 @@ class Fitter:
 
         about = ["--description", "Pixel 3: Snapdragon 845 on 4 threads, Adreno 630, Hexagon 685"]
         source = f"{HOSTED}; 8-bit NNAPI is taken to be the DSP"
-        left_out["pixel3"] = self.calibrate(
+        held_out["pixel3"] = self.calibrate(
             pixel4, folder / "pixel3.textproto", list(self.pixel3_rows()), source, *about
         )
 
@@ -155,7 +155,7 @@ class Fitter:
         older = self.derive(pixel4, no_dsp + (HERE / "npu.textproto").read_text())
         self.calibrate(older, s24, rows, f"{PAPER}, which has the Galaxy S23", "--estimate", *about)
         self.calibrate(s24, s24, list(self.npu_rows()), AI_HUB, *about)
-        return left_out
+        return held_out
 
 
 def plot(predictions: list[dict[str, Any]], path: Path) -> None:
@@ -185,16 +185,16 @@ def main() -> None:
     parser.add_argument("--tacctl", type=Path, default=ROOT / "build" / "bin" / "tacctl")
     parser.add_argument("--profiles", type=Path, default=ROOT / "hardware" / "profiles")
     parser.add_argument("--plot", type=Path, help="draw predicted against measured, as SVG")
-    parser.add_argument("--predictions", type=Path, help="write the left-out predictions, as JSON")
+    parser.add_argument("--predictions", type=Path, help="write the held-out predictions, as JSON")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        left_out = Fitter(arguments.data, arguments.tacctl, Path(scratch)).fit_all(
+        held_out = Fitter(arguments.data, arguments.tacctl, Path(scratch)).fit_all(
             arguments.profiles.resolve()
         )
     if arguments.plot:
-        plot(left_out["pixel4"], arguments.plot)
+        plot(held_out["pixel4"], arguments.plot)
     if arguments.predictions:
-        arguments.predictions.write_text(json.dumps(left_out))
+        arguments.predictions.write_text(json.dumps(held_out))
 
 
 if __name__ == "__main__":

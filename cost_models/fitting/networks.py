@@ -1,6 +1,6 @@
-"""Networks as lists of layers, and such a list as an MLIR module that can be priced.
+"""Networks as lists of layers, and such a list as an MLIR module whose costs can be predicted.
 
-A price depends on shapes, not on what feeds what. So every layer but the first reads a variable
+A cost depends on shapes, not on what feeds what. So every layer but the first reads a variable
 tensor of its own: that is no constant, and it crosses to no device.
 """
 
@@ -118,7 +118,7 @@ def mobilenet_v2(width: float) -> list[Layer]:
 
 
 def bottleneck_resnet(depth: int, inner: int = 64, groups: int = 1) -> list[Layer]:
-    """ResNet-50 or -101. `inner` and `groups` give the wide and the ResNeXt forms."""
+    """ResNet-50 or -101. `inner` and `groups` give the wide and the ResNeXt variants."""
     net = Stack(224)
     net.add("CONV_2D", 64, 7, 2)
     net.add("MAX_POOL_2D", 64, 3, 2)
