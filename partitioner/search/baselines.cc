@@ -1,6 +1,6 @@
 #include "partitioner/search/baselines.h"
 
-#include "partitioner/search/limit_ledger.h"
+#include "partitioner/search/limit_tracker.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -30,9 +30,9 @@ std::vector<int> firstDevices(const Graph &graph, int start) {
 
 enum class Groups : std::uint8_t { Separate, Ignore };
 
-/// LiteRT's grouping: the first ready op sets the device of a wave, which then takes every op of
-/// that device that is or becomes ready. A wave need not be connected.
-Schedule waves(const Topology &topology, llvm::ArrayRef<int> deviceOf, Groups groups) {
+/// Groups ops as LiteRT does. The first ready op sets the device of a partition, which then takes
+/// every op of that device that is or becomes ready. A partition need not be connected.
+Schedule groupByDevice(const Topology &topology, llvm::ArrayRef<int> deviceOf, Groups groups) {
   using Queue = std::priority_queue<int, std::vector<int>, std::greater<>>;
   llvm::SmallVector<Queue, 4> ready(deviceOf.empty() ? 0 : *llvm::max_element(deviceOf) + 1);
   std::vector<size_t> waiting(topology.opCount());
@@ -47,19 +47,19 @@ Schedule waves(const Topology &topology, llvm::ArrayRef<int> deviceOf, Groups gr
     Queue &queue = *std::ranges::min_element(ready, {}, [](const Queue &candidate) {
       return candidate.empty() ? INT_MAX : candidate.top();
     });
-    Partition &wave = schedule.emplace_back(Partition{.device = deviceOf[queue.top()]});
+    Partition &partition = schedule.emplace_back(Partition{.device = deviceOf[queue.top()]});
     std::optional<int32_t> group;
     std::vector<int> postponed;
     while (!queue.empty()) {
       const int op = queue.top();
       queue.pop();
-      const std::optional<int32_t> own = topology.graph->ops[op].groupOn(wave.device);
+      const std::optional<int32_t> own = topology.graph->ops[op].groupOn(partition.device);
       if (groups == Groups::Separate && own && group && own != group) {
         postponed.push_back(op);
         continue;
       }
       group = own ? own : group;
-      wave.ops.push_back(op);
+      partition.ops.push_back(op);
       for (const int successor : topology.successors[op])
         if (--waiting[successor] == 0)
           ready[deviceOf[successor]].push(successor);
@@ -82,35 +82,36 @@ bool mixesGroups(const Graph &graph, const Partition &partition) {
   });
 }
 
-/// Keeps the pieces that cannot leave their device, then the largest.
+/// Keeps the partitions that cannot leave their device, then the largest.
 std::optional<Schedules> withinLimits(const Problem &problem, llvm::ArrayRef<Topology> graphs,
                                       Schedules schedules) {
-  struct Piece {
+  struct Candidate {
     const Graph *graph;
     Partition *partition;
     bool canLeave;
   };
-  std::vector<Piece> pieces;
+  std::vector<Candidate> candidates;
   for (auto [topology, schedule] : llvm::zip(graphs, schedules))
     for (Partition &partition : schedule) {
       if (!allRunOn(*topology.graph, partition, partition.device))
         return std::nullopt;
       if (partition.device != host)
-        pieces.push_back({topology.graph, &partition, allRunOn(*topology.graph, partition, host)});
+        candidates.push_back(
+            {topology.graph, &partition, allRunOn(*topology.graph, partition, host)});
     }
   if (!hasLimits(problem))
     return schedules;
 
-  std::ranges::stable_sort(pieces, std::greater<>(), [](const Piece &piece) {
-    return std::pair(!piece.canLeave, piece.partition->ops.size());
+  std::ranges::stable_sort(candidates, std::greater<>(), [](const Candidate &candidate) {
+    return std::pair(!candidate.canLeave, candidate.partition->ops.size());
   });
-  LimitLedger ledger(problem);
-  for (const Piece &piece : pieces) {
-    if (ledger.admit(*piece.graph, *piece.partition))
+  LimitTracker tracker(problem);
+  for (const Candidate &candidate : candidates) {
+    if (tracker.admit(*candidate.graph, *candidate.partition))
       continue;
-    if (!piece.canLeave)
+    if (!candidate.canLeave)
       return std::nullopt;
-    piece.partition->device = host;
+    candidate.partition->device = host;
   }
   for (Schedule &schedule : schedules) {
     Schedule merged;
@@ -128,7 +129,8 @@ std::optional<Schedules> byFirstDevice(const Problem &problem, llvm::ArrayRef<To
                                        int start) {
   Schedules schedules;
   for (const Topology &topology : graphs)
-    schedules.push_back(waves(topology, firstDevices(*topology.graph, start), Groups::Separate));
+    schedules.push_back(
+        groupByDevice(topology, firstDevices(*topology.graph, start), Groups::Separate));
   return withinLimits(problem, graphs, std::move(schedules));
 }
 
@@ -193,22 +195,23 @@ DelegateRun::DelegateRun(const Problem &problem, const Topology &topology, int d
   std::vector<int> deviceOf = fallback;
   for (auto [op, chosen] : llvm::zip(graph.ops, deviceOf))
     chosen = op.runsAsItIsOn(device) ? device : chosen;
-  // A piece that mixes groups fails when the delegate prepares it.
-  for (Partition &wave : waves(topology, deviceOf, Groups::Ignore))
-    if (wave.device == device && wave.ops.size() >= problem.devices[device].delegateMinOps &&
-        !mixesGroups(graph, wave))
-      ranked.push_back(std::move(wave));
+  // A partition that mixes groups fails when the delegate prepares it.
+  for (Partition &partition : groupByDevice(topology, deviceOf, Groups::Ignore))
+    if (partition.device == device &&
+        partition.ops.size() >= problem.devices[device].delegateMinOps &&
+        !mixesGroups(graph, partition))
+      ranked.push_back(std::move(partition));
   std::ranges::stable_sort(ranked, std::greater<>(),
-                           [](const Partition &piece) { return piece.ops.size(); });
+                           [](const Partition &partition) { return partition.ops.size(); });
 }
 
 Schedule DelegateRun::withLargest(size_t count) const {
-  // The runtime groups the chosen ops afresh, which can join pieces.
+  // The runtime groups the chosen ops afresh, which can join partitions.
   std::vector<int> deviceOf = fallback;
-  for (const Partition &piece : pieces().take_front(count))
-    for (const int op : piece.ops)
-      deviceOf[op] = piece.device;
-  return waves(topology, deviceOf, Groups::Separate);
+  for (const Partition &partition : pieces().take_front(count))
+    for (const int op : partition.ops)
+      deviceOf[op] = partition.device;
+  return groupByDevice(topology, deviceOf, Groups::Separate);
 }
 
 } // namespace tac::search

@@ -1,7 +1,7 @@
 #pragma once
 
 // Strategies that cut by what a device can run. Each gives one schedule for each graph, or nothing
-// if it cannot meet the constraints. A piece that would break a limit goes back to the host.
+// if it cannot meet the constraints. A partition that would break a limit goes back to the host.
 
 #include "partitioner/search/topology.h"
 
@@ -38,7 +38,7 @@ class DelegateRun {
 public:
   DelegateRun(const Problem &problem, const Topology &topology, int device);
 
-  /// The pieces that the delegate can take, the largest first.
+  /// The partitions that the delegate can take, the largest first.
   llvm::ArrayRef<Partition> pieces() const { return ranked; }
 
   /// The result of its `max_delegated_partitions` option.

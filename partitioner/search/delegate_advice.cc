@@ -7,7 +7,7 @@
 namespace tac::search {
 namespace {
 
-/// Renumbers the ops in the order of `schedule`, there too.
+/// Renumbers the ops into the order of `schedule`, and updates `schedule` to match.
 Graph inOrderOf(const Graph &graph, Schedule &schedule) {
   Graph ordered{graph.name, graph.tensors, {}, graph.outputs, graph.runs, graph.hasDynamicTensors};
   ordered.ops.reserve(graph.ops.size());
@@ -47,18 +47,18 @@ public:
       runs.emplace_back(problem, topology, device);
   }
 
-  /// Each piece saves what it saves whatever becomes of the others, so one pass finds the best.
+  /// A partition's saving does not depend on the others, so one pass finds the best count.
   uint32_t fastestCount(uint32_t cap) const {
     std::vector<double> savedUs;
     for (const auto [topology, run] : llvm::zip(graphs, runs)) {
-      // The first partition stands for all other ops; it needs no list of them to be left.
-      Schedule pieces = {Partition()};
-      llvm::append_range(pieces, run.pieces());
-      const std::vector<CostBreakdown> costs = partitionCosts(problem, topology, pieces);
-      savedUs.resize(std::max(savedUs.size(), pieces.size()));
-      for (size_t rank = 1; rank < pieces.size(); ++rank)
+      // The first partition stands for all other ops, and does not need to list them.
+      Schedule partitions = {Partition()};
+      llvm::append_range(partitions, run.pieces());
+      const std::vector<CostBreakdown> costs = partitionCosts(problem, topology, partitions);
+      savedUs.resize(std::max(savedUs.size(), partitions.size()));
+      for (size_t rank = 1; rank < partitions.size(); ++rank)
         savedUs[rank] += topology.graph->runs *
-                         (hostUs(*topology.graph, pieces[rank].ops) - costs[rank].totalUs);
+                         (hostUs(*topology.graph, partitions[rank].ops) - costs[rank].totalUs);
     }
     savedUs.resize(std::min<size_t>(savedUs.size(), size_t{cap} + 1));
     std::partial_sum(savedUs.begin(), savedUs.end(), savedUs.begin());

@@ -1,17 +1,17 @@
 #pragma once
 
 #include "partitioner/search/frontier.h"
-#include "partitioner/search/limit_words.h"
+#include "partitioner/search/limit_encoding.h"
 
 namespace tac::search {
 
-/// What one step of the sweep works with. The frontier has already moved past the op.
+/// What one step of the search works with. The frontier has already moved past the op.
 struct StepContext {
   const Problem &problem;
   const Topology &topology;
   const Relaxation &relaxation;
   const Frontier &frontier;
-  const LimitWords &limits;
+  const LimitEncoding &limits;
   /// How often the graph counts.
   double weight;
   /// The relaxed cost of the graphs still to come.
@@ -20,32 +20,33 @@ struct StepContext {
 
 /// Places one op in every way that each state of a layer allows.
 ///
-/// An upload is charged when a stage first reads the tensor, and given back if the producer joins
-/// that stage. A download is charged with the producer, when all readers are known.
+/// An upload is charged when a partition first reads the tensor, and given back if the producer
+/// joins that partition. A download is charged with the producer, when all readers are known.
 class Expansion {
 public:
-  /// Successors that cannot end below `ceiling` are left out, and equal ones merged. Returns a
-  /// lower bound on the plans that were lost because a window was full; infinite if none was.
+  /// Leaves out new states that cannot end below `upperBound`, and merges equal ones. Returns a
+  /// lower bound on the plans that were lost because too many partitions were open, or infinity if
+  /// none was lost.
   double run(const StepContext &stepContext, const Frontier::Step &nextStep, const Layer &source,
-             double ceiling, Layer &target);
+             double upperBound, Layer &target);
 
 private:
-  struct Draft;
+  struct MutableState;
 
   void place(const State &parent, Choice choice, int position);
-  void insertStage(Draft &draft, Choice choice) const;
-  double pay(Draft &draft, Choice choice, int position) const;
-  void normalize(Draft &draft, int slot) const;
-  bool retire(Draft &draft, Choice &choice, bool &wasForced) const;
-  double remainingUs(const Draft &draft) const;
-  double sharedTensorRemainingUs(const Draft &draft, int slot) const;
-  void store(const Draft &draft, State state);
+  void insertPartition(MutableState &child, Choice choice) const;
+  double addOp(MutableState &child, Choice choice, int position) const;
+  void normalize(MutableState &child, int slot) const;
+  bool closePartitions(MutableState &child, Choice &choice, bool &wasForced) const;
+  double remainingUs(const MutableState &child) const;
+  double sharedTensorRemainingUs(const MutableState &child, int slot) const;
+  void store(const MutableState &child, State state);
 
   const StepContext *context = nullptr;
   const Frontier::Step *step = nullptr;
   const Layer *from = nullptr;
   Layer *to = nullptr;
-  double ceilingUs = 0;
+  double upperBoundUs = 0;
   double lostUs = 0;
   std::vector<Word> limitScratch;
   /// Open addressing over `to->states`; 0 is empty, else the index plus one.

@@ -6,7 +6,7 @@ namespace tac::search {
 
 Frontier::Frontier(const Problem &problem, const Topology &topology, const Relaxation &relaxation)
     : topology(topology), graph(*topology.graph), relaxation(relaxation),
-      devices(problem.deviceCount()), table(overflowSlot + 1), stakes(table.size() * devices),
+      devices(problem.deviceCount()), table(overflowSlot + 1), slotCosts(table.size() * devices),
       slotOfOp(graph.ops.size(), noSlot), slotOfTensor(graph.tensors.size(), noSlot),
       followers(graph.ops.size()), successorsLeft(graph.ops.size()), placeInReady(graph.ops.size()),
       rootsUs(relaxation.totalUs()) {
@@ -24,7 +24,7 @@ int Frontier::open(int tensor) {
     ++slot;
   width = std::max<size_t>(width, slot + 1);
   table[slot] = {.tensor = slot == overflowSlot ? -1 : tensor, .isLive = true};
-  std::fill_n(&stakes[static_cast<size_t>(slot) * devices], devices, Stake());
+  std::fill_n(&slotCosts[static_cast<size_t>(slot) * devices], devices, SlotCosts());
   return slot;
 }
 
@@ -43,15 +43,15 @@ void Frontier::changeEdge(int slot, int producer, int tensor, int sign) {
     return;
   table[slot].producersLeft += sign;
   for (int device = 0; device < devices; ++device) {
-    Stake &stake = stakes[(slot * devices) + device];
+    SlotCosts &costs = slotCosts[(slot * devices) + device];
     const int joins = graph.ops[producer].runsOn(device) ? sign : 0;
-    stake.producers += joins;
+    costs.producers += joins;
     if (tensor < 0)
       continue;
     const double uploadUs = graph.tensors[tensor].uploadUs[device];
-    stake.uploadUs += joins * uploadUs;
-    stake.downloadUs += joins * relaxation.avoidableDownloadUs(tensor, device);
-    stake.remainingUs += sign * (relaxation.deliveredUs(tensor, device) - uploadUs);
+    costs.uploadUs += joins * uploadUs;
+    costs.downloadUs += joins * relaxation.avoidableDownloadUs(tensor, device);
+    costs.remainingUs += sign * (relaxation.deliveredUs(tensor, device) - uploadUs);
   }
 }
 
@@ -94,7 +94,7 @@ void Frontier::passInputs(int op) {
       table[slot].producersLeft = producer >= 0 ? 1 : 0;
       for (int device = 0; device < devices && slot != overflowSlot; ++device) {
         const bool joins = producer >= 0 && graph.ops[producer].runsOn(device);
-        stakes[(slot * devices) + device] = {
+        slotCosts[(slot * devices) + device] = {
             .uploadUs = graph.tensors[tensor].uploadUs[device],
             .downloadUs = joins ? relaxation.avoidableDownloadUs(tensor, device) : 0,
             .producers = joins ? 1 : 0};
@@ -117,7 +117,7 @@ void Frontier::listSuccessorSlots(int op, llvm::SmallVectorImpl<int> &list) cons
     list.push_back(slotOfOp[follower]);
 }
 
-void Frontier::updateFloors(int op) {
+void Frontier::updatePositionBounds(int op) {
   if (topology.successors[op].empty()) {
     --sinksLeft;
   } else {
@@ -131,22 +131,22 @@ void Frontier::updateFloors(int op) {
       ready.push_back(earlier);
     }
 
-  floorLists.clear();
+  boundLists.clear();
   constexpr size_t mostListed = 16;
   const auto isSmall = [&](int candidate) {
     return graph.ops[candidate].outputs.size() + followers[candidate].size() <= mostListed;
   };
   if (sinksLeft > 0) {
-    floorLists.push_back(noSlot);
+    boundLists.push_back(noSlot);
   } else if (ready.size() <= mostListed && llvm::all_of(ready, isSmall)) {
     for (const int candidate : ready) {
-      listSuccessorSlots(candidate, floorLists);
-      floorLists.push_back(noSlot);
+      listSuccessorSlots(candidate, boundLists);
+      boundLists.push_back(noSlot);
     }
   } else {
     for (int slot = 0; std::cmp_less(slot, width); ++slot)
       if (table[slot].isLive && (table[slot].producersLeft > 0 || slot == overflowSlot))
-        floorLists.append({slot, noSlot});
+        boundLists.append({slot, noSlot});
   }
 }
 
@@ -155,7 +155,7 @@ const Frontier::Step &Frontier::advance(int op) {
   listSuccessorSlots(op, step.successors);
   passOutputs(op);
   passInputs(op);
-  updateFloors(op);
+  updatePositionBounds(op);
   rootsUs -= relaxation.rootUs(op);
   return step;
 }

@@ -11,12 +11,12 @@
 namespace tac::search {
 namespace {
 
-/// Far above any real figure, and low enough that sums stay finite.
-constexpr double largestFigure = 1e30;
+/// Far above any real cost, and low enough that sums stay finite.
+constexpr double largestNumber = 1e30;
 constexpr uint64_t mostWeightBytes = uint64_t{1} << 62;
 
-absl::Status checkFigure(llvm::StringRef field, double value) {
-  if (value >= 0 && value <= largestFigure)
+absl::Status checkNumber(llvm::StringRef field, double value) {
+  if (value >= 0 && value <= largestNumber)
     return absl::OkStatus();
   return invalid("{0} is {1:e}, and must be from 0 to 1e30", field, value);
 }
@@ -45,7 +45,7 @@ private:
     if (message.name().empty() ||
         !indexOf.try_emplace(message.name(), problem.deviceCount()).second)
       return invalid("each device needs a name of its own");
-    TAC_RETURN_IF_ERROR(checkFigure("launch_us", message.launch_us()));
+    TAC_RETURN_IF_ERROR(checkNumber("launch_us", message.launch_us()));
     Device &device = problem.devices.emplace_back(Device{.name = message.name()});
     if (problem.deviceCount() == 1)
       return absl::OkStatus();
@@ -69,7 +69,7 @@ private:
     for (const auto [index, device] : llvm::enumerate(problem.devices))
       if (const auto entry = map.find(device.name); entry != map.end()) {
         if constexpr (std::is_floating_point_v<Value>)
-          TAC_RETURN_IF_ERROR(checkFigure(field, entry->second));
+          TAC_RETURN_IF_ERROR(checkNumber(field, entry->second));
         values[index] = entry->second;
         ++found;
       }
@@ -128,7 +128,7 @@ private:
         problem.graphs.emplace_back(Graph{.name = message.name(),
                                           .runs = message.has_runs() ? message.runs() : 1,
                                           .hasDynamicTensors = message.has_dynamic_tensors()});
-    TAC_RETURN_IF_ERROR(checkFigure("runs", graph.runs));
+    TAC_RETURN_IF_ERROR(checkNumber("runs", graph.runs));
     for (const auto [index, tensor] : llvm::enumerate(message.tensors()))
       if (const absl::Status status = readTensor(tensor, graph.tensors.emplace_back());
           !status.ok())

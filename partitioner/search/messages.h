@@ -9,7 +9,7 @@
 
 namespace tac::search {
 
-/// Checks every index, name and figure. Errors name the graph and the op or tensor.
+/// Checks every index, name and cost. Errors name the graph and the op or tensor.
 absl::StatusOr<Problem> fromMessage(const v1::Problem &message);
 
 v1::Problem toMessage(const Problem &problem);

@@ -38,7 +38,7 @@ struct Device {
 };
 
 struct Tensor {
-  /// 0 on the host.
+  /// Both are 0 for the host.
   PerDevice<double> uploadUs;
   PerDevice<double> downloadUs;
   /// For calibration. The search ignores it.
@@ -55,7 +55,7 @@ struct Op {
   }
   void keepOnHost() { std::fill(costUs.begin() + 1, costUs.end(), std::nullopt); }
 
-  /// No list repeats an entry.
+  /// None of these lists repeats an entry.
   llvm::SmallVector<int, 2> inputs;
   llvm::SmallVector<int, 2> outputs;
   llvm::SmallVector<int, 2> after;
@@ -63,7 +63,8 @@ struct Op {
   PerDevice<std::optional<double>> costUs;
   /// Empty if the op has no group on any device.
   llvm::SmallVector<std::optional<int32_t>, 0> group;
-  /// A bit for each device whose cost is that of a rewritten form.
+  /// One bit for each device on which the op needs a rewrite. Its cost there is that of the
+  /// rewrite.
   uint32_t rewrittenOn = 0;
   /// A bit for each device whose cost comes from estimated coefficients. The search ignores it.
   uint32_t estimatedOn = 0;

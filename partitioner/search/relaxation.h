@@ -4,9 +4,9 @@
 
 namespace tac::search {
 
-/// A lower bound in linear time. It forgets launches, limits and the order of partitions, and lets
-/// each consumer of a tensor place the producer for itself at an equal share of its cost. That
-/// turns the graph into a forest, which one forward pass solves.
+/// A lower bound that takes linear time. It ignores launches, limits and the order of partitions,
+/// and lets each consumer of a tensor choose the producer's device for itself, at an equal share of
+/// the cost. That turns the graph into a forest, which one forward pass solves exactly.
 class Relaxation {
 public:
   Relaxation(const Problem &problem, const Topology &topology);
@@ -26,7 +26,7 @@ public:
     return topology.isOutput[tensor] ? 0 : topology.graph->tensors[tensor].downloadUs[device];
   }
 
-  /// The least cost of having the tensor on `device`, with its source.
+  /// The least cost of computing the tensor and bringing it to `device`.
   double deliveredUs(int tensor, int device) const;
 
 private:

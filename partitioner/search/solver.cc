@@ -1,8 +1,8 @@
 #include "partitioner/search/solver.h"
 
-#include "partitioner/search/limit_ledger.h"
-#include "partitioner/search/sweep.h"
-#include "partitioner/search/sweep_order.h"
+#include "partitioner/search/beam_search.h"
+#include "partitioner/search/limit_tracker.h"
+#include "partitioner/search/visit_order.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -17,13 +17,13 @@ constexpr double baseWork = 4e6;
 constexpr double workPerOp = 500;
 constexpr size_t firstWidth = 16;
 constexpr size_t widthGrowth = 4;
-/// Bounds memory: each state of each step keeps a link to its parent.
+/// This bounds memory, since each state of each step keeps a link to its parent.
 constexpr size_t mostWidth = size_t{1} << 16;
 
 /// Sums of the same times in another order differ by less than this.
 double roundingUs(double us) { return std::isinf(us) ? 0 : (1e-10 * us) + 1e-9; }
 
-/// The best plan known for some graphs, and how far it can be from the best there is.
+/// The best known plan for some graphs, and a lower bound on the optimum.
 struct Outcome {
   bool isProven() const { return boundUs >= latencyUs - (2 * roundingUs(latencyUs)); }
 
@@ -33,7 +33,7 @@ struct Outcome {
   uint64_t work = 0;
 };
 
-/// Searches one graph, or several that compete for the devices' limits, in ever wider sweeps.
+/// Searches one graph, or several that compete for the devices' limits, with a growing beam width.
 class Search {
 public:
   /// A lone graph counts once, whatever its `runs`.
@@ -46,10 +46,10 @@ public:
   }
 
   void offer(Schedules schedules) {
-    LimitLedger ledger(problem);
+    LimitTracker tracker(problem);
     double us = 0;
     for (const auto [topology, schedule] : llvm::zip(graphs, schedules)) {
-      if (!ledger.admitAll(*topology.graph, schedule))
+      if (!tracker.admitAll(*topology.graph, schedule))
         return;
       us += weightOf(topology) * latencyUs(problem, topology, schedule);
     }
@@ -63,12 +63,12 @@ public:
     best.boundUs = std::max(knownBoundUs, relaxedBoundUs());
     if (!best.isProven()) {
       for (const Topology &topology : graphs)
-        orders.push_back(sweepOrder(topology));
-      widen(/*enforceLimits=*/true);
+        orders.push_back(visitOrder(topology));
+      growBeam(/*enforceLimits=*/true);
     }
-    // Where limits leave a gap, the best plan without them is a bound, and may even meet them.
+    // If a gap remains, the optimum without the limits is a lower bound, and may even meet them.
     if (!best.isProven() && hasLimits(problem))
-      widen(/*enforceLimits=*/false);
+      growBeam(/*enforceLimits=*/false);
     best.boundUs = best.isProven() ? best.latencyUs : best.boundUs;
     return std::move(best);
   }
@@ -94,13 +94,13 @@ private:
     return total;
   }
 
-  SweepResult sweepOnce(SweepOptions settings) {
-    std::vector<SweptGraph> swept;
+  BeamResult searchOnce(BeamOptions settings) {
+    std::vector<SearchGraph> searched;
     for (const auto [topology, relaxation, order] : llvm::zip(graphs, relaxations, orders))
-      swept.push_back({topology, relaxation, order, weightOf(topology)});
-    settings.ceilingUs = best.latencyUs - roundingUs(best.latencyUs);
+      searched.push_back({topology, relaxation, order, weightOf(topology)});
+    settings.upperBoundUs = best.latencyUs - roundingUs(best.latencyUs);
     settings.isCancelled = options.isCancelled;
-    SweepResult result = sweep(problem, swept, settings);
+    BeamResult result = beamSearch(problem, searched, settings);
     best.boundUs = std::max(best.boundUs, result.lowerBoundUs);
     best.work += result.work;
     if (result.schedules)
@@ -108,14 +108,14 @@ private:
     return result;
   }
 
-  void widen(bool enforceLimits) {
+  void growBeam(bool enforceLimits) {
     const auto budget = static_cast<uint64_t>(options.effort * (baseWork + (workPerOp * opCount)));
     uint64_t spent = 0;
     for (size_t width = firstWidth; width <= mostWidth && !best.isProven(); width *= widthGrowth) {
-      const SweepResult result =
-          sweepOnce({.width = width,
-                     .enforceLimits = enforceLimits,
-                     .mostWork = width == firstWidth ? UINT64_MAX : budget - spent});
+      const BeamResult result =
+          searchOnce({.width = width,
+                      .enforceLimits = enforceLimits,
+                      .mostWork = width == firstWidth ? UINT64_MAX : budget - spent});
       spent += result.work;
       if (!result.wasTruncated || spent + (2 * result.work) > budget)
         return;
@@ -142,9 +142,9 @@ Plan planOf(const Problem &problem, llvm::ArrayRef<Topology> graphs, Schedules s
   return plan;
 }
 
-/// Sets the claims of a plan or of one of its graphs.
+/// Sets `optimal` and `lowerBoundUs` of a plan, or of one of its graphs.
 template <typename AnyPlan>
-void claimBound(AnyPlan &plan, double boundUs) {
+void setBound(AnyPlan &plan, double boundUs) {
   plan.optimal = Outcome{.latencyUs = plan.predictedUs, .boundUs = boundUs}.isProven();
   plan.lowerBoundUs = plan.optimal ? plan.predictedUs : boundUs;
 }
@@ -163,7 +163,7 @@ Searched searchAll(const Problem &problem, llvm::ArrayRef<Topology> graphs,
   Schedules combined;
   double latencyUs = 0;
   double boundUs = 0;
-  LimitLedger ledger(problem);
+  LimitTracker tracker(problem);
   bool fits = true;
   for (const auto [index, topology] : llvm::enumerate(graphs)) {
     Search search(problem, topology, options);
@@ -178,7 +178,7 @@ Searched searchAll(const Problem &problem, llvm::ArrayRef<Topology> graphs,
     latencyUs += topology.graph->runs * alone.latencyUs;
     boundUs += topology.graph->runs * alone.boundUs;
     combined.push_back(std::move(alone.schedules->front()));
-    fits = fits && ledger.admitAll(*topology.graph, combined.back());
+    fits = fits && tracker.admitAll(*topology.graph, combined.back());
   }
   if (fits) {
     result.whole = {std::move(combined), latencyUs, boundUs};
@@ -193,8 +193,9 @@ Searched searchAll(const Problem &problem, llvm::ArrayRef<Topology> graphs,
   return result;
 }
 
-/// With every price at zero, states differ only in what they allow. The sweep then keeps so few
-/// that it finds a plan, or proves that there is none, where a priced one could not.
+/// Finds any valid plan. With every cost at zero, states differ only in which later choices they
+/// allow. So few remain that this can find a plan, or prove that none exists, where a search with
+/// costs could not.
 Outcome anyPlan(Problem problem, const SolveOptions &options) {
   for (Device &device : problem.devices)
     device.launchUs = 0;
@@ -272,10 +273,10 @@ absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<S
     if (std::abs(plan.predictedUs - namedUs) > roundingUs(plan.predictedUs))
       solution.strategy = Strategy::Applied;
   }
-  claimBound(plan, searched.whole.boundUs);
+  setBound(plan, searched.whole.boundUs);
   // Under shared limits, a graph is as fast as it can be if the whole is.
   for (auto [graph, boundUs] : llvm::zip(plan.graphs, searched.graphBoundsUs))
-    claimBound(graph, plan.optimal && hasLimits(problem) ? graph.predictedUs : boundUs);
+    setBound(graph, plan.optimal && hasLimits(problem) ? graph.predictedUs : boundUs);
   return solution;
 }
 

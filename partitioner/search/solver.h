@@ -25,13 +25,13 @@ struct SolveOptions {
 
 struct Solution {
   Strategy strategy = Strategy::Best;
-  /// That of `strategy`. Its bound comes from the search, whichever that is.
+  /// The plan of `strategy`. Its lower bound always comes from the search.
   Plan plan;
   /// For each of `allStrategies`; nothing where it cannot meet the constraints.
   std::array<std::optional<double>, allStrategies.size()> latenciesUs;
   /// By graph.
   std::vector<Topology> topologies;
-  /// What the sweeps spent, in the units that bound them.
+  /// The work that the search did, in the units of its budget.
   uint64_t work = 0;
 };
 

@@ -80,18 +80,18 @@ absl::StatusOr<Topology> Topology::of(const Graph &graph) {
   return topology;
 }
 
-Schedule scheduleOf(const Topology &topology, const Staging &staging) {
-  // Stage k is at position 2k + 1, and host work at the even positions between.
-  Schedule slots((2 * staging.deviceOfStage.size()) + 1);
+Schedule scheduleOf(const Topology &topology, const Assignment &assignment) {
+  // Partition k is at position 2k + 1, and host work at the even positions between.
+  Schedule slots((2 * assignment.deviceOfPartition.size()) + 1);
   std::vector<int> position(topology.opCount());
   for (const int op : topology.order) {
-    const int stage = staging.stageOfOp[op];
-    if (stage == Staging::onHost) {
+    const int partition = assignment.partitionOfOp[op];
+    if (partition == Assignment::onHost) {
       for (const int earlier : topology.predecessors[op])
         position[op] = std::max(position[op], (position[earlier] + 1) & ~1);
     } else {
-      position[op] = (2 * stage) + 1;
-      slots[position[op]].device = staging.deviceOfStage[stage];
+      position[op] = (2 * partition) + 1;
+      slots[position[op]].device = assignment.deviceOfPartition[partition];
     }
     slots[position[op]].ops.push_back(op);
   }

@@ -8,7 +8,7 @@
 
 namespace tac::search {
 
-/// Who needs whom in one graph.
+/// The dependencies between the ops of one graph.
 struct Topology {
   using List = llvm::SmallVector<int, 2>;
 
@@ -31,15 +31,15 @@ struct Topology {
 };
 
 /// Accelerator partitions in running order, and which of them each op is in.
-struct Staging {
+struct Assignment {
   static constexpr int onHost = -1;
 
-  std::vector<int> deviceOfStage;
-  std::vector<int> stageOfOp;
+  std::vector<int> deviceOfPartition;
+  std::vector<int> partitionOfOp;
 };
 
-/// Runs each host op as early as it can, and leaves out stages that have no ops.
-Schedule scheduleOf(const Topology &topology, const Staging &staging);
+/// Runs each host op as early as it can, and leaves out partitions that have no ops.
+Schedule scheduleOf(const Topology &topology, const Assignment &assignment);
 
 /// One term of a schedule's latency.
 struct Charge {

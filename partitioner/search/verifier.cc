@@ -27,7 +27,7 @@ class GraphCheck {
 public:
   GraphCheck(const Problem &problem, const Graph &graph, const Schedule &partitions)
       : problem(problem), graph(graph), partitions(partitions), partitionOf(graph.ops.size(), -1),
-        turnOf(graph.ops.size()), producer(graph.tensors.size(), -1) {}
+        rankOf(graph.ops.size()), producer(graph.tensors.size(), -1) {}
 
   absl::StatusOr<double> latencyUs() {
     TAC_RETURN_IF_ERROR(checkCover());
@@ -50,7 +50,7 @@ public:
 
 private:
   absl::Status checkCover() {
-    int turn = 0;
+    int rank = 0;
     for (const auto [index, partition] : llvm::enumerate(partitions)) {
       if (partition.ops.empty())
         return broken("P1: partition {0} is empty", index);
@@ -58,7 +58,7 @@ private:
         if (op < 0 || std::cmp_greater_equal(op, graph.ops.size()) || partitionOf[op] >= 0)
           return broken("P1: op {0} is placed twice, or does not exist", op);
         partitionOf[op] = static_cast<int>(index);
-        turnOf[op] = turn++;
+        rankOf[op] = rank++;
         for (const int tensor : graph.ops[op].outputs)
           producer[tensor] = op;
       }
@@ -74,7 +74,7 @@ private:
       for (const int tensor : op.inputs)
         needed.push_back(producer[tensor]);
       for (const int earlier : needed)
-        if (earlier >= 0 && turnOf[earlier] >= turnOf[index])
+        if (earlier >= 0 && rankOf[earlier] >= rankOf[index])
           return broken("P2: op {0} runs before op {1}, which it needs", index, earlier);
     }
     return absl::OkStatus();
@@ -122,7 +122,7 @@ private:
   const Graph &graph;
   const Schedule &partitions;
   std::vector<int> partitionOf;
-  std::vector<int> turnOf;
+  std::vector<int> rankOf;
   std::vector<int> producer;
 };
 

@@ -1,7 +1,7 @@
+#include "partitioner/search/beam_search.h"
 #include "partitioner/search/solver.h"
-#include "partitioner/search/sweep.h"
-#include "partitioner/search/sweep_order.h"
 #include "partitioner/search/verifier.h"
+#include "partitioner/search/visit_order.h"
 #include "tests/unit/exhaustive.h"
 
 #include <gtest/gtest.h>
@@ -62,7 +62,7 @@ TEST(SearchProperty, MatchesExhaustiveSearchWhereGraphsShareLimits) {
 }
 
 // Small problems never fill the default beam, so this narrows it until most of them do.
-TEST(SearchProperty, ANarrowSweepKeepsItsBoundBelowTheOptimum) {
+TEST(SearchProperty, ANarrowBeamKeepsItsBoundBelowTheOptimum) {
   int missed = 0;
   for (int seed = 0; seed < 3000; ++seed) {
     std::mt19937 random(seed);
@@ -72,10 +72,10 @@ TEST(SearchProperty, ANarrowSweepKeepsItsBoundBelowTheOptimum) {
     const Topology topology = *Topology::of(problem.graphs[0]);
     const Relaxation relaxation(problem, topology);
     ASSERT_LE(relaxation.totalUs(), optimumUs + tolerance) << seed;
-    const std::vector<int> order = sweepOrder(topology);
+    const std::vector<int> order = visitOrder(topology);
     for (const size_t width : {1, 2, 5}) {
-      const SweepResult result = sweep(problem, SweptGraph{topology, relaxation, order},
-                                       {.width = width, .ceilingUs = optimumUs + 5});
+      const BeamResult result = beamSearch(problem, SearchGraph{topology, relaxation, order},
+                                           {.width = width, .upperBoundUs = optimumUs + 5});
       ASSERT_LE(result.lowerBoundUs, optimumUs + tolerance) << seed;
       const double us =
           result.schedules ? latencyUs(problem, topology, result.schedules->front()) : INFINITY;

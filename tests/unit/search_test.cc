@@ -91,7 +91,7 @@ TEST(Search, AGraphTooWideToPriceExactlyStillGetsAGoodPlanAndATrueBound) {
   EXPECT_LE(plan.lowerBoundUs, optimumUs);
 }
 
-// A branch that is swept last keeps every stage joinable, so the window fills.
+// A branch that is placed last keeps every partition open, so a state runs out of room for them.
 TEST(Search, MoreOpenStagesThanTheWindowHolds) {
   SmallProblem problem(2, 1);
   int tensor = 0;

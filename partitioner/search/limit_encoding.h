@@ -1,16 +1,16 @@
 #pragma once
 
-#include "partitioner/search/sweep_state.h"
+#include "partitioner/search/state.h"
 
 namespace tac::search {
 
-/// How states of the sweep record their use of the devices' limits: a count of partitions, a sum
-/// of bytes, and a bit for each weight that is held and that another op will read. A limit that
-/// cannot be reached takes no words, so that it does not tell states apart.
-class LimitWords {
+/// Encodes a state's use of the devices' limits: a count of partitions, a sum of bytes, and a bit
+/// for each weight that is held and that another op will read. A limit that cannot be reached takes
+/// no words, so that it does not make equal states differ.
+class LimitEncoding {
 public:
-  /// Over the ops of `graphs`. With `enforce` false, there are no limits.
-  LimitWords(const Problem &problem, llvm::ArrayRef<const Graph *> graphs, bool enforce);
+  /// Covers the ops of `graphs`. If `enforce` is false, there are no limits.
+  LimitEncoding(const Problem &problem, llvm::ArrayRef<const Graph *> graphs, bool enforce);
 
   size_t size() const { return wordCount; }
   uint32_t minOps(int device) const { return devices[device].minOps; }
@@ -40,7 +40,7 @@ private:
     uint64_t maxPartitions = 0;
     uint64_t memoryBytes = 0;
     int partitions = unused;
-    /// Followed by the bits.
+    /// The index of the word that counts bytes. The bits for weights follow it.
     int bytes = unused;
   };
 

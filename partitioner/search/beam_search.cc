@@ -1,4 +1,4 @@
-#include "partitioner/search/sweep.h"
+#include "partitioner/search/beam_search.h"
 
 #include "partitioner/search/pruning.h"
 
@@ -13,8 +13,8 @@ namespace {
 
 constexpr size_t leastWidth = 4;
 
-/// How each state of each step was reached.
-class Trail {
+/// Records the parent of each state of each step, and the choice that led from it.
+class Backpointers {
 public:
   void record(const Layer &layer) {
     starts.push_back(links.size());
@@ -22,7 +22,7 @@ public:
       links.push_back({state.parent, state.choice});
   }
 
-  /// The choices that led to a state of the last step, the first step's first.
+  /// The choices that led to a state of the last step, in the order in which they were made.
   std::vector<Choice> choicesTo(size_t state) const {
     std::vector<Choice> choices(starts.size());
     for (size_t step = starts.size(); step-- > 0;) {
@@ -42,70 +42,70 @@ private:
   std::vector<size_t> starts;
 };
 
-Schedule replay(const SweptGraph &graph, llvm::ArrayRef<Choice> choices) {
-  // Stages are numbered as they open, and retire from the last to run to the first.
+Schedule replay(const SearchGraph &graph, llvm::ArrayRef<Choice> choices) {
+  // Partitions are numbered as they open. They close in reverse running order.
   std::vector<int> deviceOf;
-  std::vector<int> window;
-  std::vector<int> retired;
-  Staging staging{.stageOfOp = std::vector(choices.size(), Staging::onHost)};
+  std::vector<int> open;
+  std::vector<int> closed;
+  Assignment assignment{.partitionOfOp = std::vector(choices.size(), Assignment::onHost)};
   for (const auto [op, choice] : llvm::zip(graph.order, choices)) {
     if (choice.isNew) {
-      window.insert(window.begin() + choice.stage, static_cast<int>(deviceOf.size()));
+      open.insert(open.begin() + choice.partition, static_cast<int>(deviceOf.size()));
       deviceOf.push_back(choice.device);
     }
     if (choice.device != host)
-      staging.stageOfOp[op] = window[choice.stage];
-    retired.insert(retired.end(), window.begin(), window.begin() + choice.retired);
-    window.erase(window.begin(), window.begin() + choice.retired);
+      assignment.partitionOfOp[op] = open[choice.partition];
+    closed.insert(closed.end(), open.begin(), open.begin() + choice.closed);
+    open.erase(open.begin(), open.begin() + choice.closed);
   }
-  llvm::append_range(retired, window);
+  llvm::append_range(closed, open);
 
-  std::vector<int> turnOf(deviceOf.size());
-  for (const int stage : llvm::reverse(retired)) {
-    turnOf[stage] = static_cast<int>(staging.deviceOfStage.size());
-    staging.deviceOfStage.push_back(deviceOf[stage]);
+  std::vector<int> rankOf(deviceOf.size());
+  for (const int partition : llvm::reverse(closed)) {
+    rankOf[partition] = static_cast<int>(assignment.deviceOfPartition.size());
+    assignment.deviceOfPartition.push_back(deviceOf[partition]);
   }
-  for (int &stage : staging.stageOfOp)
-    stage = stage == Staging::onHost ? stage : turnOf[stage];
-  return scheduleOf(graph.topology, staging);
+  for (int &partition : assignment.partitionOfOp)
+    partition = partition == Assignment::onHost ? partition : rankOf[partition];
+  return scheduleOf(graph.topology, assignment);
 }
 
-class Sweeper {
+class BeamSearch {
 public:
-  Sweeper(const Problem &problem, llvm::ArrayRef<SweptGraph> graphs, const SweepOptions &options)
+  BeamSearch(const Problem &problem, llvm::ArrayRef<SearchGraph> graphs, const BeamOptions &options)
       : problem(problem), graphs(graphs), options(options),
         limits(problem,
-               llvm::map_to_vector(graphs, [](const SweptGraph &g) { return g.topology.graph; }),
+               llvm::map_to_vector(graphs, [](const SearchGraph &g) { return g.topology.graph; }),
                options.enforceLimits),
         layer{.limitWords = limits.size(),
               .states = {State()},
               .words = std::vector<Word>(limits.size())} {}
 
-  SweepResult run() {
+  BeamResult run() {
     double laterUs = 0;
-    for (const SweptGraph &graph : graphs)
+    for (const SearchGraph &graph : graphs)
       laterUs += graph.weight * graph.relaxation.totalUs();
-    for (const SweptGraph &graph : graphs) {
+    for (const SearchGraph &graph : graphs) {
       laterUs -= graph.weight * graph.relaxation.totalUs();
-      if (!sweepGraph(graph, laterUs))
+      if (!searchGraph(graph, laterUs))
         return {};
     }
 
-    SweepResult result{.lowerBoundUs = std::min(options.ceilingUs, lostUs),
-                       .work = work(),
-                       .wasTruncated = pruning.hasTruncated()};
+    BeamResult result{.lowerBoundUs = std::min(options.upperBoundUs, lostUs),
+                      .work = work(),
+                      .wasTruncated = pruning.hasTruncated()};
     for (const State &state : layer.states)
       result.lowerBoundUs = std::min(result.lowerBoundUs, state.boundUs);
-    if (!arePricesExact)
+    if (!areCostsExact)
       result.lowerBoundUs = 0;
     if (layer.states.empty())
       return result;
 
     const auto best = std::ranges::min_element(layer.states, {}, &State::costUs);
-    const std::vector<Choice> choices = trail.choicesTo(best - layer.states.begin());
+    const std::vector<Choice> choices = backpointers.choicesTo(best - layer.states.begin());
     llvm::ArrayRef<Choice> rest = choices;
     Schedules &schedules = result.schedules.emplace();
-    for (const SweptGraph &graph : graphs) {
+    for (const SearchGraph &graph : graphs) {
       schedules.push_back(replay(graph, rest.take_front(graph.order.size())));
       rest = rest.drop_front(graph.order.size());
     }
@@ -115,8 +115,8 @@ public:
 private:
   uint64_t work() const { return stepWork + pruning.comparisons(); }
 
-  /// False if cancelled.
-  bool sweepGraph(const SweptGraph &graph, double laterUs) {
+  /// Returns false if the search was cancelled.
+  bool searchGraph(const SearchGraph &graph, double laterUs) {
     Frontier frontier(problem, graph.topology, graph.relaxation);
     const StepContext context{problem, graph.topology, graph.relaxation, frontier,
                               limits,  graph.weight,   laterUs};
@@ -127,37 +127,38 @@ private:
         return false;
       const Frontier::Step &step = frontier.advance(op);
       limits.advance(*step.op);
-      arePricesExact &= !frontier.hasOverflowed();
-      lostUs = std::min(lostUs, expansion.run(context, step, layer,
-                                              arePricesExact ? options.ceilingUs : INFINITY, next));
+      areCostsExact &= !frontier.hasOverflowed();
+      lostUs =
+          std::min(lostUs, expansion.run(context, step, layer,
+                                         areCostsExact ? options.upperBoundUs : INFINITY, next));
       std::swap(layer, next);
       stepWork += (next.states.size() + layer.states.size()) * (4 + layer.slotCount);
       const size_t width = work() < options.mostWork ? options.width : leastWidth;
       lostUs = std::min(lostUs, pruning.run(context, width, layer));
-      trail.record(layer);
+      backpointers.record(layer);
     }
     return true;
   }
 
   const Problem &problem;
-  llvm::ArrayRef<SweptGraph> graphs;
-  const SweepOptions &options;
-  LimitWords limits;
+  llvm::ArrayRef<SearchGraph> graphs;
+  const BeamOptions &options;
+  LimitEncoding limits;
   Layer layer;
   Layer next;
   Expansion expansion;
   Pruning pruning;
-  Trail trail;
+  Backpointers backpointers;
   double lostUs = INFINITY;
-  bool arePricesExact = true;
+  bool areCostsExact = true;
   uint64_t stepWork = 0;
 };
 
 } // namespace
 
-SweepResult sweep(const Problem &problem, llvm::ArrayRef<SweptGraph> graphs,
-                  const SweepOptions &options) {
-  return Sweeper(problem, graphs, options).run();
+BeamResult beamSearch(const Problem &problem, llvm::ArrayRef<SearchGraph> graphs,
+                      const BeamOptions &options) {
+  return BeamSearch(problem, graphs, options).run();
 }
 
 } // namespace tac::search

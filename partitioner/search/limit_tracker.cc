@@ -1,15 +1,16 @@
-#include "partitioner/search/limit_ledger.h"
+#include "partitioner/search/limit_tracker.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace tac::search {
 
-LimitLedger::LimitLedger(const Problem &problem) : problem(problem), uses(problem.devices.size()) {
+LimitTracker::LimitTracker(const Problem &problem)
+    : problem(problem), uses(problem.devices.size()) {
   for (auto [device, use] : llvm::zip(problem.devices, uses))
     use.holds.resize(device.memoryBytes ? problem.weightBytes.size() : 0);
 }
 
-bool LimitLedger::admit(const Graph &graph, const Partition &partition) {
+bool LimitTracker::admit(const Graph &graph, const Partition &partition) {
   const Device &device = problem.devices[partition.device];
   Use &use = uses[partition.device];
   if (partition.ops.size() < device.minOps || use.partitions == device.maxPartitions)
@@ -35,7 +36,7 @@ bool LimitLedger::admit(const Graph &graph, const Partition &partition) {
   return true;
 }
 
-bool LimitLedger::admitAll(const Graph &graph, const Schedule &schedule) {
+bool LimitTracker::admitAll(const Graph &graph, const Schedule &schedule) {
   return llvm::all_of(schedule,
                       [&](const Partition &partition) { return admit(graph, partition); });
 }

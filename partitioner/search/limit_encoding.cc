@@ -1,11 +1,12 @@
-#include "partitioner/search/limit_words.h"
+#include "partitioner/search/limit_encoding.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace tac::search {
 
-LimitWords::LimitWords(const Problem &problem, llvm::ArrayRef<const Graph *> graphs, bool enforce)
+LimitEncoding::LimitEncoding(const Problem &problem, llvm::ArrayRef<const Graph *> graphs,
+                             bool enforce)
     : problem(problem), devices(problem.devices.size()) {
   if (!enforce)
     return;
@@ -41,18 +42,18 @@ LimitWords::LimitWords(const Problem &problem, llvm::ArrayRef<const Graph *> gra
   }
 }
 
-void LimitWords::advance(const Op &op) {
+void LimitEncoding::advance(const Op &op) {
   if (!readersLeft.empty())
     for (const int weight : op.weights)
       --readersLeft[weight];
 }
 
-bool LimitWords::addPartition(Word *words, int device) const {
+bool LimitEncoding::addPartition(Word *words, int device) const {
   const DeviceWords &own = devices[device];
   return own.partitions == unused || ++words[own.partitions] <= own.maxPartitions;
 }
 
-bool LimitWords::addWeights(Word *words, const Op &op, int device) const {
+bool LimitEncoding::addWeights(Word *words, const Op &op, int device) const {
   const DeviceWords &own = devices[device];
   if (own.bytes == unused)
     return true;
@@ -68,7 +69,7 @@ bool LimitWords::addWeights(Word *words, const Op &op, int device) const {
   return words[own.bytes] <= own.memoryBytes;
 }
 
-void LimitWords::releaseWeights(Word *words, const Op &op) const {
+void LimitEncoding::releaseWeights(Word *words, const Op &op) const {
   if (bytesOfBit.empty())
     return;
   for (const int weight : op.weights)
@@ -78,7 +79,7 @@ void LimitWords::releaseWeights(Word *words, const Op &op) const {
           words[own.bytes + 1 + (bit / 64)] &= ~(Word{1} << (bit % 64));
 }
 
-bool LimitWords::hasMemoryOf(const Word *a, const Word *b) const {
+bool LimitEncoding::hasMemoryOf(const Word *a, const Word *b) const {
   for (const DeviceWords &own : devices) {
     if (own.bytes == unused)
       continue;
@@ -94,12 +95,12 @@ bool LimitWords::hasMemoryOf(const Word *a, const Word *b) const {
   return true;
 }
 
-int64_t LimitWords::sparePartitions(const Word *a, const Word *b, int device) const {
+int64_t LimitEncoding::sparePartitions(const Word *a, const Word *b, int device) const {
   const int word = devices[device].partitions;
   return word == unused ? INT32_MAX : static_cast<int64_t>(b[word] - a[word]);
 }
 
-uint64_t LimitWords::classOf(const Word *words) const {
+uint64_t LimitEncoding::classOf(const Word *words) const {
   constexpr uint64_t memoryBands = 8;
   uint64_t result = 0;
   for (const DeviceWords &own : devices) {

@@ -4,10 +4,10 @@
 
 namespace tac::search {
 
-/// What is left of the devices' limits while partitions are admitted one at a time.
-class LimitLedger {
+/// Tracks the use of the devices' limits while partitions are admitted one at a time.
+class LimitTracker {
 public:
-  explicit LimitLedger(const Problem &problem);
+  explicit LimitTracker(const Problem &problem);
 
   /// Counts the partition if its device has room for it, and it has enough ops.
   bool admit(const Graph &graph, const Partition &partition);

@@ -1,4 +1,4 @@
-#include "partitioner/search/sweep_order.h"
+#include "partitioner/search/visit_order.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -22,12 +22,13 @@ struct Depths {
   std::vector<int> after;
 };
 
-/// Follows the trunk of the graph back from its end, and sweeps each side branch just when the
-/// trunk op that feeds it is due. Trees that only feed in from the inputs go as soon as they can.
-class TrunkWalk {
+/// Follows the longest path of the graph back from its end, and visits each side branch just before
+/// the op on that path that feeds it. A tree of ops that depends only on the inputs is visited
+/// right after its consumer.
+class LongestPathWalk {
 public:
-  TrunkWalk(const Topology &topology, const Depths &depths)
-      : topology(topology), depths(depths), isSwept(topology.opCount()), isTree(isSwept) {
+  LongestPathWalk(const Topology &topology, const Depths &depths)
+      : topology(topology), depths(depths), isVisited(topology.opCount()), isTree(isVisited) {
     for (const int op : topology.order)
       isTree[op] = topology.successors[op].size() == 1 &&
                    llvm::all_of(topology.predecessors[op], [&](int p) { return isTree[p]; });
@@ -41,7 +42,7 @@ public:
     const auto pushDeepestLast = [&](llvm::ArrayRef<int> ops) {
       const auto first = static_cast<ptrdiff_t>(stack.size());
       for (const int op : ops)
-        if (!isSwept[op])
+        if (!isVisited[op])
           stack.emplace_back(op, false);
       std::sort(stack.begin() + first, stack.end(), [&](const auto &a, const auto &b) {
         return std::pair(depths.after[a.first], a.first) <
@@ -51,21 +52,21 @@ public:
     pushDeepestLast(sources);
     while (!stack.empty()) {
       const auto [op, isExpanded] = stack.back();
-      if (!isSwept[op] && !isExpanded) {
+      if (!isVisited[op] && !isExpanded) {
         stack.back().second = true;
         pushDeepestLast(topology.successors[op]);
         continue;
       }
       stack.pop_back();
-      if (!isSwept[op])
-        sweep(op);
+      if (!isVisited[op])
+        visit(op);
     }
     return std::move(order);
   }
 
 private:
-  void sweep(int op) {
-    isSwept[op] = true;
+  void visit(int op) {
+    isVisited[op] = true;
     order.push_back(op);
     std::vector<int> trees;
     for (const int earlier : topology.predecessors[op])
@@ -74,20 +75,21 @@ private:
     while (!trees.empty()) {
       order.push_back(trees.back());
       trees.pop_back();
-      isSwept[order.back()] = true;
+      isVisited[order.back()] = true;
       llvm::append_range(trees, topology.predecessors[order.back()]);
     }
   }
 
   const Topology &topology;
   const Depths &depths;
-  std::vector<bool> isSwept;
+  std::vector<bool> isVisited;
   std::vector<bool> isTree;
   std::vector<int> order;
 };
 
-/// Takes the op that became ready last, and of several the one with the shortest past.
-std::vector<int> branchByBranch(const Topology &topology, const Depths &depths) {
+/// A depth-first order. It takes the op that became ready last, and among several the one with the
+/// shortest path from the inputs.
+std::vector<int> depthFirstOrder(const Topology &topology, const Depths &depths) {
   std::vector<size_t> waiting(topology.opCount());
   std::vector<int> ready;
   for (const int op : topology.order) {
@@ -111,25 +113,26 @@ std::vector<int> branchByBranch(const Topology &topology, const Depths &depths) 
   return order;
 }
 
-/// Each open tensor, and each op with producers still to come, about triples the sweep's states.
+/// Each shared tensor on the frontier, and each op with unplaced producers, about triples the
+/// number of states.
 double estimatedWork(const Topology &topology, llvm::ArrayRef<int> order) {
-  std::vector<int> turnOf(order.size());
-  for (const auto [turn, op] : llvm::enumerate(order))
-    turnOf[op] = static_cast<int>(turn);
+  std::vector<int> rankOf(order.size());
+  for (const auto [rank, op] : llvm::enumerate(order))
+    rankOf[op] = static_cast<int>(rank);
   std::vector<int> change(order.size() + 1);
-  std::vector<int> lastNeeded = turnOf;
+  std::vector<int> lastNeeded = rankOf;
   for (const auto [tensor, readers] : llvm::enumerate(topology.consumers)) {
     const int producer = topology.producer[tensor];
     if (readers.size() == 1 && producer >= 0)
-      lastNeeded[readers[0]] = std::max(lastNeeded[readers[0]], turnOf[producer]);
+      lastNeeded[readers[0]] = std::max(lastNeeded[readers[0]], rankOf[producer]);
     if (readers.size() < 2)
       continue;
-    const auto [first, last] = std::ranges::minmax(readers, {}, [&](int op) { return turnOf[op]; });
-    ++change[turnOf[first]];
-    --change[turnOf[producer >= 0 ? producer : last]];
+    const auto [first, last] = std::ranges::minmax(readers, {}, [&](int op) { return rankOf[op]; });
+    ++change[rankOf[first]];
+    --change[rankOf[producer >= 0 ? producer : last]];
   }
   for (const int op : order) {
-    ++change[turnOf[op]];
+    ++change[rankOf[op]];
     --change[lastNeeded[op]];
   }
   static const auto powers = [] {
@@ -149,9 +152,9 @@ double estimatedWork(const Topology &topology, llvm::ArrayRef<int> order) {
 
 } // namespace
 
-std::vector<int> sweepOrder(const Topology &topology) {
+std::vector<int> visitOrder(const Topology &topology) {
   const Depths depths(topology);
-  std::array orders = {TrunkWalk(topology, depths).run(), branchByBranch(topology, depths),
+  std::array orders = {LongestPathWalk(topology, depths).run(), depthFirstOrder(topology, depths),
                        std::vector(topology.order.rbegin(), topology.order.rend())};
   return std::move(*std::ranges::min_element(
       orders, {}, [&](const std::vector<int> &order) { return estimatedWork(topology, order); }));
