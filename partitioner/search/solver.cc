@@ -225,24 +225,23 @@ absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<S
   }
   const llvm::ArrayRef<Topology> graphs = solution.topologies;
 
-  // Of equally fast seeds the first wins, so ties stay on the host.
   const std::optional<Schedules> onHost = hostOnly(problem, graphs);
-  std::vector seeds = {onHost, onHost ? std::nullopt : leastOffload(problem, graphs),
-                       problem.deviceCount() > 1 ? stockDelegate(problem, graphs, host + 1)
-                                                 : onHost,
-                       firstFit(problem, graphs)};
-  if (given)
-    seeds.push_back(given);
+  const std::optional<Schedules> byDelegate =
+      problem.deviceCount() > 1 ? stockDelegate(problem, graphs, host + 1) : onHost;
+  const std::optional<Schedules> byFirstFit = firstFit(problem, graphs);
+  std::optional<Schedules> fallback = onHost ? std::nullopt : leastOffload(problem, graphs);
   const auto isCancelled = [&] { return options.isCancelled && options.isCancelled(); };
-  if (llvm::none_of(seeds, [](const auto &seed) { return seed.has_value(); })) {
+  if (!onHost && !fallback && !byDelegate && !byFirstFit && !given) {
     Outcome feasible = anyPlan(problem, options);
     if (!feasible.schedules && !isCancelled())
       return std::isinf(feasible.boundUs)
                  ? absl::FailedPreconditionError("no plan meets the constraints")
                  : absl::ResourceExhaustedError("no plan that meets the constraints was found, but "
                                                 "one may exist: raise the effort");
-    seeds[1] = std::move(feasible.schedules);
+    fallback = std::move(feasible.schedules);
   }
+  // Of equally fast seeds the first wins, so ties stay on the host.
+  std::vector seeds = {onHost, fallback, byDelegate, byFirstFit, given};
   // With these, even a search that proves nothing is no slower than any stock delegate.
   for (int device = host + 2; device < problem.deviceCount(); ++device)
     seeds.push_back(stockDelegate(problem, graphs, device));
@@ -252,7 +251,7 @@ absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<S
   solution.work = searched.work;
 
   const std::array<const std::optional<Schedules> *, allStrategies.size()> found = {
-      &searched.whole.schedules, &seeds[2], &seeds[3], &onHost};
+      &searched.whole.schedules, &byDelegate, &byFirstFit, &onHost};
   for (auto [strategy, schedules, us] : llvm::zip(allStrategies, found, solution.latenciesUs)) {
     if (!*schedules && strategy == options.strategy && !given)
       return invalid("the strategy '{0}' cannot meet the constraints, but 'best' can",
