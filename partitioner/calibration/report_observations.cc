@@ -85,7 +85,7 @@ absl::StatusOr<std::map<int, std::vector<int>>> delegatedOps(const MeasuredModel
     if (times.size() == 1 || time.device == search::host)
       continue;
     const search::DelegateRun run(model.problem(), model.primaryTopology(), time.device);
-    for (const search::Partition &partition : run.pieces().take_front(time.partitions))
+    for (const search::Partition &partition : run.candidates().take_front(time.partitions))
       for (const int op : partition.ops)
         if (!deviceOf.try_emplace(op, time.device).second)
           return refuse(text("two of them take op {0}", op));

@@ -2,7 +2,7 @@
 
 #include "partitioner/planning/strategies.h"
 #include "partitioner/problem/constraints.h"
-#include "partitioner/search/limit_ledger.h"
+#include "partitioner/search/limit_tracker.h"
 #include "partitioner/search/messages.h"
 #include "partitioner/search/verifier.h"
 

@@ -208,7 +208,7 @@ DelegateRun::DelegateRun(const Problem &problem, const Topology &topology, int d
 Schedule DelegateRun::withLargest(size_t count) const {
   // The runtime groups the chosen ops afresh, which can join partitions.
   std::vector<int> deviceOf = fallback;
-  for (const Partition &partition : pieces().take_front(count))
+  for (const Partition &partition : candidates().take_front(count))
     for (const int op : partition.ops)
       deviceOf[op] = partition.device;
   return groupByDevice(topology, deviceOf, Groups::Separate);

@@ -39,7 +39,7 @@ public:
   DelegateRun(const Problem &problem, const Topology &topology, int device);
 
   /// The partitions that the delegate can take, the largest first.
-  llvm::ArrayRef<Partition> pieces() const { return ranked; }
+  llvm::ArrayRef<Partition> candidates() const { return ranked; }
 
   /// The result of its `max_delegated_partitions` option.
   Schedule withLargest(size_t count) const;

@@ -53,7 +53,7 @@ public:
     for (const auto [topology, run] : llvm::zip(graphs, runs)) {
       // The first partition stands for all other ops, and does not need to list them.
       Schedule partitions = {Partition()};
-      llvm::append_range(partitions, run.pieces());
+      llvm::append_range(partitions, run.candidates());
       const std::vector<CostBreakdown> costs = partitionCosts(problem, topology, partitions);
       savedUs.resize(std::max(savedUs.size(), partitions.size()));
       for (size_t rank = 1; rank < partitions.size(); ++rank)

@@ -146,7 +146,7 @@ private:
     return static_cast<int>(graph.tensors.size()) - 1;
   }
 
-  void price(Op &op, int devices) {
+  void setCosts(Op &op, int devices) {
     op.costUs.resize(devices);
     op.group.resize(devices);
     for (int device = 0; device < devices; ++device) {
@@ -169,7 +169,7 @@ private:
     addTensor(result, devices);
     for (const auto [turn, index] : llvm::enumerate(order)) {
       Op &op = result.ops[index];
-      price(op, devices);
+      setCosts(op, devices);
       const int tensors = static_cast<int>(result.tensors.size());
       for (int count = below(4); count > 0; --count)
         op.inputs.push_back(tensors - 1 - below(below(2) == 0 ? 2 : tensors));
