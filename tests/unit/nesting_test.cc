@@ -81,7 +81,8 @@ TEST(Nesting, BytecodeOfEachVersionIsReadUpToTheLimitAndRefusedPastIt) {
       SCOPED_TRACE(version);
       EXPECT_EQ(read(bytecodeOf(deepestNesting, version, withResource)), absl::OkStatus());
       EXPECT_EQ(read(bytecodeOf(deepestNesting + 1, version, withResource)),
-                absl::ResourceExhaustedError("model: regions nest deeper than the limit of 500"));
+                at(inFile("model"),
+                   absl::ResourceExhaustedError("regions nest deeper than the limit of 500")));
     }
 }
 
