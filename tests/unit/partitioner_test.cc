@@ -239,12 +239,11 @@ TEST_F(Deployment, TheStepsOfASplitPassTensorsByName) {
 double predictedUs(const Observation &observation, llvm::ArrayRef<Target> targets) {
   double us = 0;
   for (const auto &[entry, amounts] : observation.amounts) {
-    const auto [device, kernel, precision] = entry;
+    const auto [device, kernel] = entry;
     const Terms coefficients =
-        kernel == Observation::handover
+        !kernel
             ? termsOf(targets[device].device.handover())
-            : termsOf(targets[device].model.coefficientsOf(static_cast<v1::KernelClass>(kernel),
-                                                           static_cast<v1::Precision>(precision)));
+            : termsOf(targets[device].model.coefficientsOf(kernel->kernelClass, kernel->precision));
     us += std::inner_product(amounts.begin(), amounts.end(), coefficients.begin(), 0.0);
   }
   return us;
