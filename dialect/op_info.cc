@@ -14,6 +14,8 @@ namespace {
 
 constexpr OpTable<OpInfo> infos(opInfoRows);
 
+} // namespace
+
 const OpInfo *infoNamed(StringRef name) {
   static const llvm::StringMap<const OpInfo *> byName = [] {
     llvm::StringMap<const OpInfo *> result(std::size(opInfoRows));
@@ -23,8 +25,6 @@ const OpInfo *infoNamed(StringRef name) {
   }();
   return byName.lookup(name);
 }
-
-} // namespace
 
 const OpInfo &infoOf(OpKind kind) { return infos[kind]; }
 

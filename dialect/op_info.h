@@ -75,6 +75,10 @@ struct OpInfo {
   bool isCall;
   /// A `tfl.custom` op, whether its code is known or not.
   bool isCustom;
+  /// For a custom op: stock LiteRT can run it.
+  bool hasStockKernel;
+  /// For a custom op: it holds a program that is already compiled for an accelerator.
+  bool isCompiled;
   /// For a custom op or a decomposed one. Other ops state their effects to MLIR.
   bool isStateless;
   /// Passes its operand on unchanged, if the result has the same element type.
@@ -98,6 +102,9 @@ const OpInfo &infoOf(OpKind kind);
 /// That of `OpKind::Unknown` if the op has no declaration. A custom op with a known code has a
 /// declaration of its own.
 const OpInfo &infoOf(mlir::Operation *op);
+
+/// By `OpInfo::name`, such as "tfl.add" or "custom:Mfcc". Null if there is no such declaration.
+const OpInfo *infoNamed(llvm::StringRef name);
 
 /// `OpKind::Custom` matches every custom op.
 bool isOp(mlir::Operation *op, OpKind kind);

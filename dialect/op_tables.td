@@ -25,8 +25,9 @@ class OpTable<string row, list<string> columns> : GenericTable {
 def opInfoRows : OpTable<"OpInfo", [
     "declaredName", "cppDataOperand", "cppWeightOperands", "cppBiasOperands", "cppShapeOperands",
     "cppStateOperands", "isLiteral", "isControlFlow", "isLoop", "isScope", "isCall", "isCustom",
-    "isStateless", "mayBeMarker", "hasDecomposition", "decomposesWithoutResults", "runsAtAnyRank",
-    "broadcastsOperands", "runsInFloat", "interpolatesInt16"]> {
+    "hasStockKernel", "isCompiled", "isStateless", "mayBeMarker", "hasDecomposition",
+    "decomposesWithoutResults", "runsAtAnyRank", "broadcastsOperands", "runsInFloat",
+    "interpolatesInt16"]> {
   string TypeOf_cppDataOperand = "code";
   string TypeOf_cppWeightOperands = "code";
   string TypeOf_cppBiasOperands = "code";

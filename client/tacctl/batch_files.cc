@@ -18,14 +18,16 @@ struct Kind {
   llvm::StringRef name;
   const char *suffix;
   std::string OutputFlags::*path;
+  /// The suffix is followed by the extension of the format that is deployed.
+  bool isDeployed = false;
 };
 
 constexpr std::array kinds = {Kind{"model", "", &OutputFlags::model},
                               Kind{"plan", ".plan.json", &OutputFlags::plan},
                               Kind{"problem", ".problem.json", &OutputFlags::problem},
                               Kind{"split", ".split", &OutputFlags::split},
-                              Kind{"signatures", ".signatures.tflite", &OutputFlags::signatures},
-                              Kind{"composites", ".composites.tflite", &OutputFlags::composites},
+                              Kind{"signatures", ".signatures", &OutputFlags::signatures, true},
+                              Kind{"composites", ".composites", &OutputFlags::composites, true},
                               Kind{"explanation", ".explanation.json", &OutputFlags::explanation},
                               Kind{"report", ".html", &OutputFlags::report},
                               Kind{"dot", ".dot", &OutputFlags::dot},
@@ -132,6 +134,8 @@ absl::StatusOr<std::vector<JobFlags>> jobsFor(const JobFlags &flags, const Batch
     job.input = input;
     for (const Kind *kind : own.folder.empty() ? decltype(wanted)() : wanted) {
       fs::path path = own.folder / normal(input).lexically_relative(inputs.root) += kind->suffix;
+      if (kind->isDeployed)
+        path += deploymentFormat().extension.str();
       if (kind->path == &OutputFlags::model && !format.empty())
         path.replace_extension(format == "generic" ? "mlir" : format);
       TAC_RETURN_IF_ERROR(claim(path));

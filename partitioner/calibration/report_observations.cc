@@ -13,7 +13,9 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-bool isCustom(Operation *op) { return opType(payloadOf(op)).starts_with("custom"); }
+bool isCustom(Operation *op) {
+  return isOp(payloadOf(op), OpKind::Custom) || isOp(payloadOf(op), OpKind::CustomTf);
+}
 
 /// Such as "CONV_2D", perhaps with a description after a slash.
 bool isBuiltinName(StringRef type) { return llvm::none_of(type.split('/').first, llvm::isLower); }

@@ -36,8 +36,8 @@ void describeCopy(func::FuncOp copy, const Target &target, const ModelFacts &fac
   std::pair<double, StringRef> heaviest = {-1, nameOf(InferenceType::Float)};
   for (Operation *op : workingOps(copy, facts)) {
     const OpView view = facts.view(op);
-    const StringRef type = target.device.float_bytes() > 0 ? nameOf(InferenceType::Float)
-                                                           : nameOf(inferenceTypeOf(view));
+    const StringRef type =
+        nameOf(target.device.float_bytes() > 0 ? InferenceType::Float : inferenceTypeOf(view));
     setPlacement(view.op, device, type);
     heaviest = std::max(heaviest, {workOf(view).flops, type}, llvm::less_first());
   }

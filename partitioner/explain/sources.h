@@ -1,6 +1,6 @@
 #pragma once
 
-// Which operator of its .tflite file each op was. Ops are marked, because the steps between reading
+// Which operator of the input file each op was. Ops are marked, because the steps between reading
 // and placing may clone them.
 
 #include <mlir/IR/BuiltinOps.h>

@@ -141,8 +141,7 @@ struct TargetAnnotationPass : ProfilePass<impl::TargetAnnotationPassBase<TargetA
           llvm::find_if(preferred, [&](const Target &t) { return t.rules.accepts(op, facts); });
       const v1::Device &device = (first == preferred.end() ? targets.front() : *first).device;
       setPlacement(op.op, device.name(),
-                   device.float_bytes() > 0 ? nameOf(InferenceType::Float)
-                                            : nameOf(inferenceTypeOf(op)));
+                   nameOf(device.float_bytes() > 0 ? InferenceType::Float : inferenceTypeOf(op)));
     });
     return absl::OkStatus();
   }

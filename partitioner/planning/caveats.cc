@@ -12,18 +12,6 @@ namespace {
 
 constexpr StringRef customPrefix = "custom:";
 
-/// LiteRT's built-in op resolver has the first four, and XNNPACK, its default delegate, the others.
-constexpr std::array<StringRef, 7> stockCustomOps = {"AudioSpectrogram",
-                                                     "Mfcc",
-                                                     "NumericVerify",
-                                                     "TFLite_Detection_PostProcess",
-                                                     "Convolution2DTransposeBias",
-                                                     "MaxPoolingWithArgmax2D",
-                                                     "MaxUnpooling2D"};
-
-/// What the compilers of LiteRT's NPU plugins, the Edge TPU and Arm's Vela leave for a network.
-constexpr std::array<StringRef, 3> compiledOps = {"DISPATCH_OP", "edgetpu-custom-op", "ethos-u"};
-
 bool hasOnlyEstimates(const v1::Device &device) {
   const auto isEstimate = [](const auto &cost) { return cost.provenance().estimate(); };
   return llvm::all_of(device.kernels(), isEstimate) && llvm::all_of(device.op_costs(), isEstimate);
@@ -43,10 +31,11 @@ double estimatedUsOf(const search::Graph &graph, const search::Partition &partit
 }
 
 std::string describeGuess(StringRef type, size_t count, bool lacksKernel) {
+  const OpInfo *info = infoNamed(type);
   const bool isCustom = type.consume_front(customPrefix);
   std::string sentence = text("the cost of {0} {1} is a guess, because ",
                               counted(count, isCustom ? "custom op" : "op"), quote(type));
-  sentence += isCustom && llvm::is_contained(compiledOps, type)
+  sentence += info && info->isCompiled
                   ? "it holds a program that is already compiled for an accelerator"
                   : "its work is unknown";
   return lacksKernel ? sentence + "; stock LiteRT has no such kernel" : sentence;
@@ -105,12 +94,11 @@ void noteGuesses(const search::Problem &problem, ArrayRef<GraphRegion> regions,
 }
 
 std::optional<std::string> missingStockKernel(Operation *op) {
-  const std::string type = opType(op);
-  if (StringRef code = type;
-      code.consume_front(customPrefix) && !llvm::is_contained(stockCustomOps, code))
-    return code.str();
+  const OpInfo &info = infoOf(op);
+  if (info.isCustom && !info.hasStockKernel)
+    return opType(op).substr(customPrefix.size());
   // An op of TensorFlow becomes a Flex op, whose delegate is a library of its own.
-  return type == "custom_tf" ? std::optional("Flex") : std::nullopt;
+  return info.kind == OpKind::CustomTf ? std::optional("Flex") : std::nullopt;
 }
 
 } // namespace tac

@@ -14,12 +14,12 @@ namespace tac {
 namespace {
 
 /// For a group of ops that share state, that of the op which takes longest on the host.
-StringRef typeOf(const ModelProblem &problem, size_t graph, int op) {
+InferenceType typeOf(const ModelProblem &problem, size_t graph, int op) {
   const auto hostUs = [&](int member) {
     return problem.unconstrained().graphs[graph].ops[member].costUs[search::host];
   };
   const int heaviest = std::ranges::max(problem.membersOf(graph, op), {}, hostUs);
-  return nameOf(inferenceTypeOf(problem.facts().view(problem.regions()[graph].ops[heaviest])));
+  return inferenceTypeOf(problem.facts().view(problem.regions()[graph].ops[heaviest]));
 }
 
 /// An outlined function has one inference type, so the host's work is cut where the type changes.
@@ -31,9 +31,10 @@ void splitHostWorkByType(const ModelProblem &problem, search::Plan &plan) {
         runs.push_back(std::move(partition));
         continue;
       }
-      StringRef current;
+      std::optional<InferenceType> current;
       for (const int op : partition.ops) {
-        if (const StringRef type = typeOf(problem, index, op); std::exchange(current, type) != type)
+        if (const InferenceType type = typeOf(problem, index, op);
+            std::exchange(current, type) != type)
           runs.emplace_back();
         runs.back().ops.push_back(op);
       }
@@ -43,10 +44,11 @@ void splitHostWorkByType(const ModelProblem &problem, search::Plan &plan) {
 }
 
 /// The type that does most of the partition's work.
-StringRef typeOf(const ModelProblem &problem, size_t graph, const search::Partition &partition) {
+InferenceType typeOf(const ModelProblem &problem, size_t graph,
+                     const search::Partition &partition) {
   if (partition.device == search::host && !problem.needs().split)
     return typeOf(problem, graph, partition.ops.front());
-  llvm::SmallMapVector<StringRef, double, 4> usByType;
+  llvm::SmallMapVector<InferenceType, double, 4> usByType;
   for (const int op : partition.ops)
     usByType[typeOf(problem, graph, op)] +=
         problem.constrained().graphs[graph].ops[op].costUs[partition.device].value_or(0);
@@ -57,12 +59,12 @@ void addPartition(size_t graph, const search::Partition &indices, double costUs,
   const ModelProblem &problem = plan.problem;
   const v1::Device &device = problem.targets()[indices.device].device;
   const bool computesInFloat = device.float_bytes() > 0;
-  Partition &partition = plan.partitions.emplace_back(
-      Partition{.device = device.name(),
-                .inferenceType = computesInFloat ? nameOf(InferenceType::Float)
-                                                 : typeOf(problem, graph, indices),
-                .costUs = costUs,
-                .isUniform = computesInFloat});
+  Partition &partition = plan.partitions.emplace_back(Partition{
+      .device = device.name(),
+      .inferenceType =
+          nameOf(computesInFloat ? InferenceType::Float : typeOf(problem, graph, indices)),
+      .costUs = costUs,
+      .isUniform = computesInFloat});
   for (const int id : indices.ops)
     for (const int member : problem.membersOf(graph, id)) {
       Operation *op = partition.ops.emplace_back(problem.regions()[graph].ops[member]);

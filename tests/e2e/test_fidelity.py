@@ -86,7 +86,8 @@ def test_block_scales_follow_their_weights_into_a_piece(rng, tmp_path):
         )
     )
     tacctl("partition", model.save(tmp_path / "model.tflite"), "--split", tmp_path)
-    tensors = load(tmp_path / "func_1_CPU_HYBRID.tflite").subgraphs[0].tensors
+    (written,) = tmp_path.glob("func_*.tflite")
+    tensors = load(written).subgraphs[0].tensors
     (details,) = [t.quantization.details for t in tensors if t.quantization.details]
     assert tensors[details.scales].name == b"scales"
 
@@ -95,8 +96,6 @@ def filled_options(kind, rng):
     """A table with no field at its default. Subgraph 1 is there to be named."""
     options = table(kind)
     for name, value in vars(options).items():
-        if name == "quantSpec":  # Newer than the product's schema.
-            continue
         if "ubgraph" in name or name == "calledComputations":
             value = [1, 1] if value is None else 1
         elif name in ("container", "sharedName", "name", "callTargetName", "backendConfig"):
