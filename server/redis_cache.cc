@@ -115,9 +115,11 @@ void RedisCache::attempt(std::unique_ptr<RedisConnection> &connection, Use use) 
   if (!connection || (absl::IsUnavailable(status) && !connection->wasSlow())) {
     connection.reset();
     absl::StatusOr<std::unique_ptr<RedisConnection>> opened = RedisConnection::open(options);
-    if (opened.ok())
+    status = opened.status();
+    if (opened.ok()) {
       connection = *std::move(opened);
-    status = connection ? use(*connection) : opened.status();
+      status = use(*connection);
+    }
   }
   if (status.ok() && !connection->wasSlow())
     return;

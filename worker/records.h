@@ -21,7 +21,7 @@ enum class RecordKind : char { Artifact = 'a', Chunk = 'c', Summary = 's', Check
 constexpr size_t largestRecord = size_t{1} << 20;
 
 struct RecordHeader {
-  RecordKind kind;
+  RecordKind kind = RecordKind::Artifact;
   llvm::support::ulittle32_t size;
 };
 static_assert(sizeof(RecordHeader) == 5);

@@ -214,15 +214,21 @@ Outcome anyPlan(Problem problem, const SolveOptions &options) {
   return searchAll(problem, graphs, {}, options).whole;
 }
 
-absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<Schedules> given,
-                                         const SolveOptions &options) {
-  Solution solution{.strategy = options.strategy};
+absl::StatusOr<std::vector<Topology>> topologiesOf(const Problem &problem) {
+  std::vector<Topology> topologies;
   for (const Graph &graph : problem.graphs) {
     absl::StatusOr<Topology> topology = Topology::of(graph);
     if (!topology.ok())
       return at("graph " + quote(graph.name), topology.status());
-    solution.topologies.push_back(*std::move(topology));
+    topologies.push_back(*std::move(topology));
   }
+  return topologies;
+}
+
+absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<Schedules> given,
+                                         const SolveOptions &options) {
+  Solution solution{.strategy = options.strategy};
+  TAC_ASSIGN_OR_RETURN(solution.topologies, topologiesOf(problem));
   const llvm::ArrayRef<Topology> graphs = solution.topologies;
 
   const std::optional<Schedules> onHost = hostOnly(problem, graphs);
