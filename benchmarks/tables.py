@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import closed_loop
-import gpu_accelerator
 import rewrite_effects
 from harness.builder import Model, table
 from harness.models import two_layers
@@ -252,11 +251,6 @@ def gain_over_stock(setting: Setting) -> None:
     print_table(["Profile", "Models", "Median gain", "Largest gain", "Models above 10%"], rows)
 
 
-def gpu_support(setting: Setting) -> None:
-    header = ["model", "differs from pixel4 in", "differs from its own profile in"]
-    print_table(header, gpu_accelerator.rows(setting.models()))
-
-
 def rewrites(setting: Setting) -> None:
     header = ["Profile", "Model", "Ops rewritten", "Offloaded partitions", "Predicted", "Gain"]
     print_table(header, rewrite_effects.gain_rows(setting.models()))
@@ -266,7 +260,7 @@ def rewrites(setting: Setting) -> None:
 
 def main() -> None:
     makers = (search_quality, whole_process, in_process, scaling, large_model, calibration)
-    tables = {maker.__name__: maker for maker in (*makers, gain_over_stock, gpu_support, rewrites)}
+    tables = {maker.__name__: maker for maker in (*makers, gain_over_stock, rewrites)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, action="append")
     parser.add_argument("--tensorflow-python", type=Path, help="a Python that has TensorFlow 2.19")

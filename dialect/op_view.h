@@ -33,8 +33,10 @@ struct TensorFacts {
   ElementType element;
   /// An optional operand that is left out.
   bool absent = false;
-  /// A literal, or computed from literals alone.
+  /// A literal, unpacked weights, or what ops of another dialect compute from those alone.
   bool constant = false;
+  /// Computed from shapes by kernels that LiteRT evaluates when it prepares the graph.
+  bool prepared = false;
   /// Keeps its contents from one run to the next.
   bool variable = false;
   /// Its shape depends on data, so the runtime allocates it during the run.

@@ -1,4 +1,6 @@
-add_library(tac_hardware inheritance.cc profile.cc profile_check.cc support_rules.cc)
+add_library(tac_hardware
+  conditions.cc inheritance.cc profile.cc profile_check.cc support_rules.cc
+  expression_evaluator.cc expression_parser.cc)
 file(GLOB profiles CONFIGURE_DEPENDS profiles/*.textproto)
 tac_embed(tac_hardware builtin_profiles.inc ${profiles})
 file(GLOB rule_sets CONFIGURE_DEPENDS rules/*.textproto)

@@ -67,6 +67,13 @@ const v1::SupportRules *builtinRuleSet(llvm::StringRef name) {
   return nullptr;
 }
 
+const v1::SupportRules *baseOf(const v1::SupportRules &rules) {
+  const v1::SupportRules *base = builtinRuleSet(rules.rule_set());
+  const v1::SupportRules *variant =
+      base && rules.single_batch() ? builtinRuleSet(base->single_batch_rule_set()) : nullptr;
+  return variant && variant != &rules ? variant : base;
+}
+
 void applyOverrides(v1::Profile &base, const v1::Profile &child) {
   base.set_name(child.name());
   if (!child.description().empty())
@@ -102,6 +109,16 @@ void overrideSettings(v1::SupportRules &target, const v1::SupportRules &source) 
     target.set_dynamic_tensors(source.dynamic_tensors());
   if (source.has_single_batch())
     target.set_single_batch(source.single_batch());
+  if (source.has_starts_with_dynamic_tensors())
+    target.set_starts_with_dynamic_tensors(source.starts_with_dynamic_tensors());
+  if (source.has_fixed_partition_count())
+    target.set_fixed_partition_count(source.fixed_partition_count());
+  if (!source.how_to_apply().empty())
+    target.set_how_to_apply(source.how_to_apply());
+  if (!source.how_to_set_partitions().empty())
+    target.set_how_to_set_partitions(source.how_to_set_partitions());
+  if (!source.runtime().empty())
+    target.set_runtime(source.runtime());
   if (!source.unknown().empty())
     target.set_unknown(source.unknown());
 }

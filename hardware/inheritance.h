@@ -14,6 +14,9 @@ std::vector<llvm::StringRef> builtinRuleSetNames();
 /// Null if there is none of this name. It lives as long as the program.
 const v1::SupportRules *builtinRuleSet(llvm::StringRef name);
 
+/// The built-in rule set that `rules` build on. Null if there is none.
+const v1::SupportRules *baseOf(const v1::SupportRules &rules);
+
 /// Applies the overrides of `child` to `base`, its parent.
 void applyOverrides(v1::Profile &base, const v1::Profile &child);
 

@@ -2,6 +2,7 @@
 
 #include "dialect/element_type.h"
 #include "dialect/op_info.h"
+#include "hardware/expression.h"
 #include "hardware/inheritance.h"
 #include "support/status.h"
 #include "support/text.h"
@@ -28,6 +29,11 @@ Complaint checkString(const pb::FieldDescriptor &field, llvm::StringRef value) {
   if (field.name() == "rule_set" && !builtinRuleSet(value))
     return text("unknown rule set {0}; the rule sets are {1}", quote(value),
                 llvm::join(builtinRuleSetNames(), ", "));
+  if (field.name() == "single_batch_rule_set")
+    return "single_batch_rule_set is only for built-in rule sets";
+  if (field.name() == "expression")
+    if (const absl::Status status = Expression::parse(value).status(); !status.ok())
+      return messageOf(status).str();
   if (llvm::StringRef(field.name()).ends_with("types") && !isElementTypeName(value))
     return text("{0} is no element type; they are named like f32, i8, u8 and bool", quote(value));
   // Names with a dot or a colon belong to other dialects and to custom ops.
@@ -73,11 +79,21 @@ Complaint checkDevices(const v1::Profile &profile) {
   return std::nullopt;
 }
 
+Complaint checkRule(const v1::OpSupport &rule) {
+  if (rule.every_op() && !rule.op().empty())
+    return "a rule has either every_op or op, not both";
+  if (rule.even_if_refused() && rule.outcome() != v1::OUTCOME_FAILS)
+    return "even_if_refused needs outcome: OUTCOME_FAILS";
+  return std::nullopt;
+}
+
 Complaint checkMessage(const pb::Message &message) {
   if (const auto *profile = pb::DynamicCastToGenerated<v1::Profile>(&message))
     return checkDevices(*profile);
   if (const auto *device = pb::DynamicCastToGenerated<v1::Device>(&message))
     return checkDevice(*device);
+  if (const auto *rule = pb::DynamicCastToGenerated<v1::OpSupport>(&message))
+    return checkRule(*rule);
   if (const auto *range = pb::DynamicCastToGenerated<v1::Range>(&message))
     if (range->has_min() && range->has_max() && range->min() > range->max())
       return "min is above max";

@@ -66,6 +66,11 @@ absl::Status JobOutputs::writeDescriptions(const ModelPlan &plan, const Sources 
     warn(text("the profile's inexact rewrites changed {0}, so results may differ by some "
               "quantization steps",
               counted(count, "op")));
+  // The plan of the strategy "delegate" has the faults of the first accelerator's delegate.
+  for (const v1::DelegateFault &fault : plan.message.delegate_faults())
+    if (plan.message.strategy() == "delegate" &&
+        fault.device() == plan.problem.targets()[search::host + 1].device.name())
+      warn(fault.description());
   TAC_RETURN_IF_ERROR(emitText(v1::ARTIFACT_KIND_PROBLEM, [&] {
     return toJson(plan.problem.toMessage(), JsonDefaults::Omit);
   }));
@@ -117,6 +122,10 @@ absl::Status JobOutputs::writeAnnotated(const PartitionedModule &partitioned) {
 absl::Status JobOutputs::writeReordered(const PartitionedModule &partitioned) {
   warn(dropStaleMetadata(partitioned.module));
   *summary.mutable_delegate_advice() = adviseStockDelegate(partitioned);
+  // A delegate that fails to load says so itself, but nothing else would show wrong values.
+  for (const v1::DelegateFault &fault : partitioned.plan.message.delegate_faults())
+    if (!fault.fails_to_load())
+      warn(fault.description());
   return emit(v1::ARTIFACT_KIND_MODEL,
               [&](llvm::raw_ostream &stream) { return writeWithPlan(partitioned, stream); });
 }
@@ -128,6 +137,8 @@ absl::Status JobOutputs::writeRtmeta(const PartitionedModule &partitioned) {
 
 absl::Status JobOutputs::writeComposites(const PartitionedModule &partitioned) {
   if (const std::optional<std::string> warning = noNpuWarning(partitioned))
+    warn(*warning);
+  if (const std::optional<std::string> warning = pluginFailureWarning(partitioned))
     warn(*warning);
   wrapInComposites(partitioned);
   warn(dropStaleMetadata(partitioned.module));

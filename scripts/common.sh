@@ -39,6 +39,25 @@ install_python_packages() {
   cp "$1" "$installed"
 }
 
+# install_runtimes: the real runtimes that the support rules are checked against, into the build
+# folder. Call install_python_packages first.
+install_runtimes() {
+  local qualcomm=$root/build/qualcomm wanted=$root/hardware/conformance/qualcomm-requirements.txt
+  if [[ $(uname -m) == x86_64 ]] && ! cmp -s "$wanted" "$qualcomm/installed"; then
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --no-compile --upgrade \
+      --target "$qualcomm" -r "$wanted" >&2
+    # LiteRT's plugin links to this library, which it never calls and the wheel lacks.
+    clang-22 -shared -x c /dev/null -o "$qualcomm/onnxruntime_qnn/libQnnLpai.so"
+    cp "$wanted" "$qualcomm/installed"
+  fi
+  # The GPU accelerator finds no adapter in the software Vulkan driver of Debian 12.
+  install_packages libvulkan1
+  if [[ ! -d $root/build/vulkan/share/vulkan/icd.d ]]; then
+    micromamba create -q -y -p "$root/build/vulkan" -c conda-forge mesa-lavapipe >&2 ||
+      echo "micromamba could not install mesa-lavapipe, which the GPU accelerator needs." >&2
+  fi
+}
+
 # build_folder: where the preset named by TAC_PRESET builds.
 build_folder() {
   local folder=$root/build-${TAC_PRESET:-release}

@@ -32,18 +32,28 @@ struct Operators {
         byIndex[node.id()] = &node;
   }
 
-  /// Those that a plan of `count` ops counts: all, or all but the ones that compute constants.
+  /// Those that a plan of `count` ops counts: all, or all but the ones that unpack weights. Older
+  /// plans leave out every operator that computes a constant.
   std::vector<uint32_t> placed(size_t count) const {
     if (const auto all = llvm::make_first_range(byIndex); byIndex.size() == count)
       return {all.begin(), all.end()};
+    const std::vector<uint32_t> indices = withoutConstants(
+        [](const std::string &name) { return name == "DEQUANTIZE" || name == "DENSIFY"; });
+    return indices.size() == count ? indices : withoutConstants([](const std::string &name) {
+      return name != "WHILE" && name != "IF";
+    });
+  }
+
+  /// All but the operators of these types whose operands are constant.
+  std::vector<uint32_t>
+  withoutConstants(llvm::function_ref<bool(const std::string &)> isFolded) const {
     std::set<int32_t> constants = {-1};
     for (const Run::Tensor &tensor : subgraph->tensors())
       if (tensor.allocation() == "kTfLiteMmapRo")
         constants.insert(tensor.id());
     std::vector<uint32_t> indices;
     for (const auto &[index, node] : byIndex)
-      if (!node->inputs().empty() && !node->outputs().empty() && node->name() != "WHILE" &&
-          node->name() != "IF" &&
+      if (!node->inputs().empty() && !node->outputs().empty() && isFolded(node->name()) &&
           llvm::all_of(node->inputs(), [&](int32_t input) { return constants.contains(input); }))
         constants.insert(node->outputs().begin(), node->outputs().end());
       else

@@ -30,6 +30,13 @@ const v1::Plan::Baseline *stockBaseline(const v1::Plan &plan) {
   return nullptr;
 }
 
+const v1::DelegateFault *faultOf(const v1::Plan &plan, const v1::Plan::Baseline &baseline) {
+  for (const v1::DelegateFault &fault : plan.delegate_faults())
+    if (fault.device() == baseline.device())
+      return &fault;
+  return nullptr;
+}
+
 std::string describeStockSetting(const v1::Plan &plan, const v1::Plan::Baseline &stock) {
   return text(stock.device() == hostOf(plan) ? "the {0} alone" : "the {0} delegate",
               printable(stock.device()));
@@ -47,6 +54,12 @@ std::string verdictOn(const v1::Plan &plan) {
     return "";
   const std::string setting = describeStockSetting(plan, *stock);
   const double gain = gainOverStock(plan, *stock);
+  if (const v1::DelegateFault *fault = faultOf(plan, *stock))
+    return text(
+        "The fastest stock setting, {0}, gives wrong values in {1}. It is predicted to take "
+        "{2}, and this plan {3}.",
+        setting, counted(fault->wrong_ops(), "op"), milliseconds(stock->predicted_us()),
+        milliseconds(plan.predicted_us()));
   if (gain > negligibleGain)
     return text("This plan is predicted to take {0} less time than the best stock setting, {1}.",
                 percentage(gain), setting);

@@ -30,6 +30,9 @@ struct PlanTotals {
 /// Null if the plan is older than the baseline "stock", or no stock setting can run the model.
 const v1::Plan::Baseline *stockBaseline(const v1::Plan &plan);
 
+/// What goes wrong with the delegate that a baseline applies. Null if nothing does.
+const v1::DelegateFault *faultOf(const v1::Plan &plan, const v1::Plan::Baseline &baseline);
+
 /// "the GPU delegate", or "the CPU alone".
 std::string describeStockSetting(const v1::Plan &plan, const v1::Plan::Baseline &stock);
 

@@ -51,7 +51,9 @@ function drawHeadline() {
   const leads = ({ strategy }) => strategy === plan.strategy || strategy === "stock";
   const baselines = [...plan.baselines].sort((a, b) => leads(b) - leads(a));
   show("baselines", baselines.flatMap(({ strategy, device, predicted_us: us }) => {
-    const setting = device ? ` (${device} ${device === plan.host ? "alone" : "delegate"})` : "";
+    const fault = plan.delegate_faults.find((other) => other.device === device);
+    const flaw = !fault ? "" : fault.fails_to_load ? ", fails to load" : ", wrong values";
+    const setting = device ? ` (${device} ${device === plan.host ? "alone" : "delegate"}${flaw})` : "";
     const own = strategy === plan.strategy ? "own" : "";
     const ratio = own ? "this plan" : us && plan.predicted_us ? `${(us / plan.predicted_us).toFixed(2)}×` : "";
     return [
@@ -91,6 +93,7 @@ function drawFindings() {
     ...explanation.overflows.map((overflow) => html("li", {},
       html("b", { class: overflow.placed ? "bad" : "doubtful" }, "fp16: "), `${overflow.description} `,
       listLink("Overflow", [overflow.op]))),
+    ...plan.delegate_faults.map((fault) => html("li", {}, fault.description)),
     ...plan.assumptions.map((assumption) => html("li", {}, assumption)),
     ...plan.rewrites.map((rewrite) => html("li", {},
       html("b", rewrite.inexact ? { class: "doubtful" } : {}, rewrite.inexact ? "Inexact rewrite: " : "Rewrite: "),
@@ -247,6 +250,13 @@ function narrow(label, includes) {
   byId("ops-section").scrollIntoView({ block: "nearest" });
 }
 
+function describeObjection({ outcome, reason, evidence, runtime }) {
+  const effect = { OUTCOME_FAILS: "fails to load: ", OUTCOME_WRONG: "gives wrong values: " }[outcome] ?? "";
+  const known = { EVIDENCE_RUN: "run", EVIDENCE_SOURCE: "read in source", EVIDENCE_PHONE: "reported from a phone" };
+  const basis = [known[evidence], runtime].filter(Boolean).join(", ");
+  return effect + reason + (basis && ` [${basis}]`);
+}
+
 function detailsOf(op, choice) {
   const line = (words, style = "") => html("dd", { class: style }, words);
   const loss = choice.loss_us;
@@ -257,7 +267,9 @@ function detailsOf(op, choice) {
       : `moving it would lose ${choice.solved ? "" : "up to "}${time(loss)}`),
     choice.constraints.map((constraint) => line(constraint, "doubtful")),
     choice.rewrite ? line(`rewritten by ${choice.rewrite}, because:`) : [],
-    choice.refusals.map((refusal) => line(refusal, choice.rewrite ? "muted" : "bad")),
+    choice.refusals.map((refusal, index) => line(
+      choice.objections[index] ? describeObjection(choice.objections[index]) : refusal,
+      choice.rewrite ? "muted" : "bad")),
   ].flat();
 }
 

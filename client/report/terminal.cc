@@ -12,6 +12,33 @@ namespace {
 
 using v1::Explanation;
 
+/// A refusal comes first, because a delegate neither fails on nor runs an op that it refuses.
+std::string outcomeOf(const Explanation::Choice &choice) {
+  const auto has = [&](v1::Outcome outcome) {
+    return std::ranges::count(choice.objections(), outcome, &Explanation::Objection::outcome) > 0;
+  };
+  if (choice.objections().empty() || has(v1::OUTCOME_REFUSES))
+    return "refused";
+  return has(v1::OUTCOME_FAILS) ? "fails" : "wrong";
+}
+
+/// Such as "gives wrong values: it ignores adj_y [read in source, LiteRT 2.4.1]".
+std::string describe(const Explanation::Objection &objection) {
+  std::string line = objection.reason();
+  if (objection.outcome() == v1::OUTCOME_FAILS)
+    line.insert(0, "fails to load: ");
+  if (objection.outcome() == v1::OUTCOME_WRONG)
+    line.insert(0, "gives wrong values: ");
+  llvm::SmallVector<llvm::StringRef, 2> basis;
+  constexpr std::array<llvm::StringRef, 3> evidence = {"run", "read in source",
+                                                       "reported from a phone"};
+  if (objection.evidence() >= v1::EVIDENCE_RUN && objection.evidence() <= v1::EVIDENCE_PHONE)
+    basis.push_back(evidence[objection.evidence() - v1::EVIDENCE_RUN]);
+  if (!objection.runtime().empty())
+    basis.push_back(objection.runtime());
+  return basis.empty() ? line : text("{0} [{1}]", line, llvm::join(basis, ", "));
+}
+
 constexpr int mostRows = 8;
 
 std::vector<Styled> linesOf(const Explanation::Op &op, const Explanation::Choice &choice) {
@@ -27,9 +54,12 @@ std::vector<Styled> linesOf(const Explanation::Op &op, const Explanation::Choice
     lines.push_back(doubtful(printable(constraint)));
   if (!choice.rewrite().empty())
     lines.push_back({text("rewritten by {0}, because:", printable(choice.rewrite()))});
-  for (const std::string &refusal : choice.refusals())
-    lines.push_back(choice.has_cost_us() ? Styled{"  " + printable(refusal)}
-                                         : bad(printable(refusal)));
+  for (const auto [index, refusal] : llvm::enumerate(choice.refusals())) {
+    const std::string line = printable(std::cmp_less(index, choice.objections_size())
+                                           ? describe(choice.objections(static_cast<int>(index)))
+                                           : refusal);
+    lines.push_back(choice.rewrite().empty() ? bad(line) : Styled{"  " + line});
+  }
   return lines;
 }
 
@@ -42,7 +72,7 @@ void printOp(const Explanation::Op &op, size_t deviceWidth, llvm::raw_ostream &o
     std::string start;
     llvm::raw_string_ostream(start)
         << "  " << llvm::left_justify(printable(choice.device()), deviceWidth)
-        << text(" {0,10}  ", choice.has_cost_us() ? duration(choice.cost_us()) : "refused");
+        << text(" {0,10}  ", choice.has_cost_us() ? duration(choice.cost_us()) : outcomeOf(choice));
     for (const Styled &line : linesOf(op, choice))
       out << std::exchange(start, std::string(start.size(), ' ')) << line << '\n';
   }

@@ -88,6 +88,10 @@ void printBaselines(const v1::Plan &plan, llvm::raw_ostream &out) {
       out << "  " << report::good("this plan, " + qualityOf(plan));
     if (baseline == stock)
       out << "  " << report::describeStockSetting(plan, *stock);
+    if (const v1::DelegateFault *fault = report::faultOf(plan, *baseline))
+      out << "  "
+          << report::doubtful(fault->fails_to_load() ? "(fails to load, so nothing is offloaded)"
+                                                     : "(gives wrong values)");
     out << '\n';
   }
 }
@@ -101,13 +105,17 @@ void printPlan(const v1::Plan &plan, llvm::raw_ostream &out) {
   out << '\n' << report::strong("predicted total on " + printable(plan.profile())) << '\n';
   printBaselines(plan, out);
   printRewrites(plan, out);
+  for (const v1::DelegateFault &fault : plan.delegate_faults())
+    out << "note: " << printable(fault.description()) << '\n';
   for (const std::string &assumption : plan.assumptions())
     out << "note: " << printable(assumption) << '\n';
 }
 
 void printAdvice(const v1::DelegateAdvice &advice, llvm::raw_ostream &out) {
   std::string choice = "no delegate";
-  if (!advice.device().empty())
+  if (advice.fixed_partition_count())
+    choice = text("the {0} delegate", printable(advice.device()));
+  else if (!advice.device().empty())
     choice =
         text("the {0} delegate with max_delegated_partitions={1}{2}", printable(advice.device()),
              advice.max_delegated_partitions(), advice.is_default() ? " (its default)" : "");
@@ -121,6 +129,13 @@ void printAdvice(const v1::DelegateAdvice &advice, llvm::raw_ostream &out) {
   else
     out << "Stock delegates would not follow this plan; --split and --signatures do.\nClosest is "
         << choice << ": predicted " << milliseconds(advice.predicted_us()) << ".\n";
+  for (const std::string &note : advice.notes())
+    out << printable(note) << '\n';
+  for (const v1::DelegateFault &fault : advice.faults())
+    out << report::doubtful(text("With its default options, the {0} delegate {1} this file.",
+                                 printable(fault.device()),
+                                 fault.fails_to_load() ? "fails to load" : "gives wrong values on"))
+        << '\n';
 }
 
 void printWarnings(const v1::JobSummary &summary, llvm::StringRef subject, const Console &console) {

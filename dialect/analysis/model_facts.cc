@@ -40,6 +40,10 @@ void refine(TensorFacts &tensor, const Shape &shape, bool isGuess) {
   tensor.guessed = isGuess;
 }
 
+bool isLiteralOrAbsent(const TensorFacts &tensor) {
+  return tensor.absent || (tensor.constant && isLiteral(tensor.value.getDefiningOp()));
+}
+
 bool hasDynamicResults(const OpView &view) {
   // LiteRT's SLICE keeps a result whose type gives every dimension, whatever its operands are.
   if (view.is(OpKind::Slice) && view.output().rank() > 0 && hasStaticShape(view.output().value))
@@ -48,10 +52,32 @@ bool hasDynamicResults(const OpView &view) {
   // With `offset`, STRIDED_SLICE is sized before the run if only its strides are constant.
   if (view.is(OpKind::StridedSlice) && view.integer("offset", 0) != 0)
     operands = operands.take_back();
+  const bool needsLiteral =
+      view.is(OpKind::Dilate) || view.is(OpKind::TransposeConv) || view.is(OpKind::Unique);
   return llvm::any_of(operands, [&](unsigned index) {
     const TensorFacts &operand = view.input(index);
-    return !operand.absent && (!operand.constant || !isLiteral(operand.value.getDefiningOp()));
+    return !isLiteralOrAbsent(operand) && (needsLiteral || !operand.prepared);
   });
+}
+
+/// These kernels of LiteRT mark their result kTfLitePersistentRo if they know their operands.
+bool isEvaluatedWhenPrepared(const OpView &view) {
+  if (view.is(OpKind::Shape) || view.is(OpKind::Rank))
+    return !view.input(0).dynamic;
+  const auto isKnown = [](const TensorFacts *input) {
+    return input->prepared || isLiteralOrAbsent(*input);
+  };
+  return llvm::all_of(view.inputs, isKnown) &&
+         llvm::is_contained({OpKind::BroadcastArgs, OpKind::Concatenation, OpKind::Gather,
+                             OpKind::Mul, OpKind::Range, OpKind::ReduceProd, OpKind::Reshape,
+                             OpKind::StridedSlice, OpKind::Tile},
+                            view.info->kind);
+}
+
+/// A `tfl` op stays in the written file even if all its operands are constant, so it is placed like
+/// any other. The exceptions only unpack weights, and go wherever their users do.
+bool unpacksWeights(const OpView &view) {
+  return !view.inputs.empty() && (view.is(OpKind::Dequantize) || view.is(OpKind::Densify));
 }
 
 /// The op, and those of its body if it is a composite.
@@ -186,8 +212,7 @@ void ModelFacts::analyze(Operation *op) {
       decomposes ? &decompositionStorage.emplace_back(foreign::decompose(view, context)) : nullptr;
   view.decomposition = decomposition;
 
-  const bool constant = pure && op->getNumRegions() == 0 && (decomposes || !view.inputs.empty()) &&
-                        !view.info->isCustom &&
+  const bool constant = pure && op->getNumRegions() == 0 && (decomposes || unpacksWeights(view)) &&
                         llvm::all_of(view.inputs, [](auto *input) { return input->constant; });
   for (size_t index = 0; index < view.outputs.size(); ++index) {
     results[index]->constant |= constant && !results[index]->variable;
@@ -229,7 +254,8 @@ void ModelFacts::analyzeBodies(const OpView &view) {
 
 void ModelFacts::inferResult(const OpView &view, size_t index, TensorFacts &result) const {
   result.dynamic = hasDynamicResults(view) || result.element.kind == ElementType::Kind::String;
-  if (hasStaticShape(result.value))
+  result.prepared = !result.dynamic && isEvaluatedWhenPrepared(view);
+  if (hasStaticShape(result.value) || view.is(OpKind::VarHandle))
     return;
   if (Block *body = isScope(view.op) ? &view.op->getRegion(0).front() : nullptr;
       body && !body->empty() && index < body->back().getNumOperands()) {

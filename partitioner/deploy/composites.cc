@@ -5,6 +5,7 @@
 #include "dialect/transforms/inlining.h"
 #include "partitioner/deploy/boundaries.h"
 #include "partitioner/problem/unwrappable_ops.h"
+#include "support/text.h"
 
 using namespace mlir;
 
@@ -70,6 +71,27 @@ std::optional<std::string> noNpuWarning(const PartitionedModule &partitioned) {
   return text("nothing goes to an NPU, because {0}: the composites give a compiler plugin nothing "
               "to compile",
               hasPlugin ? "the plan puts no op on it" : "no device in use has an NPU plugin");
+}
+
+std::optional<std::string> pluginFailureWarning(const PartitionedModule &partitioned) {
+  const ModelFacts &facts = partitioned.facts();
+  const std::vector<GraphRegion> regions = findGraphRegions(facts, 1);
+  const DenseSet<Operation *> unwrappable = findUnwrappableOps(facts, regions);
+  for (const Target &target : partitioned.plan.problem.targets())
+    for (const GraphRegion &region : regions)
+      for (Operation *op : region.ops) {
+        if (!target.device.npu_plugin() || !unwrappable.contains(op))
+          continue;
+        const OpView view = facts.view(op);
+        if (!target.rules.judge(view, facts).failsEvenIfRefused)
+          continue;
+        for (const Objection &objection : target.rules.objections(view, facts))
+          if (objection.outcome == v1::OUTCOME_FAILS)
+            return text("the {0} plugin cannot compile these composites: it fails on a {1} op, "
+                        "which no composite can hide: {2}; use --split instead",
+                        target.device.name(), quote(view.type), objection.sentence);
+      }
+  return std::nullopt;
 }
 
 absl::Status unwrapComposites(ModuleOp module) {

@@ -13,6 +13,9 @@ void wrapInComposites(const PartitionedModule &partitioned);
 /// A warning, if the plan gives a compiler plugin nothing to compile.
 std::optional<std::string> noNpuWarning(const PartitionedModule &partitioned);
 
+/// Says why a compiler plugin will fail on the file, whatever the plan. Nothing if it will not.
+std::optional<std::string> pluginFailureWarning(const PartitionedModule &partitioned);
+
 /// Inlines those composites again.
 absl::Status unwrapComposites(mlir::ModuleOp module);
 

@@ -4,6 +4,7 @@
 #include "partitioner/deploy/written_problem.h"
 #include "partitioner/planning/caveats.h"
 #include "partitioner/search/delegate_advice.h"
+#include "partitioner/search/messages.h"
 #include "support/text.h"
 
 #include <set>
@@ -27,19 +28,47 @@ search::Schedules unconstrainedSchedules(const ModelPlan &plan) {
   return schedules;
 }
 
-/// A delegate knows nothing of the user's constraints, so neither problem has any.
-search::DelegateChoice closestDelegate(const PartitionedModule &partitioned) {
-  const ModelPlan &plan = partitioned.plan;
-  std::vector<uint32_t> caps;
-  for (const Target &target : plan.problem.targets()) {
+v1::DelegateAdvice adviceFor(const search::Problem &problem, const search::Schedules &planned,
+                             ArrayRef<Target> targets) {
+  std::vector<std::optional<uint32_t>> caps;
+  for (const Target &target : targets) {
     const v1::StockDelegate &delegate = target.device.delegate();
-    caps.push_back(delegate.has_partition_cap() ? delegate.partition_cap() : UINT32_MAX);
+    caps.emplace_back(delegate.has_partition_cap() ? delegate.partition_cap() : UINT32_MAX);
+    if (target.rules.deviceWide().fixed_partition_count())
+      caps.back().reset();
   }
+  const search::DelegateChoice choice = search::closestDelegate(problem, planned, caps);
+  v1::DelegateAdvice advice;
+  advice.set_follows_plan(choice.followsPlan);
+  advice.set_is_default(choice.isDefault);
+  advice.set_predicted_us(choice.predictedUs);
+  advice.set_max_delegated_partitions(choice.maxPartitions);
+  std::vector<search::Topology> graphs;
+  graphs.reserve(problem.graphs.size());
+  for (const search::Graph &graph : problem.graphs)
+    graphs.push_back(*search::Topology::of(graph));
+  search::addDelegateFaults(problem, graphs, *advice.mutable_faults());
+  if (choice.device == search::host)
+    return advice;
+
+  advice.set_device(targets[choice.device].device.name());
+  const v1::SupportRules &rules = targets[choice.device].rules.deviceWide();
+  advice.set_fixed_partition_count(rules.fixed_partition_count());
+  if (!choice.isDefault && !rules.how_to_set_partitions().empty())
+    advice.add_notes(printable(rules.how_to_set_partitions()));
+  if (!rules.how_to_apply().empty())
+    advice.add_notes(printable(rules.how_to_apply()));
+  return advice;
+}
+
+/// A delegate knows nothing of the user's constraints, so neither problem has any.
+v1::DelegateAdvice adviceFor(const PartitionedModule &partitioned) {
+  const ModelPlan &plan = partitioned.plan;
+  const ArrayRef<Target> targets = plan.problem.targets();
   if (plan.rewrites.empty())
-    return search::closestDelegate(plan.problem.unconstrained(), unconstrainedSchedules(plan),
-                                   caps);
+    return adviceFor(plan.problem.unconstrained(), unconstrainedSchedules(plan), targets);
   const WrittenProblem written(partitioned);
-  return search::closestDelegate(written.problem, written.schedules, caps);
+  return adviceFor(written.problem, written.schedules, targets);
 }
 
 std::set<std::string> missingKernels(const PartitionedModule &partitioned) {
@@ -55,15 +84,9 @@ std::set<std::string> missingKernels(const PartitionedModule &partitioned) {
 } // namespace
 
 v1::DelegateAdvice adviseStockDelegate(const PartitionedModule &partitioned) {
-  const search::DelegateChoice choice = closestDelegate(partitioned);
+  v1::DelegateAdvice advice = adviceFor(partitioned);
   const std::set<std::string> missing = missingKernels(partitioned);
-  v1::DelegateAdvice advice;
-  advice.set_follows_plan(choice.followsPlan && missing.empty());
-  advice.set_is_default(choice.isDefault);
-  advice.set_predicted_us(choice.predictedUs);
-  advice.set_max_delegated_partitions(choice.maxPartitions);
-  if (choice.device != search::host)
-    advice.set_device(partitioned.plan.problem.targets()[choice.device].device.name());
+  advice.set_follows_plan(advice.follows_plan() && missing.empty());
   advice.mutable_missing_kernels()->Add(missing.begin(), missing.end());
   return advice;
 }

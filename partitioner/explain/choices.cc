@@ -64,8 +64,14 @@ Choice Choices::choiceOf(const OpAddress &address, const Assignment &assignment,
   choice.set_device(target.device.name());
   if (device != search::host) {
     const OpView view = modelPlan.problem.facts().view(region.ops[address.op]);
-    for (std::string &refusal : target.rules.refusals(view, modelPlan.problem.facts()))
-      choice.add_refusals(std::move(refusal));
+    for (const Objection &objection : target.rules.objections(view, modelPlan.problem.facts())) {
+      choice.add_refusals(objection.sentence);
+      v1::Explanation::Objection &own = *choice.add_objections();
+      own.set_outcome(objection.outcome);
+      own.set_reason(objection.sentence);
+      own.set_evidence(objection.evidence);
+      own.set_runtime(printable(objection.runtime));
+    }
     if (region.isHostOnly)
       choice.add_refusals("its graph only sets up state, or is the body of an op on the host");
   }

@@ -2,6 +2,7 @@
 
 #include "partitioner/planning/strategies.h"
 #include "partitioner/problem/constraints.h"
+#include "partitioner/search/baselines.h"
 #include "partitioner/search/limit_tracker.h"
 #include "partitioner/search/messages.h"
 #include "partitioner/search/verifier.h"
@@ -19,6 +20,8 @@ absl::StatusOr<v1::Plan> solveProblem(const v1::Problem &message,
               conflictAmong(problem, std::move(limits), solveOptions));
   }
   TAC_RETURN_IF_ERROR(solution.status());
+  if (solveOptions.strategy == search::Strategy::Delegate)
+    search::allowWrongOps(problem);
   TAC_RETURN_IF_ERROR(search::verifyPlan(problem, solution->plan));
   v1::Plan plan = search::toMessage(problem, *solution);
   search::addStockBaseline(problem, solution->topologies, search::hasLimits(problem), plan);

@@ -98,7 +98,7 @@ absl::StatusOr<search::Solution> solve(const ModelProblem &problem,
 
 } // namespace
 
-absl::StatusOr<ModelPlan> findPlan(const ModelProblem &problem, const v1::PartitionOptions &options,
+absl::StatusOr<ModelPlan> findPlan(ModelProblem &problem, const v1::PartitionOptions &options,
                                    std::function<bool()> isCancelled) {
   ModelPlan plan{.problem = problem, .ids = OpIds()};
   TAC_ASSIGN_OR_RETURN(plan.options, solveOptionsFor(options));
@@ -106,6 +106,8 @@ absl::StatusOr<ModelPlan> findPlan(const ModelProblem &problem, const v1::Partit
   TAC_ASSIGN_OR_RETURN(plan.solution, options.has_plan()
                                           ? evaluateGivenPlan(problem, options.plan(), plan.options)
                                           : solve(problem, plan.options));
+  if (plan.options.strategy == search::Strategy::Delegate && !options.has_plan())
+    problem.allowWrongOps();
   // Each partition of a split model is a file, and a file may hold ops of any type.
   if (!problem.needs().split)
     splitHostWorkByType(problem, plan.solution.plan);

@@ -26,8 +26,9 @@ struct ModelPlan {
 };
 
 /// Takes the plan that `options` gives, or finds that of its strategy, and verifies it. Does not
-/// change the module. `problem` must outlive the plan.
-absl::StatusOr<ModelPlan> findPlan(const ModelProblem &problem, const v1::PartitionOptions &options,
+/// change the module. `problem` must outlive the plan. The strategy "delegate" calls its
+/// `allowWrongOps`.
+absl::StatusOr<ModelPlan> findPlan(ModelProblem &problem, const v1::PartitionOptions &options,
                                    std::function<bool()> isCancelled = {});
 
 } // namespace tac

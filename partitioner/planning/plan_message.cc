@@ -4,6 +4,7 @@
 #include "dialect/signatures.h"
 #include "partitioner/planning/assumptions.h"
 #include "partitioner/planning/caveats.h"
+#include "partitioner/planning/delegate_faults.h"
 #include "partitioner/rewrites/catalogue.h"
 #include "partitioner/search/messages.h"
 #include "support/text.h"
@@ -57,6 +58,7 @@ void addStockBaseline(const ModelPlan &plan, v1::Plan &message) {
   search::addStockBaseline(problem.unconstrained(),
                            problem.constraints().empty() ? plan.solution.topologies : asItCame,
                            problem.hasUserConstraints(), message);
+  nameCauses(problem, *message.mutable_delegate_faults());
 }
 
 void addAssumptions(const ModelPlan &plan, v1::Plan &message) {

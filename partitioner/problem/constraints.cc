@@ -99,10 +99,9 @@ private:
     constraints.push_back({description, [isPin, device = *device,
                                          ops = *std::move(selected)](search::Problem &problem) {
                              for (const OpAddress &address : ops)
-                               for (auto [other, cost] : llvm::enumerate(
-                                        problem.graphs[address.graph].ops[address.op].costUs))
-                                 if (std::cmp_equal(other, device) != isPin)
-                                   cost.reset();
+                               for (int other = 0; other < problem.deviceCount(); ++other)
+                                 if ((other == device) != isPin)
+                                   problem.graphs[address.graph].ops[address.op].keepOff(other);
                            }});
     return absl::OkStatus();
   }

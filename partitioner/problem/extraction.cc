@@ -126,7 +126,10 @@ private:
     if (view.decomposition && view.decomposition->parts.empty())
       op.costUs[search::host] = nanosecond;
     for (const auto [device, target] : llvm::drop_begin(llvm::enumerate(targets))) {
-      if (!target.waived.contains(view.op) && !target.rules.accepts(view, facts)) {
+      const Verdict verdict =
+          target.waived.contains(view.op) ? Verdict() : target.rules.judge(view, facts);
+      if (!verdict.isTaken()) {
+        noteStockBehaviour(view, work, verdict, device, op);
         setRewriteCost(view, op, device);
         continue;
       }
@@ -144,6 +147,22 @@ private:
   static void setCost(search::Op &op, size_t device, const OpCost &cost) {
     op.costUs[device] = cost.us;
     op.estimatedOn |= cost.isEstimate ? 1U << device : 0;
+  }
+
+  /// Records what the stock delegate does with an op that no plan may give it as it is.
+  void noteStockBehaviour(const OpView &view, const Work &work, const Verdict &verdict,
+                          size_t device, search::Op &op) const {
+    op.blocking |= verdict.failsEvenIfRefused ? 1U << device : 0;
+    if (verdict.isRefused)
+      return;
+    if (verdict.fails) {
+      op.failingOn |= 1U << device;
+      return;
+    }
+    const Fusion fusion = fusedOperand(view) ? Fusion::WithProducer : Fusion::Alone;
+    op.wrongUs.resize(targets.size());
+    op.wrongUs[device] = targets[device].model.costOf(view, work, fusion).us;
+    setGroup(op, device, targets[device].rules.groupOf(view));
   }
 
   void setGroup(search::Op &op, size_t device, std::optional<int32_t> group) const {
@@ -240,6 +259,7 @@ search::Problem extractProblem(const ModelFacts &facts, ArrayRef<GraphRegion> re
     const v1::StockDelegate &delegate = target.device.delegate();
     device.launchUs = target.device.handover().launch_us();
     device.delegateMinOps = delegate.min_ops();
+    device.delegateAllowsDynamicTensors = target.rules.deviceWide().starts_with_dynamic_tensors();
     if (delegate.has_max_partitions())
       device.delegateMaxPartitions = delegate.max_partitions();
   }

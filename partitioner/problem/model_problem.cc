@@ -4,6 +4,7 @@
 #include "dialect/op_semantics.h"
 #include "hardware/profile.h"
 #include "partitioner/problem/unwrappable_ops.h"
+#include "partitioner/search/baselines.h"
 #include "partitioner/search/messages.h"
 #include "support/text.h"
 
@@ -63,10 +64,7 @@ absl::Status ModelProblem::constrain(const v1::Constraints &given) {
                    [&](const GraphRegion &region) { return llvm::any_of(region.ops, isFiltered); }))
     keepOnHost("filtered ops stay on the host", isFiltered);
   if (outputNeeds.composites)
-    keepOnHost("composites keep state and run-time shapes on the host",
-               [ops = findUnwrappableOps(facts(), allRegions)](Operation *op) {
-                 return ops.contains(op);
-               });
+    addCompositeConstraints();
   if (outputNeeds.split)
     addSplitConstraints();
 
@@ -89,6 +87,25 @@ void ModelProblem::keepOnHost(std::string description,
                             }});
 }
 
+void ModelProblem::addCompositeConstraints() {
+  keepOnHost(
+      "composites keep state and run-time shapes on the host",
+      [ops = findUnwrappableOps(facts(), allRegions)](Operation *op) { return ops.contains(op); });
+  for (int device = search::host + 1; device < asItCame.deviceCount(); ++device) {
+    const Target &target = allTargets[device];
+    if (!target.device.npu_plugin())
+      continue;
+    allConstraints.push_back(
+        {text("in a composite, the {0} must also unpack an op's weights", target.device.name()),
+         [this, device, &target](search::Problem &problem) {
+           for (auto [region, graph] : llvm::zip(allRegions, problem.graphs))
+             for (auto [op, own] : llvm::zip(region.ops, graph.ops))
+               if (!target.rules.acceptsWeightsOf(facts().view(op), facts()))
+                 own.keepOff(device);
+         }});
+  }
+}
+
 void ModelProblem::addSplitConstraints() {
   allConstraints.push_back(
       {"a split model keeps control-flow bodies on the host", [this](search::Problem &problem) {
@@ -109,6 +126,12 @@ void ModelProblem::addSplitConstraints() {
 search::Problem ModelProblem::unconstrainedOn(ArrayRef<Target> others) const {
   RewriteFinder finder(facts(), others);
   return extractProblem(facts(), allRegions, others, rewrites ? &finder : nullptr);
+}
+
+void ModelProblem::allowWrongOps() {
+  search::allowWrongOps(asItCame);
+  if (toSolve)
+    search::allowWrongOps(*toSolve);
 }
 
 SmallVector<int, 1> ModelProblem::membersOf(size_t graph, int op) const {

@@ -59,6 +59,10 @@ public:
   /// weights, quantization scales and costs, so a plan still fits a model that has been retrained.
   std::string fingerprintOf(size_t graph) const;
 
+  /// Lets the first accelerator run the ops that its stock delegate computes wrongly, as the plan
+  /// of the strategy "delegate" has it do.
+  void allowWrongOps();
+
   /// `constrained`, with the names and types of its ops.
   v1::Problem toMessage() const;
 
@@ -69,6 +73,7 @@ private:
   absl::Status extract(const v1::PartitionOptions &options);
   absl::Status constrain(const v1::Constraints &given);
   void keepOnHost(std::string description, std::function<bool(mlir::Operation *)> isSelected);
+  void addCompositeConstraints();
   void addSplitConstraints();
 
   mlir::ModuleOp source;

@@ -41,6 +41,9 @@ void mergeInto(search::Op &merged, const search::Op &op) {
   llvm::append_range(merged.weights, op.weights);
   merged.rewrittenOn |= op.rewrittenOn;
   merged.estimatedOn |= op.estimatedOn;
+  merged.failingOn |= op.failingOn;
+  merged.blocking |= op.blocking;
+  merged.wrongUs.clear();
   for (int device = 0; std::cmp_less(device, merged.costUs.size()); ++device) {
     const std::optional<int32_t> batch = op.groupOn(device);
     std::optional<double> &total = merged.costUs[device];

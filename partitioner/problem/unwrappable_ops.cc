@@ -49,8 +49,10 @@ DenseSet<Operation *> findUnwrappableOps(const ModelFacts &facts, ArrayRef<Graph
           isUnwrappable |= unwrappableFunctions.contains(callee) || isOp(nested, OpKind::CallOnce);
       });
       for (const unsigned index : view.info->shapeOperands)
-        if (!view.input(index).absent)
+        if (!view.input(index).absent) {
           addShapeProducers(facts, view.input(index).value, shapeProducers);
+          isUnwrappable |= !view.input(index).constant;
+        }
       if (isUnwrappable) {
         unwrappable.insert(op);
         unwrappableFunctions.insert(function);

@@ -28,11 +28,12 @@ std::vector<int> firstDevices(const Graph &graph, int start) {
   return devices;
 }
 
-enum class Groups : std::uint8_t { Separate, Ignore };
-
 /// Groups ops as LiteRT does. The first ready op sets the device of a partition, which then takes
-/// every op of that device that is or becomes ready. A partition need not be connected.
-Schedule groupByDevice(const Topology &topology, llvm::ArrayRef<int> deviceOf, Groups groups) {
+/// every op of that device that is or becomes ready. A partition need not be connected. Ops of
+/// unequal groups get separate partitions, except on `delegate`, whose stock delegate knows nothing
+/// of groups.
+Schedule groupByDevice(const Topology &topology, llvm::ArrayRef<int> deviceOf,
+                       int delegate = host) {
   using Queue = std::priority_queue<int, std::vector<int>, std::greater<>>;
   llvm::SmallVector<Queue, 4> ready(deviceOf.empty() ? 0 : *llvm::max_element(deviceOf) + 1);
   std::vector<size_t> waiting(topology.opCount());
@@ -54,7 +55,7 @@ Schedule groupByDevice(const Topology &topology, llvm::ArrayRef<int> deviceOf, G
       const int op = queue.top();
       queue.pop();
       const std::optional<int32_t> own = topology.graph->ops[op].groupOn(partition.device);
-      if (groups == Groups::Separate && own && group && own != group) {
+      if (partition.device != delegate && own && group && own != group) {
         postponed.push_back(op);
         continue;
       }
@@ -71,7 +72,9 @@ Schedule groupByDevice(const Topology &topology, llvm::ArrayRef<int> deviceOf, G
 }
 
 bool allRunOn(const Graph &graph, const Partition &partition, int device) {
-  return llvm::all_of(partition.ops, [&](int op) { return graph.ops[op].runsOn(device); });
+  return llvm::all_of(partition.ops, [&](int op) {
+    return graph.ops[op].runsOn(device) || graph.ops[op].isWrongOn(device);
+  });
 }
 
 bool mixesGroups(const Graph &graph, const Partition &partition) {
@@ -129,9 +132,42 @@ std::optional<Schedules> byFirstDevice(const Problem &problem, llvm::ArrayRef<To
                                        int start) {
   Schedules schedules;
   for (const Topology &topology : graphs)
-    schedules.push_back(
-        groupByDevice(topology, firstDevices(*topology.graph, start), Groups::Separate));
+    schedules.push_back(groupByDevice(topology, firstDevices(*topology.graph, start)));
   return withinLimits(problem, graphs, std::move(schedules));
+}
+
+/// `schedule` has the partitions that the delegate of `device` chose in graph `index`.
+std::optional<DelegateFailure> failureIn(const Problem &problem, const Graph &graph, size_t index,
+                                         const Schedule &schedule, int device) {
+  using enum DelegateFailure::Cause;
+  for (const auto [op, own] : llvm::enumerate(graph.ops))
+    if (own.blocks(device))
+      return DelegateFailure{Op, {index, static_cast<int>(op)}};
+  if (graph.hasDynamicTensors && !problem.devices[device].delegateAllowsDynamicTensors)
+    return DelegateFailure{DynamicTensor, {index}};
+  for (const Partition &partition : schedule) {
+    if (partition.device != device)
+      continue;
+    for (const int op : partition.ops)
+      if (graph.ops[op].failsOn(device))
+        return DelegateFailure{Op, {index, op}};
+    if (mixesGroups(graph, partition))
+      return DelegateFailure{MixedGroups, {index}};
+  }
+  return std::nullopt;
+}
+
+/// Sets the latency and the wrong ops from the schedules.
+void measure(const Problem &problem, llvm::ArrayRef<Topology> graphs, DelegateResult &result) {
+  result.latencyUs = 0;
+  result.wrongOps.clear();
+  for (const auto [index, topology, schedule] : llvm::enumerate(graphs, result.schedules)) {
+    result.latencyUs += topology.graph->runs * delegateLatencyUs(problem, topology, schedule);
+    for (const Partition &partition : schedule)
+      for (const int op : partition.ops)
+        if (topology.graph->ops[op].isWrongOn(partition.device))
+          result.wrongOps.push_back({index, op});
+  }
 }
 
 } // namespace
@@ -151,58 +187,102 @@ std::optional<Schedules> firstFit(const Problem &problem, llvm::ArrayRef<Topolog
   return byFirstDevice(problem, graphs, host + 1);
 }
 
-std::optional<Schedules> stockDelegate(const Problem &problem, llvm::ArrayRef<Topology> graphs,
-                                       int device) {
-  Schedules schedules;
-  for (const Topology &topology : graphs)
-    schedules.push_back(DelegateRun(problem, topology, device)
-                            .withLargest(problem.devices[device].delegateMaxPartitions));
-  return withinLimits(problem, graphs, std::move(schedules));
+double delegateLatencyUs(const Problem &problem, const Topology &topology,
+                         const Schedule &schedule) {
+  double us = latencyUs(problem, topology, schedule);
+  for (const Partition &partition : schedule)
+    for (const int index : partition.ops)
+      if (const Op &op = topology.graph->ops[index]; op.isWrongOn(partition.device))
+        us += op.wrongUs[partition.device].value_or(0) - op.costUs[partition.device].value_or(0);
+  return us;
+}
+
+void allowWrongOps(Problem &problem) {
+  constexpr int device = host + 1;
+  if (problem.deviceCount() <= device)
+    return;
+  for (Graph &graph : problem.graphs)
+    for (Op &op : graph.ops)
+      if (op.isWrongOn(device)) {
+        op.costUs[device] = op.wrongUs[device];
+        op.rewrittenOn &= ~(1U << device);
+      }
+}
+
+DelegateResult applyDelegate(const Problem &problem, llvm::ArrayRef<Topology> graphs, int device,
+                             uint32_t maxPartitions) {
+  DelegateResult result;
+  std::vector<DelegateRun> runs;
+  for (const auto [index, topology] : llvm::enumerate(graphs)) {
+    const Schedule &schedule = result.schedules.emplace_back(
+        runs.emplace_back(problem, topology, device).withLargest(maxPartitions));
+    if (!result.failure)
+      result.failure = failureIn(problem, *topology.graph, index, schedule, device);
+  }
+  // A failure in one graph undoes the delegate in all.
+  if (result.failure)
+    for (auto [run, schedule] : llvm::zip(runs, result.schedules))
+      schedule = run.withLargest(0);
+  measure(problem, graphs, result);
+  return result;
+}
+
+std::optional<DelegateResult> stockDelegate(const Problem &problem, llvm::ArrayRef<Topology> graphs,
+                                            int device) {
+  DelegateResult result =
+      applyDelegate(problem, graphs, device, problem.devices[device].delegateMaxPartitions);
+  std::optional<Schedules> limited = withinLimits(problem, graphs, std::move(result.schedules));
+  if (!limited)
+    return std::nullopt;
+  result.schedules = *std::move(limited);
+  if (hasLimits(problem))
+    measure(problem, graphs, result);
+  return result;
 }
 
 std::optional<StockSetting> fastestStockSetting(const Problem &problem,
                                                 llvm::ArrayRef<Topology> graphs) {
   std::optional<StockSetting> fastest;
   for (int device = host; device < problem.deviceCount(); ++device) {
-    StockSetting setting{.device = device};
-    bool isPossible = true;
-    for (const Topology &topology : graphs) {
-      const Graph &graph = *topology.graph;
-      const Schedule schedule =
-          device == host ? Schedule{{host, topology.order}}
-                         : DelegateRun(problem, topology, device)
-                               .withLargest(problem.devices[device].delegateMaxPartitions);
-      isPossible &= llvm::all_of(schedule, [&](const Partition &partition) {
-        return llvm::all_of(partition.ops, [&](int op) {
-          return (partition.device == host || partition.device == device) &&
-                 graph.ops[op].runsAsItIsOn(partition.device);
-        });
-      });
-      setting.latencyUs += graph.runs * latencyUs(problem, topology, schedule);
+    DelegateResult result;
+    if (device == host) {
+      for (const Topology &topology : graphs)
+        result.schedules.push_back({{host, topology.order}});
+      measure(problem, graphs, result);
+    } else {
+      result =
+          applyDelegate(problem, graphs, device, problem.devices[device].delegateMaxPartitions);
     }
+    bool isPossible = !result.failure;
+    for (const auto [topology, schedule] : llvm::zip(graphs, result.schedules))
+      for (const Partition &partition : schedule)
+        for (const int op : partition.ops)
+          isPossible &= (partition.device == host || partition.device == device) &&
+                        topology.graph->ops[op].isClaimedBy(partition.device);
     // A delegate that takes no op ties with the host, but for rounding.
-    if (isPossible && (!fastest || setting.latencyUs < fastest->latencyUs * (1 - 1e-10)))
-      fastest = setting;
+    if (isPossible && (!fastest || result.latencyUs < fastest->latencyUs * (1 - 1e-10)))
+      fastest = {device, result.latencyUs};
   }
   return fastest;
 }
 
 DelegateRun::DelegateRun(const Problem &problem, const Topology &topology, int device)
-    : topology(topology), fallback(firstDevices(*topology.graph, host)) {
+    : topology(topology), delegate(device), fallback(firstDevices(*topology.graph, host)) {
   const Graph &graph = *topology.graph;
-  if (graph.hasDynamicTensors)
+  if (graph.hasDynamicTensors && !problem.devices[device].delegateAllowsDynamicTensors)
     return;
   std::vector<int> deviceOf = fallback;
   for (auto [op, chosen] : llvm::zip(graph.ops, deviceOf))
-    chosen = op.runsAsItIsOn(device) ? device : chosen;
-  // A partition that mixes groups fails when the delegate prepares it.
-  for (Partition &partition : groupByDevice(topology, deviceOf, Groups::Ignore))
-    if (partition.device == device &&
-        partition.ops.size() >= problem.devices[device].delegateMinOps &&
-        !mixesGroups(graph, partition))
+    chosen = op.isClaimedBy(device) ? device : chosen;
+  for (Partition &partition : groupByDevice(topology, deviceOf, device))
+    if (partition.device == device)
       ranked.push_back(std::move(partition));
-  std::ranges::stable_sort(ranked, std::greater<>(),
-                           [](const Partition &partition) { return partition.ops.size(); });
+  // LiteRT ranks them with std::sort too, and the choice among equals follows its order.
+  std::sort(ranked.begin(), ranked.end(), // NOLINT(modernize-use-ranges)
+            [](const Partition &a, const Partition &b) { return a.ops.size() > b.ops.size(); });
+  std::erase_if(ranked, [&](const Partition &partition) {
+    return partition.ops.size() < problem.devices[device].delegateMinOps;
+  });
 }
 
 Schedule DelegateRun::withLargest(size_t count) const {
@@ -211,7 +291,7 @@ Schedule DelegateRun::withLargest(size_t count) const {
   for (const Partition &partition : candidates().take_front(count))
     for (const int op : partition.ops)
       deviceOf[op] = partition.device;
-  return groupByDevice(topology, deviceOf, Groups::Separate);
+  return groupByDevice(topology, deviceOf, count > 0 ? delegate : host);
 }
 
 } // namespace tac::search

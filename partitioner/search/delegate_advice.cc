@@ -54,6 +54,15 @@ public:
       // The first partition stands for all other ops, and does not need to list them.
       Schedule partitions = {Partition()};
       llvm::append_range(partitions, run.candidates());
+      // A count that reaches a partition with a fault is of no use.
+      partitions.erase(std::find_if(partitions.begin() + 1, partitions.end(),
+                                    [&](const Partition &partition) {
+                                      return llvm::any_of(partition.ops, [&](int op) {
+                                        return !topology.graph->ops[op].runsAsItIsOn(
+                                            partition.device);
+                                      });
+                                    }),
+                       partitions.end());
       const std::vector<CostBreakdown> costs = partitionCosts(problem, topology, partitions);
       savedUs.resize(std::max(savedUs.size(), partitions.size()));
       for (size_t rank = 1; rank < partitions.size(); ++rank)
@@ -65,17 +74,6 @@ public:
     return std::ranges::max_element(savedUs) - savedUs.begin();
   }
 
-  /// The offloaded partitions, and the latency.
-  std::pair<Schedules, double> with(uint32_t count) const {
-    std::pair<Schedules, double> result;
-    for (const auto [topology, run] : llvm::zip(graphs, runs)) {
-      Schedule schedule = run.withLargest(count);
-      result.second += topology.graph->runs * latencyUs(problem, topology, schedule);
-      result.first.push_back(offloadedIn(std::move(schedule)));
-    }
-    return result;
-  }
-
 private:
   const Problem &problem;
   llvm::ArrayRef<Topology> graphs;
@@ -85,7 +83,7 @@ private:
 } // namespace
 
 DelegateChoice closestDelegate(const Problem &problem, const Schedules &plan,
-                               llvm::ArrayRef<uint32_t> partitionCaps) {
+                               llvm::ArrayRef<std::optional<uint32_t>> partitionCaps) {
   DelegateChoice best{.followsPlan = true};
   // By device, the most partitions that the plan has in one graph.
   std::vector<uint32_t> planned(problem.devices.size());
@@ -112,17 +110,20 @@ DelegateChoice closestDelegate(const Problem &problem, const Schedules &plan,
     if (planned[device] == 0)
       continue;
     const Trial trial(problem, graphs, device);
-    const uint32_t cap = partitionCaps[device];
+    const std::optional<uint32_t> cap = partitionCaps[device];
     const uint32_t usual = problem.devices[device].delegateMaxPartitions;
     llvm::SmallVector<uint32_t, 3> tried = {0};
     // The default comes first, so that it wins a tie.
-    for (const uint32_t count : {usual, std::min(planned[device], cap), trial.fastestCount(cap)}) {
+    for (const uint32_t count : {usual, cap ? std::min(planned[device], *cap) : usual,
+                                 cap ? trial.fastestCount(*cap) : usual}) {
       if (best.followsPlan || llvm::is_contained(tried, count))
         continue;
       tried.push_back(count);
-      const auto [offloaded, us] = trial.with(count);
-      if (offloaded == wanted || us < best.predictedUs)
-        best = {device, count, us, offloaded == wanted, count == usual};
+      const DelegateResult result = applyDelegate(problem, graphs, device, count);
+      const bool followsPlan = llvm::equal(llvm::map_range(result.schedules, offloadedIn), wanted);
+      const bool isSound = !result.failure && result.wrongOps.empty();
+      if (followsPlan || (isSound && result.latencyUs < best.predictedUs))
+        best = {device, count, result.latencyUs, followsPlan, count == usual};
     }
   }
   return best;

@@ -16,9 +16,10 @@ struct DelegateChoice {
 };
 
 /// The choice that gives the plan's partitions on a model whose ops are in the plan's order, or
-/// else the fastest among the plan's devices. The host can run every op of `problem`.
-/// `partitionCaps` has, for each device, the most that its option can be set to.
+/// else the fastest among the plan's devices that loads and gives right values. The host can run
+/// every op of `problem`. `partitionCaps` has, for each device, the most that its option can be set
+/// to, or nothing if it has no such option.
 DelegateChoice closestDelegate(const Problem &problem, const Schedules &plan,
-                               llvm::ArrayRef<uint32_t> partitionCaps);
+                               llvm::ArrayRef<std::optional<uint32_t>> partitionCaps);
 
 } // namespace tac::search

@@ -52,6 +52,7 @@ private:
     device.launchUs = message.launch_us();
     device.minOps = message.min_ops();
     device.delegateMinOps = message.delegate_min_ops();
+    device.delegateAllowsDynamicTensors = message.delegate_allows_dynamic_tensors();
     if (message.has_max_partitions())
       device.maxPartitions = message.max_partitions();
     if (message.has_memory_bytes())
@@ -97,6 +98,17 @@ private:
     return absl::OkStatus();
   }
 
+  absl::Status readAccelerators(llvm::StringRef field,
+                                const google::protobuf::RepeatedPtrField<std::string> &names,
+                                uint32_t &bits) const {
+    for (const std::string &name : names) {
+      if (indexOf.lookup(name) == host)
+        return invalid("{0} names {1}, which is no accelerator", field, quote(name));
+      bits |= 1U << indexOf.lookup(name);
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status readTensor(const v1::Problem::Tensor &message, Tensor &tensor) const {
     TAC_RETURN_IF_ERROR(readMap("upload_us", message.upload_us(), tensor.uploadUs));
     TAC_RETURN_IF_ERROR(readMap("download_us", message.download_us(), tensor.downloadUs));
@@ -115,6 +127,12 @@ private:
       if (!message.cost_us().contains(device))
         return invalid("rewritten_on names {0}, and cost_us does not", quote(device));
       op.rewrittenOn |= 1U << indexOf.lookup(device);
+    }
+    TAC_RETURN_IF_ERROR(readAccelerators("fails_on", message.fails_on(), op.failingOn));
+    TAC_RETURN_IF_ERROR(readAccelerators("blocks", message.blocks(), op.blocking));
+    if (!message.wrong_us().empty()) {
+      TAC_RETURN_IF_ERROR(readMap("wrong_us", message.wrong_us(), op.wrongUs));
+      op.wrongUs[host].reset();
     }
     TAC_RETURN_IF_ERROR(readIndices("inputs", message.inputs(), graph.tensors_size(), op.inputs));
     TAC_RETURN_IF_ERROR(
@@ -151,6 +169,7 @@ void write(const Device &device, bool isHost, v1::Problem::Device &message) {
   message.set_min_ops(device.minOps);
   message.set_delegate_max_partitions(device.delegateMaxPartitions);
   message.set_delegate_min_ops(device.delegateMinOps);
+  message.set_delegate_allows_dynamic_tensors(device.delegateAllowsDynamicTensors);
   if (device.maxPartitions)
     message.set_max_partitions(*device.maxPartitions);
   if (device.memoryBytes)
@@ -167,6 +186,12 @@ void write(const Problem &problem, const Op &op, v1::Problem::Op &message) {
       (*message.mutable_cost_us())[problem.devices[device].name] = *cost;
     if (op.runsOn(device) && op.needsRewriteOn(device))
       message.add_rewritten_on(problem.devices[device].name);
+    if (op.failsOn(device))
+      message.add_fails_on(problem.devices[device].name);
+    if (op.blocks(device))
+      message.add_blocks(problem.devices[device].name);
+    if (op.isWrongOn(device))
+      (*message.mutable_wrong_us())[problem.devices[device].name] = op.wrongUs[device].value_or(0);
     if (const std::optional<int32_t> group = op.groupOn(device))
       (*message.mutable_group())[problem.devices[device].name] = *group;
   }
@@ -187,6 +212,16 @@ void write(const Problem &problem, const Graph &graph, v1::Problem::Graph &messa
   }
   for (const Op &op : graph.ops)
     write(problem, op, *message.add_ops());
+}
+
+std::string describe(const Problem &problem, const DelegateFailure &failure) {
+  const std::string graph = quote(problem.graphs[failure.place.graph].name);
+  if (failure.cause == DelegateFailure::Cause::Op)
+    return text("because of op {0} of graph {1}", failure.place.op, graph);
+  return text(failure.cause == DelegateFailure::Cause::DynamicTensor
+                  ? "because graph {0} has a tensor whose shape is known only at run time"
+                  : "because the ops that it claims in graph {0} have unequal batch sizes",
+              graph);
 }
 
 } // namespace
@@ -223,6 +258,8 @@ v1::Plan toMessage(const Problem &problem, const Solution &solution) {
     baseline.set_strategy(nameOf(other).str());
     if (us)
       baseline.set_predicted_us(*us);
+    if (other == Strategy::Delegate && problem.deviceCount() > 1)
+      baseline.set_device(problem.devices[host + 1].name);
   }
   for (const auto [topology, planned] : llvm::zip(solution.topologies, solution.plan.graphs)) {
     v1::Plan::Graph &graph = *message.add_graphs();
@@ -249,8 +286,34 @@ absl::Status checkFormatVersion(const v1::Plan &plan) {
                  plan.format_version(), planFormatVersion);
 }
 
+void addDelegateFaults(const Problem &problem, llvm::ArrayRef<Topology> graphs,
+                       google::protobuf::RepeatedPtrField<v1::DelegateFault> &faults) {
+  for (int device = host + 1; device < problem.deviceCount(); ++device) {
+    const Device &own = problem.devices[device];
+    const DelegateResult result = applyDelegate(problem, graphs, device, own.delegateMaxPartitions);
+    if (!result.failure && result.wrongOps.empty())
+      continue;
+    const OpIndex first = result.failure ? result.failure->place : result.wrongOps.front();
+    v1::DelegateFault &fault = *faults.Add();
+    fault.set_device(own.name);
+    fault.set_fails_to_load(result.failure.has_value());
+    fault.set_wrong_ops(result.wrongOps.size());
+    fault.set_graph(first.graph);
+    if (!result.failure || result.failure->cause == DelegateFailure::Cause::Op)
+      fault.set_op(first.op);
+    fault.set_description(
+        result.failure
+            ? text("the stock {0} delegate fails to load this model, {1}", printable(own.name),
+                   describe(problem, *result.failure))
+            : text("the stock {0} delegate gives wrong values in {1}, first in op {2} of graph {3}",
+                   printable(own.name), counted(result.wrongOps.size(), "op"), first.op,
+                   quote(problem.graphs[first.graph].name)));
+  }
+}
+
 void addStockBaseline(const Problem &problem, llvm::ArrayRef<Topology> graphs, bool isConstrained,
                       v1::Plan &plan) {
+  addDelegateFaults(problem, graphs, *plan.mutable_delegate_faults());
   const std::optional<StockSetting> stock = fastestStockSetting(problem, graphs);
   v1::Plan::Baseline &baseline = *plan.add_baselines();
   baseline.set_strategy("stock");

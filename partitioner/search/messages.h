@@ -16,8 +16,12 @@ v1::Problem toMessage(const Problem &problem);
 
 v1::Plan toMessage(const Problem &problem, const Solution &solution);
 
-/// Adds the baseline "stock". `problem` is the model as it came, and `isConstrained` says that the
-/// plan was found under more than that.
+/// Adds one for each stock delegate that fails or gives wrong values with its default options.
+void addDelegateFaults(const Problem &problem, llvm::ArrayRef<Topology> graphs,
+                       google::protobuf::RepeatedPtrField<v1::DelegateFault> &faults);
+
+/// Adds the baseline "stock", and the faults of stock delegates. `problem` is the model as it came,
+/// and `isConstrained` says that the plan was found under more than that.
 void addStockBaseline(const Problem &problem, llvm::ArrayRef<Topology> graphs, bool isConstrained,
                       v1::Plan &plan);
 

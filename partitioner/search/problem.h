@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tac::search {
@@ -35,6 +36,7 @@ struct Device {
   std::optional<uint64_t> memoryBytes;
   uint32_t delegateMaxPartitions = 1;
   uint32_t delegateMinOps = 0;
+  bool delegateAllowsDynamicTensors = false;
 };
 
 struct Tensor {
@@ -53,7 +55,23 @@ struct Op {
   std::optional<int32_t> groupOn(int device) const {
     return group.empty() || device == host ? std::nullopt : group[device];
   }
-  void keepOnHost() { std::fill(costUs.begin() + 1, costUs.end(), std::nullopt); }
+  bool failsOn(int device) const { return ((failingOn >> device) & 1U) != 0; }
+  bool blocks(int device) const { return ((blocking >> device) & 1U) != 0; }
+  bool isWrongOn(int device) const { return !wrongUs.empty() && wrongUs[device].has_value(); }
+  bool isClaimedBy(int device) const {
+    return runsAsItIsOn(device) || failsOn(device) || isWrongOn(device);
+  }
+
+  void keepOff(int device) {
+    costUs[device].reset();
+    failingOn &= ~(1U << device);
+    if (!wrongUs.empty())
+      wrongUs[device].reset();
+  }
+  void keepOnHost() {
+    for (int device = host + 1; std::cmp_less(device, costUs.size()); ++device)
+      keepOff(device);
+  }
 
   /// None of these lists repeats an entry.
   llvm::SmallVector<int, 2> inputs;
@@ -70,6 +88,14 @@ struct Op {
   uint32_t estimatedOn = 0;
   /// What the op computes is unknown, so its costs are guesses. The search ignores it.
   bool hasUnknownWork = false;
+
+  // The rest describes stock delegates, and only their baselines read it.
+  /// A bit for each device whose delegate claims the op, and then fails to load.
+  uint32_t failingOn = 0;
+  /// A bit for each device whose delegate fails on any model that has the op.
+  uint32_t blocking = 0;
+  /// The cost where a delegate runs the op and gives wrong values. Empty if none does.
+  llvm::SmallVector<std::optional<double>, 0> wrongUs;
 };
 
 struct Graph {

@@ -132,14 +132,20 @@ private:
   Outcome best;
 };
 
-Plan planOf(const Problem &problem, llvm::ArrayRef<Topology> graphs, Schedules schedules) {
+Plan planOf(const Problem &problem, llvm::ArrayRef<Topology> graphs, Schedules schedules,
+            decltype(&latencyUs) latencyOf = latencyUs) {
   Plan plan;
   for (auto [topology, schedule] : llvm::zip(graphs, schedules)) {
-    const double us = latencyUs(problem, topology, schedule);
+    const double us = latencyOf(problem, topology, schedule);
     plan.graphs.push_back({.partitions = std::move(schedule), .predictedUs = us});
     plan.predictedUs += topology.graph->runs * us;
   }
   return plan;
+}
+
+/// A delegate with wrong values gives no plan that the search may return.
+std::optional<Schedules> asSeed(const std::optional<DelegateResult> &delegate) {
+  return delegate && delegate->wrongOps.empty() ? std::optional(delegate->schedules) : std::nullopt;
 }
 
 /// Sets `optimal` and `lowerBoundUs` of a plan, or of one of its graphs.
@@ -232,8 +238,9 @@ absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<S
   const llvm::ArrayRef<Topology> graphs = solution.topologies;
 
   const std::optional<Schedules> onHost = hostOnly(problem, graphs);
-  const std::optional<Schedules> byDelegate =
-      problem.deviceCount() > 1 ? stockDelegate(problem, graphs, host + 1) : onHost;
+  const std::optional<DelegateResult> delegate =
+      problem.deviceCount() > 1 ? stockDelegate(problem, graphs, host + 1) : std::nullopt;
+  const std::optional<Schedules> byDelegate = asSeed(delegate);
   const std::optional<Schedules> byFirstFit = firstFit(problem, graphs);
   std::optional<Schedules> fallback = onHost ? std::nullopt : leastOffload(problem, graphs);
   const auto isCancelled = [&] { return options.isCancelled && options.isCancelled(); };
@@ -248,28 +255,35 @@ absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<S
   }
   // Of equally fast seeds the first wins, so ties stay on the host.
   std::vector seeds = {onHost, fallback, byDelegate, byFirstFit, given};
-  // With these, even a search that proves nothing is no slower than any stock delegate.
+  // With these, even a search that proves nothing is no slower than a stock delegate that is right.
   for (int device = host + 2; device < problem.deviceCount(); ++device)
-    seeds.push_back(stockDelegate(problem, graphs, device));
+    seeds.push_back(asSeed(stockDelegate(problem, graphs, device)));
   const Searched searched = searchAll(problem, graphs, seeds, options);
   if (isCancelled())
     return absl::CancelledError("the search was cancelled");
   solution.work = searched.work;
 
+  std::optional<Schedules> delegated = problem.deviceCount() > 1 ? std::nullopt : onHost;
+  if (delegate)
+    delegated = delegate->schedules;
   const std::array<const std::optional<Schedules> *, allStrategies.size()> found = {
-      &searched.whole.schedules, &byDelegate, &byFirstFit, &onHost};
+      &searched.whole.schedules, &delegated, &byFirstFit, &onHost};
   for (auto [strategy, schedules, us] : llvm::zip(allStrategies, found, solution.latenciesUs)) {
     if (!*schedules && strategy == options.strategy && !given)
       return invalid("the strategy '{0}' cannot meet the constraints, but 'best' can",
                      nameOf(strategy));
     if (!*schedules)
       continue;
-    Plan plan = planOf(problem, graphs, **schedules);
+    Plan plan = planOf(problem, graphs, **schedules,
+                       strategy == Strategy::Delegate ? delegateLatencyUs : latencyUs);
     us = plan.predictedUs;
     if (strategy == options.strategy)
       solution.plan = std::move(plan);
   }
 
+  // The search's bound holds only for plans that give right values.
+  if (!given && options.strategy == Strategy::Delegate && delegate && !delegate->wrongOps.empty())
+    return solution;
   Plan &plan = solution.plan;
   if (given) {
     plan = planOf(problem, graphs, *std::move(given));

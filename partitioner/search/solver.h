@@ -35,7 +35,8 @@ struct Solution {
   uint64_t work = 0;
 };
 
-/// Equal arguments give equal results. `problem` must outlive the solution.
+/// Equal arguments give equal results. `problem` must outlive the solution. The plan of
+/// `Strategy::Delegate` may hold ops with wrong values; verify it after `allowWrongOps`.
 ///
 /// FAILED_PRECONDITION: no plan meets the constraints. RESOURCE_EXHAUSTED: none was found, but one
 /// may exist. INVALID_ARGUMENT: a graph has a cycle, or the strategy cannot meet the constraints.

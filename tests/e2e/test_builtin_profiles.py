@@ -74,7 +74,8 @@ def test_the_gpu_accelerator_takes_the_integer_ops_that_the_classic_delegate_lea
         problem = problem_of(
             SHARED / "models" / "movenet_lightning_int8.tflite", "--profile", profile
         )
-        return {op["type"] for op in problem["graphs"][0]["ops"] if "GPU" not in op["cost_us"]}
+        ops = problem["graphs"][0]["ops"]
+        return {op["type"] for op in ops if "GPU" not in op["cost_us"] | op.get("wrong_us", {})}
 
     assert refused(EXAMPLES / "gpu_accelerator.textproto") == {"gather_nd"}
     assert refused("pixel4") > {"gather_nd", "arg_max", "floor_div"}

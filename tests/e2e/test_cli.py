@@ -285,7 +285,9 @@ def test_advice_on_stock_delegates(chain, flags, advice, tmp_path):
 
 
 def test_composites_are_named_for_their_devices(tmp_path):
-    tacctl("partition", CLASSIFIER, "--composites", tmp_path / "out.tflite")
+    profile = tmp_path / "chip.textproto"
+    profile.write_text('inherits: "pixel4" devices { name: "DSP" npu_plugin: true }')
+    tacctl("partition", CLASSIFIER, "--profile", profile, "--composites", tmp_path / "out.tflite")
     options = [op.builtinOptions2 for op in load(tmp_path / "out.tflite").subgraphs[0].operators]
     assert [o.name for o in options] == [
         b"odml.cpu_call",
@@ -294,6 +296,12 @@ def test_composites_are_named_for_their_devices(tmp_path):
         b"odml.cpu_call",
     ]
     assert [o.decompositionSubgraphIndex for o in options] == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("profile", ["pixel3", "pixel4"])
+def test_a_hexagon_dsp_has_no_npu_plugin(profile, tmp_path):
+    flags = ["--profile", profile, "--composites", tmp_path / "out.tflite"]
+    assert "no device in use has an NPU plugin" in tacctl("partition", CLASSIFIER, *flags).stderr
 
 
 def test_a_printed_profile_gives_the_same_plan(tmp_path):

@@ -208,10 +208,11 @@ def values(dtype, last):
 def test_constants_beyond_fp16(array, scales, magnitude, tmp_path):
     model = Model()
     g = model.main
-    constant = g.constant(array, name="big", quantization=scales and quantization(scales))
+    stored = array.reshape(-1, 1, 1, 1) if scales else array
+    constant = g.constant(stored, name="big", quantization=scales and quantization(scales))
     if scales:
-        constant = g.op("DEQUANTIZE", [constant], g.tensor([300]))
-    g.returns(g.binary("ADD", g.input([1, 300]), constant))
+        constant = g.op("DEQUANTIZE", [constant], g.tensor(stored.shape))
+    g.returns(g.binary("ADD", g.input(stored.shape if scales else [1, 300]), constant))
     path = model.save(tmp_path / "m.tflite")
     for name in ("CPU", "GPU"):
         found = explanation_of(path, "--pin", f"index:0={name}")["overflows"]

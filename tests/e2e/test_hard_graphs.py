@@ -103,8 +103,9 @@ def test_half_precision_weights_are_constants(g, rng, place):
 
 def test_a_run_time_shape_stays_on_the_host_and_is_named(g, rng, place, tmp_path):
     x = conv(g, rng, g.input([1, 4, 4, 4]))
+    # LiteRT would evaluate a MUL before the run, and does not evaluate a DIV.
     shape = g.binary(
-        "MUL",
+        "DIV",
         g.op("SHAPE", [x], g.tensor([4], "INT32"), table("ShapeOptions", outType=2)),
         g.ints(1),
     )
@@ -123,8 +124,8 @@ def test_a_run_time_shape_stays_on_the_host_and_is_named(g, rng, place, tmp_path
     codes = [
         wrapped.operatorCodes[op.opcodeIndex].builtinCode for op in wrapped.subgraphs[0].operators
     ]
-    composite, shape_op, mul, reshape = 206, 77, 18, 22
-    assert codes == [composite, shape_op, mul, reshape]
+    composite, shape_op, div, reshape = 206, 77, 42, 22
+    assert codes == [composite, shape_op, div, reshape]
 
 
 def test_captured_values_reach_nested_regions(tmp_path):

@@ -228,8 +228,9 @@ TEST(Dialects, ShapesFollowTheEquivalent) {
 TEST(Dialects, RulesJudgeTheEquivalentAndSayWhich) {
   const Example grouped(hloConvolution("stablehlo", nchw, "", 2), {"1x4x8x8xf32", "8x2x1x1xf32"},
                         "1x8x8x8xf32");
-  EXPECT_EQ(grouped.verdict(),
-            "as 'conv_2d', the convolution is grouped when operand 1 is not constant");
+  EXPECT_THAT(
+      grouped.verdict(),
+      testing::StartsWith("as 'conv_2d', a grouped convolution must have constant weights"));
   EXPECT_EQ(Example("stablehlo.ceil $0", {"4xf32"}, "4xf32").verdict(),
             "it has no kernel for 'stablehlo.ceil', which is 'ceil' in tfl");
   EXPECT_EQ(Example("stablehlo.cbrt $0", {"4xf32"}, "4xf32").verdict(),

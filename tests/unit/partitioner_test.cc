@@ -56,7 +56,7 @@ class Partitioner : public testing::Test {
 protected:
   Partitioner() { EXPECT_TRUE(parseTextProto(chip, "chip", options).ok()); }
 
-  const ModelProblem &build(OutputNeeds needs = {}) {
+  ModelProblem &build(OutputNeeds needs = {}) {
     problem = ModelProblem::build(*module, options, needs).value();
     return *problem;
   }

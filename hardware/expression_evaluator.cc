@@ -1,0 +1,344 @@
+#include "dialect/attributes.h"
+#include "dialect/op_semantics.h"
+#include "dialect/op_version.h"
+#include "dialect/value_inference.h"
+#include "hardware/expression.h"
+
+#include <mlir/Dialect/Quant/IR/QuantTypes.h>
+#include <mlir/IR/TypeUtilities.h>
+
+#include <cmath>
+#include <variant>
+
+namespace tac {
+namespace {
+
+using Kind = Expression::Kind;
+using Node = Expression::Node;
+
+using Unknown = std::monostate;
+using Numbers = llvm::SmallVector<double, 6>;
+using Words = std::vector<std::string>;
+using Tensors = llvm::SmallVector<const TensorFacts *, 6>;
+using Value =
+    std::variant<Unknown, double, std::string, const TensorFacts *, Numbers, Words, Tensors>;
+
+/// No tensor has more dimensions, so `range` and `extend` need to make no longer list.
+constexpr double longestList = 64;
+
+Value truth(bool holds) { return holds ? 1.0 : 0.0; }
+
+std::optional<bool> truthOf(const Value &value) {
+  const double *number = std::get_if<double>(&value);
+  return number ? std::optional(*number != 0) : std::nullopt;
+}
+
+Numbers numbersOf(llvm::ArrayRef<int64_t> integers) { return {integers.begin(), integers.end()}; }
+
+mlir::Operation *producerOf(const TensorFacts &tensor) {
+  mlir::Operation *op = tensor.value ? tensor.value.getDefiningOp() : nullptr;
+  return op && !isLiteral(op) ? payloadOf(op) : nullptr;
+}
+
+/// The operand of the op that made the tensor, if that op is of this kind. Else null.
+const TensorFacts *operandOf(OpKind kind, const TensorFacts &tensor, const ModelFacts &facts) {
+  mlir::Operation *op = producerOf(tensor);
+  return op && op->getNumOperands() > 0 && isOp(op, kind) ? &facts.tensor(op->getOperand(0))
+                                                          : nullptr;
+}
+
+bool isSparse(const TensorFacts &tensor, const ModelFacts &facts) {
+  const TensorFacts *compressed = operandOf(OpKind::Dequantize, tensor, facts);
+  return operandOf(OpKind::Densify, compressed ? *compressed : tensor, facts) != nullptr;
+}
+
+/// Delegates read through a DEQUANTIZE of fp16 weights. The result of any other DEQUANTIZE, or of
+/// a DENSIFY, is a run-time tensor to them.
+bool isStored(const TensorFacts &tensor, const ModelFacts &facts) {
+  if (!tensor.constant || isSparse(tensor, facts))
+    return false;
+  const TensorFacts *compressed = operandOf(OpKind::Dequantize, tensor, facts);
+  return !compressed || compressed->element.name == "f16";
+}
+
+/// Unknown unless the tensor has one zero point.
+Value zeroPointOf(const TensorFacts &tensor) {
+  auto type = tensor.value ? llvm::dyn_cast<mlir::quant::UniformQuantizedType>(
+                                 mlir::getElementTypeOrSelf(tensor.value))
+                           : nullptr;
+  return type ? Value(static_cast<double>(type.getZeroPoint())) : Unknown();
+}
+
+Value propertyOf(const TensorFacts &tensor, Kind property, const ModelFacts &facts) {
+  if (property == Kind::Present)
+    return truth(!tensor.absent);
+  if (tensor.absent)
+    return Unknown();
+  switch (property) {
+  case Kind::Type:
+    return tensor.element.name.str();
+  case Kind::Rank:
+    return static_cast<double>(tensor.rank());
+  case Kind::Shape:
+    return numbersOf(tensor.shape);
+  case Kind::Elements:
+    return tensor.elements();
+  case Kind::Values: {
+    const Shape values = tensor.value ? valuesOf(tensor) : tensor.contents;
+    return values.empty() ? Value() : numbersOf(values);
+  }
+  case Kind::Constant:
+    return truth(tensor.constant);
+  case Kind::Stored:
+    return truth(isStored(tensor, facts));
+  case Kind::Sparse:
+    return truth(isSparse(tensor, facts));
+  case Kind::Variable:
+    return truth(tensor.variable);
+  case Kind::Dynamic:
+    return truth(tensor.dynamic);
+  case Kind::Quantized:
+    return truth(tensor.perChannel || (tensor.value && llvm::isa<mlir::quant::QuantizedType>(
+                                                           getElementTypeOrSelf(tensor.value))));
+  case Kind::PerChannel:
+    return truth(tensor.perChannel);
+  case Kind::Blockwise:
+    return truth(tensor.blockwise);
+  case Kind::ZeroPoint:
+    return zeroPointOf(tensor);
+  case Kind::Producer:
+    return producerOf(tensor) ? opType(producerOf(tensor)) : "";
+  case Kind::Source:
+    return producerOf(tensor) ? Value(&facts.view(producerOf(tensor)).input(0)) : Unknown();
+  case Kind::Consumers:
+    if (!tensor.value)
+      return Unknown();
+    return static_cast<double>(llvm::count_if(facts.usersOf(tensor.value), [](auto *user) {
+      return !user->template hasTrait<mlir::OpTrait::IsTerminator>();
+    }));
+  default:
+    return Unknown();
+  }
+}
+
+Value arithmetic(Kind kind, double a, double b) {
+  switch (kind) {
+  case Kind::Less:
+    return truth(a < b);
+  case Kind::LessEqual:
+    return truth(a <= b);
+  case Kind::Greater:
+    return truth(a > b);
+  case Kind::GreaterEqual:
+    return truth(a >= b);
+  case Kind::Add:
+    return a + b;
+  case Kind::Subtract:
+    return a - b;
+  case Kind::Multiply:
+    return a * b;
+  case Kind::Divide:
+    return b == 0 ? Value() : std::floor(a / b);
+  case Kind::Remainder:
+    return b == 0 ? Value() : a - (b * std::floor(a / b));
+  case Kind::Bit:
+    return truth(std::fmod(std::floor(a / std::exp2(b)), 2) != 0);
+  default:
+    return Unknown();
+  }
+}
+
+/// The position that `index` stands for, counting from the end if it is negative.
+std::optional<size_t> positionIn(const Numbers &list, double index) {
+  const auto size = static_cast<double>(list.size());
+  const double position = index < 0 ? index + size : index;
+  return position >= 0 && position < size ? std::optional(static_cast<size_t>(position))
+                                          : std::nullopt;
+}
+
+/// LiteRT's GPU delegates make the first dimension the batch at every rank, and align the others
+/// on the right.
+Value bhwc(Numbers shape) {
+  if (shape.size() > 4)
+    return Unknown();
+  shape.insert(shape.begin() + (shape.empty() ? 0 : 1), 4 - shape.size(), 1);
+  return shape;
+}
+
+Value listFunction(Kind kind, Numbers list, const Value &argument) {
+  if (kind == Kind::Bhwc)
+    return bhwc(std::move(list));
+  if ((kind == Kind::Min || kind == Kind::Max) && !list.empty())
+    return kind == Kind::Min ? *llvm::min_element(list) : *llvm::max_element(list);
+  if (const auto *axes = std::get_if<Numbers>(&argument); axes && kind == Kind::Reduced) {
+    for (const double axis : *axes)
+      if (const std::optional<size_t> position = positionIn(list, axis))
+        list[*position] = 1;
+    return list;
+  }
+  const double *number = std::get_if<double>(&argument);
+  if (number && kind == Kind::Extend && *number <= longestList) {
+    while (static_cast<double>(list.size()) < *number)
+      list.insert(list.begin(), 1);
+    return list;
+  }
+  const std::optional<size_t> position = number ? positionIn(list, *number) : std::nullopt;
+  return kind == Kind::Index && position ? Value(list[*position]) : Unknown();
+}
+
+/// Calls `visit` with each element. Returns false if `list` is not known.
+bool forEachElement(const Value &list, llvm::function_ref<void(Value)> visit) {
+  const auto visitAll = [&](const auto *elements) {
+    if (elements)
+      for (const auto &element : *elements)
+        visit(element);
+    return elements != nullptr;
+  };
+  return visitAll(std::get_if<Numbers>(&list)) || visitAll(std::get_if<Words>(&list)) ||
+         visitAll(std::get_if<Tensors>(&list));
+}
+
+/// Three-valued logic: an unknown operand makes the result unknown, unless the others decide it.
+class Evaluator {
+public:
+  Evaluator(llvm::ArrayRef<Node> nodes, const OpView &op, const ModelFacts &facts)
+      : nodes(nodes), op(op), facts(facts) {}
+
+  Value evaluate(const Node &node) {
+    switch (node.kind) {
+    case Kind::Number:
+      return node.number;
+    case Kind::Word:
+      return node.word;
+    case Kind::List:
+      return list(node);
+    case Kind::Input:
+      return &op.input(static_cast<size_t>(node.number));
+    case Kind::Output:
+      return &op.output(static_cast<size_t>(node.number));
+    case Kind::Inputs:
+      return present(op.inputs);
+    case Kind::Outputs:
+      return present(op.outputs);
+    case Kind::Tensors:
+      return present(op.tensors());
+    case Kind::Item:
+      return item;
+    case Kind::Attribute:
+      return attribute(node.word);
+    case Kind::OpType:
+      return op.type;
+    case Kind::Version:
+      return op.partAttributes ? Value() : static_cast<double>(opVersion(op.op));
+    case Kind::Or:
+    case Kind::And:
+      return connective(node);
+    case Kind::All:
+    case Kind::Any:
+    case Kind::Count:
+      return loop(node);
+    default:
+      return apply(node.kind, operand(node, 0),
+                   node.operands.size() > 1 ? operand(node, 1) : Unknown());
+    }
+  }
+
+private:
+  Value operand(const Node &node, size_t index) { return evaluate(nodes[node.operands[index]]); }
+
+  static Tensors present(llvm::ArrayRef<const TensorFacts *> tensors) {
+    return Tensors(llvm::make_filter_range(tensors, [](auto *tensor) { return !tensor->absent; }));
+  }
+
+  Value attribute(llvm::StringRef name) const {
+    const mlir::Attribute value = op.attribute(name);
+    if (const std::optional<int64_t> integer = integerOf(value))
+      return static_cast<double>(*integer);
+    if (auto real = llvm::dyn_cast_if_present<mlir::FloatAttr>(value))
+      return real.getValueAsDouble();
+    return value ? Value(op.word(name).str()) : Unknown();
+  }
+
+  Value list(const Node &node) {
+    Numbers numbers;
+    Words words;
+    for (const int index : node.operands) {
+      Value element = evaluate(nodes[index]);
+      if (const auto *number = std::get_if<double>(&element))
+        numbers.push_back(*number);
+      else if (auto *word = std::get_if<std::string>(&element))
+        words.push_back(std::move(*word));
+      else
+        return Unknown();
+    }
+    return words.empty() ? Value(std::move(numbers)) : Value(std::move(words));
+  }
+
+  Value connective(const Node &node) {
+    const bool decisive = node.kind == Kind::Or;
+    const std::optional<bool> left = truthOf(operand(node, 0));
+    if (left == decisive)
+      return truth(decisive);
+    const std::optional<bool> right = truthOf(operand(node, 1));
+    if (right == decisive)
+      return truth(decisive);
+    return left && right ? truth(!decisive) : Unknown();
+  }
+
+  Value loop(const Node &node) {
+    double holding = 0;
+    bool anyFails = false;
+    bool anyUnknown = false;
+    const bool isKnown = forEachElement(operand(node, 0), [&](Value element) {
+      item = std::move(element);
+      const std::optional<bool> holds = truthOf(operand(node, 1));
+      holding += holds == true ? 1 : 0;
+      anyFails |= holds == false;
+      anyUnknown |= !holds;
+    });
+    if ((node.kind == Kind::All && anyFails) || (node.kind == Kind::Any && holding > 0))
+      return truth(node.kind == Kind::Any);
+    if (!isKnown || anyUnknown)
+      return Unknown();
+    return node.kind == Kind::Count ? holding : truth(node.kind == Kind::All);
+  }
+
+  Value apply(Kind kind, Value first, const Value &second) const {
+    if (std::holds_alternative<Unknown>(first))
+      return Unknown();
+    if (kind == Kind::Equal || kind == Kind::NotEqual)
+      return std::holds_alternative<Unknown>(second)
+                 ? Unknown()
+                 : truth((first == second) == (kind == Kind::Equal));
+    if (bool found = false; kind == Kind::In)
+      return forEachElement(second, [&](const Value &element) { found |= element == first; })
+                 ? truth(found)
+                 : Unknown();
+    if (double length = 0; kind == Kind::Length)
+      return forEachElement(first, [&](const Value &) { ++length; }) ? Value(length) : Unknown();
+    if (const auto *tensor = std::get_if<const TensorFacts *>(&first))
+      return propertyOf(**tensor, kind, facts);
+    if (auto *list = std::get_if<Numbers>(&first))
+      return listFunction(kind, std::move(*list), second);
+
+    const double *a = std::get_if<double>(&first);
+    const double *b = std::get_if<double>(&second);
+    if (a && kind == Kind::Range && *a >= 0 && *a <= longestList)
+      return numbersOf(llvm::to_vector(llvm::seq(static_cast<int64_t>(*a))));
+    return a && b ? arithmetic(kind, *a, *b) : Unknown();
+  }
+
+  llvm::ArrayRef<Node> nodes;
+  const OpView &op;
+  const ModelFacts &facts;
+  /// The value of `t`.
+  Value item;
+};
+
+} // namespace
+
+std::optional<bool> Expression::holdsFor(const OpView &op, const ModelFacts &facts) const {
+  return truthOf(Evaluator(nodes, op, facts).evaluate(nodes.back()));
+}
+
+} // namespace tac
