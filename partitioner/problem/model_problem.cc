@@ -160,10 +160,11 @@ std::string ModelProblem::fingerprintOf(size_t graph) const {
       Operation *payload = payloadOf(allRegions[graph].ops[member]);
       bytes += payload->getName().getStringRef();
       for (const Type type : payload->getResultTypes())
-        if (auto tensor = dyn_cast<RankedTensorType>(type)) {
-          addList(tensor.getShape());
-          bytes += ElementType::of(tensor).name;
-        }
+        bytes += ElementType::of(type).name;
+      // The sizes of other tensors may follow from the input's, which a user can choose.
+      for (const Value operand : payload->getOperands())
+        if (const TensorFacts &tensor = facts().tensor(operand); tensor.constant)
+          addList(tensor.shape);
     }
   }
   return llvm::utohexstr(llvm::xxh3_64bits(bytes), /*LowerCase=*/true, /*Width=*/16);
