@@ -1,6 +1,6 @@
 // MLIR text, with the project's own parsers of ops, types and attributes, and the scan of bytecode.
 
-#include "formats/mlir/nesting.h"
+#include "formats/mlir/bytecode.h"
 #include "tests/fuzz/round_trip.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -8,7 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const llvm::StringRef model(reinterpret_cast<const char *>(data), size);
   // The reader of bytecode is MLIR's, and trusts its input. The server's workers contain it.
   if (model.starts_with("ML\xEFR")) {
-    std::ignore = tac::checkBytecodeNesting(model, "model");
+    std::ignore = tac::checkBytecode(model, "model");
     return 0;
   }
   // The size picks the job, so that a seed is a plain file.

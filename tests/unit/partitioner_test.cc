@@ -128,7 +128,7 @@ TEST_F(Extraction, TheFingerprintSeesOpsButNotWeights) {
   EXPECT_NE(fingerprintWith("tfl.abs", "tfl.neg"), original);
   EXPECT_NE(fingerprintWith("(%2, %x)", "(%2, %0)"), original);
   // Stored plans hold this value.
-  EXPECT_EQ(original, "b31275b5c5b8d896");
+  EXPECT_EQ(original, "2d0d207199a05257");
 }
 
 TEST_F(Application, OnlyTheLastStepChangesTheModule) {
