@@ -45,10 +45,13 @@ public:
     if (!isGranted(own) && op.decomposition) {
       for (const Rule &rule : own)
         checkRule(op, rule);
-      return checkDecomposition(op);
+      checkDecomposition(op);
+      return;
     }
-    if (!isGranted(own) || (isControlFlow(op.op) && !op.decomposition))
-      return refuseType(op, [&] { return text("it has no kernel for {0}", quote(op.type)); });
+    if (!isGranted(own) || (isControlFlow(op.op) && !op.decomposition)) {
+      refuseType(op, [&] { return text("it has no kernel for {0}", quote(op.type)); });
+      return;
+    }
 
     if (entry(operatorInfo(op.op), operator_field::hasUnknownFields))
       object(v1::OUTCOME_REFUSES, nullptr,
@@ -134,17 +137,23 @@ private:
   /// No rule gives the device the op itself, so it must take each part of its decomposition.
   void checkDecomposition(const OpView &op) {
     const Decomposition &decomposition = *op.decomposition;
-    if (!llvm::is_contained(settings.dialects(), dialectOf(op)))
-      return object(v1::OUTCOME_REFUSES, nullptr,
-                    [&] { return text("it does not take the {0} dialect", quote(dialectOf(op))); });
+    if (!llvm::is_contained(settings.dialects(), dialectOf(op))) {
+      object(v1::OUTCOME_REFUSES, nullptr,
+             [&] { return text("it does not take the {0} dialect", quote(dialectOf(op))); });
+      return;
+    }
     if (llvm::is_contained(settings.without(), op.type) ||
-        llvm::is_contained(settings.without(), (dialectOf(op) + ".*").str()))
-      return refuseType(op, [&] { return text("it has no kernel for {0}", quote(op.type)); });
-    if (decomposition.kind == Decomposition::Kind::Similar)
-      return refuseType(op, [&] {
+        llvm::is_contained(settings.without(), (dialectOf(op) + ".*").str())) {
+      refuseType(op, [&] { return text("it has no kernel for {0}", quote(op.type)); });
+      return;
+    }
+    if (decomposition.kind == Decomposition::Kind::Similar) {
+      refuseType(op, [&] {
         return text("it has no kernel for this {0}, which has no equivalent in tfl",
                     quote(op.type));
       });
+      return;
+    }
     for (const TensorFacts *tensor : op.tensors())
       checkRank(*tensor);
     checkSingleBatch(op);
@@ -158,11 +167,13 @@ private:
 
   void checkPart(const OpView &op, const OpView &part) {
     const bool isBody = op.decomposition->kind == Decomposition::Kind::Body;
-    if (!isBody && !isGranted(rulesFor(part)))
-      return refuseType(part, [&] {
+    if (!isBody && !isGranted(rulesFor(part))) {
+      refuseType(part, [&] {
         return text("it has no kernel for {0}, which {1} {2} in tfl", quote(op.type),
                     op.decomposition->parts.size() == 1 ? "is" : "needs", quote(part.type));
       });
+      return;
+    }
     const std::string outer = context;
     if (objections)
       context = isBody ? text("for {0} in its body, ", quote(part.type))

@@ -231,6 +231,24 @@ absl::StatusOr<std::vector<Topology>> topologiesOf(const Problem &problem) {
   return topologies;
 }
 
+absl::Status checkNotCancelled(const SolveOptions &options) {
+  return options.isCancelled && options.isCancelled()
+             ? absl::CancelledError("the search was cancelled")
+             : absl::OkStatus();
+}
+
+/// A plan to start from, where no baseline meets the constraints.
+absl::StatusOr<Schedules> requireAnyPlan(const Problem &problem, const SolveOptions &options) {
+  Outcome feasible = anyPlan(problem, options);
+  TAC_RETURN_IF_ERROR(checkNotCancelled(options));
+  if (feasible.schedules)
+    return *std::move(feasible.schedules);
+  if (std::isinf(feasible.boundUs))
+    return absl::FailedPreconditionError("no plan meets the constraints");
+  return absl::ResourceExhaustedError(
+      "no plan that meets the constraints was found, but one may exist: raise the effort");
+}
+
 absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<Schedules> given,
                                          const SolveOptions &options) {
   Solution solution{.strategy = options.strategy};
@@ -243,15 +261,8 @@ absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<S
   const std::optional<Schedules> byDelegate = asSeed(delegate);
   const std::optional<Schedules> byFirstFit = firstFit(problem, graphs);
   std::optional<Schedules> fallback = onHost ? std::nullopt : leastOffload(problem, graphs);
-  const auto isCancelled = [&] { return options.isCancelled && options.isCancelled(); };
   if (!onHost && !fallback && !byDelegate && !byFirstFit && !given) {
-    Outcome feasible = anyPlan(problem, options);
-    if (!feasible.schedules && !isCancelled())
-      return std::isinf(feasible.boundUs)
-                 ? absl::FailedPreconditionError("no plan meets the constraints")
-                 : absl::ResourceExhaustedError("no plan that meets the constraints was found, but "
-                                                "one may exist: raise the effort");
-    fallback = std::move(feasible.schedules);
+    TAC_ASSIGN_OR_RETURN(fallback, requireAnyPlan(problem, options));
   }
   // Of equally fast seeds the first wins, so ties stay on the host.
   std::vector seeds = {onHost, fallback, byDelegate, byFirstFit, given};
@@ -259,8 +270,7 @@ absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<S
   for (int device = host + 2; device < problem.deviceCount(); ++device)
     seeds.push_back(asSeed(stockDelegate(problem, graphs, device)));
   const Searched searched = searchAll(problem, graphs, seeds, options);
-  if (isCancelled())
-    return absl::CancelledError("the search was cancelled");
+  TAC_RETURN_IF_ERROR(checkNotCancelled(options));
   solution.work = searched.work;
 
   std::optional<Schedules> delegated = problem.deviceCount() > 1 ? std::nullopt : onHost;
