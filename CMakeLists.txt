@@ -27,6 +27,7 @@ include_directories(SYSTEM ${TAC_GENERATED_DIR})
 
 include(cmake/Dependencies.cmake)
 include(cmake/Helpers.cmake)
+include(cmake/Precompiled.cmake)
 
 # Each folder may use only those above it.
 add_subdirectory(proto)

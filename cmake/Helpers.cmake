@@ -35,17 +35,3 @@ function(tac_embed target output)
     VERBATIM)
   target_sources(${target} PRIVATE ${dir}/${output})
 endfunction()
-
-# MLIR's headers take most of the time to compile a file, so targets share one precompiled set.
-file(CONFIGURE OUTPUT ${TAC_GENERATED_DIR}/precompiled.cc CONTENT "")
-add_library(tac_precompiled OBJECT ${TAC_GENERATED_DIR}/precompiled.cc)
-target_precompile_headers(tac_precompiled PRIVATE
-  <absl/status/statusor.h> <google/protobuf/generated_message_reflection.h>
-  <google/protobuf/map_field_inl.h> <google/protobuf/message.h> <llvm/ADT/StringExtras.h>
-  <llvm/Support/FormatVariadic.h>
-  <mlir/Dialect/Func/IR/FuncOps.h> <mlir/Dialect/Quant/IR/QuantTypes.h> <mlir/IR/Builders.h>
-  <mlir/IR/BuiltinOps.h> <mlir/IR/DialectImplementation.h> <mlir/Pass/Pass.h>)
-
-function(tac_use_precompiled_headers target)
-  target_precompile_headers(${target} REUSE_FROM tac_precompiled)
-endfunction()

@@ -15,7 +15,7 @@ tac_tablegen(tac_dialect tfl_ops.td tfl_ops.h.inc -gen-op-decls)
 tac_tablegen(tac_dialect tfl_ops.td tfl_ops.cc.inc -gen-op-defs)
 target_link_libraries(tac_dialect PUBLIC
   tac_support MLIRArithDialect MLIRFuncDialect MLIRIR MLIRQuantDialect)
-tac_use_precompiled_headers(tac_dialect)
+tac_use_precompiled_headers(tac_dialect mlir)
 
 add_subdirectory(foreign)
 add_subdirectory(analysis)

@@ -9,3 +9,4 @@ tac_use_precompiled_headers(tac_service)
 
 add_executable(tac-server acceptor.cc listener.cc main.cc monitoring.cc tls_check.cc)
 target_link_libraries(tac-server PRIVATE tac_service deps::grpc_reflection)
+tac_use_precompiled_headers(tac-server)

@@ -1,6 +1,7 @@
 add_executable(search-tests
   unit/exhaustive.cc unit/plan_verifier_test.cc unit/search_property_test.cc unit/search_test.cc)
 target_link_libraries(search-tests PRIVATE tac_search GTest::gmock GTest::gtest_main)
+tac_use_precompiled_headers(search-tests search)
 
 add_executable(model-tests
   unit/calibration_test.cc
@@ -10,6 +11,7 @@ add_executable(model-tests
   unit/shape_inference_test.cc unit/support_rules_test.cc unit/text_test.cc)
 target_compile_definitions(model-tests PRIVATE TAC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(model-tests PRIVATE tac_calibration tac_partitioner GTest::gmock GTest::gtest_main)
+tac_use_precompiled_headers(model-tests tests)
 
 add_test(NAME search COMMAND search-tests)
 add_test(NAME model COMMAND model-tests)
@@ -26,4 +28,5 @@ add_test(NAME end-to-end COMMAND ${TAC_PYTHON} -B -m pytest -q -n auto --maxproc
 set_tests_properties(end-to-end PROPERTIES
   ENVIRONMENT TAC_BIN_DIR=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} TIMEOUT 3600)
 add_subdirectory(fuzz)
+add_subdirectory(lint)
 add_subdirectory(service)
