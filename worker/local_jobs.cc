@@ -112,6 +112,9 @@ absl::StatusOr<v1::JobSummary> runInWorker(WorkerPool &workers, Task task, const
     TAC_ASSIGN_OR_RETURN(summary, records.receive(sink));
     return absl::OkStatus();
   }));
+  // The wait for a worker notices this only when it lasts.
+  if (isCancelled && isCancelled())
+    return absl::CancelledError("the job was cancelled");
   return summary;
 }
 
