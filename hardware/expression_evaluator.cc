@@ -69,6 +69,15 @@ Value zeroPointOf(const TensorFacts &tensor) {
   return type ? Value(static_cast<double>(type.getZeroPoint())) : Unknown();
 }
 
+/// TensorFlow prints a variable without a shape unless it is frozen. Its value, and what follows
+/// from it alone, is priced as a scalar, but need not be one.
+bool hasUnknownRank(const TensorFacts &tensor) {
+  mlir::Operation *producer = producerOf(tensor);
+  return tensor.guessed && tensor.rank() == 0 && producer &&
+         llvm::isa<mlir::UnrankedTensorType>(tensor.value.getType()) &&
+         producer->getName().getDialectNamespace() != "tfl";
+}
+
 Value propertyOf(const TensorFacts &tensor, Kind property, const ModelFacts &facts) {
   if (property == Kind::Present)
     return truth(!tensor.absent);
@@ -78,11 +87,11 @@ Value propertyOf(const TensorFacts &tensor, Kind property, const ModelFacts &fac
   case Kind::Type:
     return tensor.element.name.str();
   case Kind::Rank:
-    return static_cast<double>(tensor.rank());
+    return hasUnknownRank(tensor) ? Value() : static_cast<double>(tensor.rank());
   case Kind::Shape:
-    return numbersOf(tensor.shape);
+    return hasUnknownRank(tensor) ? Value() : numbersOf(tensor.shape);
   case Kind::Elements:
-    return tensor.elements();
+    return hasUnknownRank(tensor) ? Value() : tensor.elements();
   case Kind::Values: {
     const Shape values = tensor.value ? valuesOf(tensor) : tensor.contents;
     return values.empty() ? Value() : numbersOf(values);

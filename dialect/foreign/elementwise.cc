@@ -63,6 +63,26 @@ void addElementwise(Decomposer &d, ArrayRef<OpKind> kinds) {
   addChain(d, kinds, inputs);
 }
 
+void addSelect(Decomposer &d) {
+  addElementwise(d, OpKind::SelectV2);
+  const auto isConstantScalar = [](const TensorFacts *input) {
+    return input->constant && input->elements() == 1;
+  };
+  const auto needsNoBroadcast = [&](const TensorFacts *input) {
+    return input->constant || input->shape == *d.result.shape;
+  };
+  OpView &part = d.result.parts.back();
+  // A converter folds such a condition, and leaves only the choice. JAX's variance has one.
+  if (isConstantScalar(&part.input(0)) && llvm::all_of(part.inputs, needsNoBroadcast)) {
+    d.result.parts.clear();
+    return;
+  }
+  // Devices take a scalar as a choice, but no other broadcast.
+  for (const TensorFacts *&input : part.inputs)
+    if (isConstantScalar(input))
+      input = d.reshaped(*input, {});
+}
+
 bool amountsTo(Operation *op, OpKind kind) {
   const DecompositionRow *declared = declarationOf(op);
   return declared && declared->parts.size() == 1 && declared->parts.front() == kind;
@@ -76,7 +96,9 @@ void elementwise(Decomposer &d) {
   const auto element = [](const TensorFacts &tensor) {
     return tensor.absent ? nullptr : getElementTypeOrSelf(builtinTypeFor(tensor.value.getType()));
   };
-  if (d.kind() != OpKind::Cast || element(d.op.input(0)) != element(d.op.output()))
+  if (d.kind() == OpKind::SelectV2)
+    addSelect(d);
+  else if (d.kind() != OpKind::Cast || element(d.op.input(0)) != element(d.op.output()))
     addElementwise(d, {d.declared.parts.begin(), d.declared.parts.end()});
 }
 

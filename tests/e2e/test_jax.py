@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from harness.placement import devices_by_type
-from harness.programs import ROOT, problem_of, refusal, tacctl
+from harness.programs import ROOT, plan_of, problem_of, refusal, tacctl
 from harness.remote import Remote
 
 HEAVY = ("stablehlo.convolution", "stablehlo.dot_general")
@@ -46,6 +46,17 @@ def test_heavy_ops_are_offloaded_and_outputs_are_the_same(jax, tmp_path, name):
     assert_same_outputs(jax, result, name)
 
 
+def test_a_select_by_a_constant_mask_stays_on_the_host(jax, tmp_path):
+    """The GPU delegate claims such an op and fails. The selects in the variances fold away."""
+    model = saved(tmp_path, jax.lower("selecting_transformer"))
+    ops = problem_of(model)["graphs"][0]["ops"]
+    selects = [op for op in ops if op["type"] == "stablehlo.select"]
+    assert ["GPU" in op["cost_us"] for op in selects] == [True, False, True]
+    assert len(plan_of(model)["delegate_faults"]) == 1
+    assert "GPU" in devices_by_type(model)[HEAVY[1]]
+    assert_same_outputs(jax, partitioned(model), "selecting_transformer")
+
+
 @pytest.mark.parametrize("strategy", ["best", "first-fit", "delegate"])
 def test_assorted_ops_survive_many_cuts(jax, tmp_path, strategy):
     result = partitioned(saved(tmp_path, jax.lower("assorted")), "--strategy", strategy)
@@ -81,7 +92,9 @@ def test_short_forms_mean_what_they_do_to_jax(jax, name):
 @pytest.mark.parametrize("name", ["cnn", "scan"])
 def test_vhlo_is_planned_like_stablehlo_and_still_deserializes(jax, tmp_path, name):
     def plan(model):
-        return json.loads(tacctl("partition", model, "--plan", "-").stdout)["graphs"]
+        graphs = json.loads(tacctl("partition", model, "--plan", "-").stdout)["graphs"]
+        # A fingerprint holds the names of the ops, which differ.
+        return [graph | {"fingerprint": None} for graph in graphs]
 
     plain = plan(saved(tmp_path, jax.lower(name)))
     artifact, text = jax.to_vhlo(jax.lower(name))

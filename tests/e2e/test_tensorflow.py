@@ -41,7 +41,10 @@ def check(tensorflow, folder, text, heavy):
 )
 def test_keras_cnn(tensorflow, tmp_path, form):
     check(tensorflow, tmp_path, tensorflow.dump("cnn", form), CONVOLUTIONS)
-    notes = " ".join(plan_of(tmp_path / "model.mlir")["assumptions"])
+    plan = plan_of(tmp_path / "model.mlir")
+    # A variable without a shape is not a scalar, on which the GPU delegate would fail.
+    assert not plan["delegate_faults"]
+    notes = " ".join(plan["assumptions"])
     assert ("freeze the function" in notes) == (not form.startswith(("frozen", "saved")))
 
 

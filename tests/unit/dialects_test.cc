@@ -254,6 +254,18 @@ TEST(Dialects, RulesJudgeTheEquivalentAndSayWhich) {
   EXPECT_EQ(strided("stride = [4, 1]"), "as 'conv_2d', stride_h is 4, and must be at most 3");
 }
 
+TEST(Dialects, ASelectIsJudgedAsAConverterLeavesIt) {
+  const auto select = [](const std::string &condition, const std::string &first) {
+    return Example(R"("tf.SelectV2"($0, $1, $2))", {condition, first, "0.0 : 1x1x1x1xf32"},
+                   "1x2x4x8xf32");
+  };
+  EXPECT_THAT(select("true : i1", "1x2x4x8xf32").partTypes(), testing::IsEmpty());
+  EXPECT_THAT(select("true : 1x2x4x8xi1", "1x2x4x8xf32").verdict(),
+              HasSubstr("must not be constant"));
+  EXPECT_EQ(select("1x2x4x8xi1", "1x2x4x8xf32").verdict(), "accepted");
+  EXPECT_THAT(select("1x2x4x8xi1", "1x2x1x8xf32").verdict(), HasSubstr("must be a scalar"));
+}
+
 TEST(Dialects, AProfileSaysWhichDialectsAndOps) {
   const Example tanh("stablehlo.tanh $0", {"4xf32"}, "4xf32");
   const Example cbrt("stablehlo.cbrt $0", {"4xf32"}, "4xf32");

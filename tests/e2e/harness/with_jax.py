@@ -30,15 +30,21 @@ def channels_first(x, stem, scale, up):
     return lax.conv_transpose(x, up, (2, 2), "SAME", dimension_numbers=("NCHW", "OIHW", "NCHW"))
 
 
-def transformer(x, qkv, out, up, down):
+def transformer(x, qkv, out, up, down, selects=False):
     def normalized(x):
         return (x - x.mean(-1, keepdims=True)) * lax.rsqrt(x.var(-1, keepdims=True) + 1e-5)
 
     q, k, v = (part.reshape(1, 128, 4, 64) for part in jnp.split(normalized(x) @ qkv, 3, -1))
     scores = jnp.einsum("bqhd,bkhd->bhqk", q, k) / 8
-    scores = jnp.where(jnp.tril(jnp.ones((128, 128), bool)), scores, -1e9)
+    causal = jnp.tril(jnp.ones((128, 128), bool))
+    scores = jnp.where(causal, scores, -1e9) if selects else scores + jnp.where(causal, 0, -1e9)
     x = x + jnp.einsum("bhqk,bkhd->bqhd", jax.nn.softmax(scores), v).reshape(x.shape) @ out
     return x + jax.nn.gelu(normalized(x) @ up, approximate=False) @ down
+
+
+def selecting_transformer(*inputs):
+    """Applies its mask by a select, and not by a sum."""
+    return transformer(*inputs, selects=True)
 
 
 def layers(x, w):
@@ -89,6 +95,7 @@ SHAPES = {
     conditional: [(), (256, 512), (512, 512)],
     assorted: [(4, 4)],
 }
+SHAPES[selecting_transformer] = SHAPES[transformer]
 PROGRAMS = {program.__name__: program for program in SHAPES}
 
 
