@@ -80,10 +80,14 @@ std::optional<std::string> pluginFailureWarning(const PartitionedModule &partiti
   for (const Target &target : partitioned.plan.problem.targets())
     for (const GraphRegion &region : regions)
       for (Operation *op : region.ops) {
-        if (!target.device.npu_plugin() || !unwrappable.contains(op))
+        if (!target.device.npu_plugin())
           continue;
         const OpView view = facts.view(op);
-        if (!target.rules.judge(view, facts).failsEvenIfRefused)
+        // Once the plugin has run, LiteRT cannot write the scales of blocks that a composite held.
+        const bool isHidden =
+            !unwrappable.contains(op) &&
+            llvm::none_of(view.tensors(), [](auto *tensor) { return tensor->blockwise; });
+        if (isHidden || !target.rules.judge(view, facts).failsEvenIfRefused)
           continue;
         for (const Objection &objection : target.rules.objections(view, facts))
           if (objection.outcome == v1::OUTCOME_FAILS)

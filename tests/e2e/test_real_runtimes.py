@@ -72,6 +72,7 @@ def test_qualcomms_compiler_compiles_the_composites_or_there_is_a_warning():
         "yamnet_metadata",
     ]
     models = [SHARED / "models" / f"{name}.tflite" for name in names]
+    models.append(SHARED / "modern" / "minilm_int4b32.tflite.xz")
     check("models", *models, "--rule-set", "qualcomm_npu")
 
 
