@@ -32,6 +32,8 @@ constexpr Field<mlir::StringAttr> name{"name"};
 constexpr Field<mlir::IntegerAttr> index{"index"};
 /// For a tensor with dynamic dimensions, the sizes that the file gives it to start with.
 constexpr Field<mlir::DenseI32ArrayAttr> shape{"shape"};
+/// Only where it does not follow from the type.
+constexpr Field<mlir::DenseI32ArrayAttr> shapeSignature{"shape_signature"};
 /// The parameters that the tensor's type cannot hold.
 constexpr Field<mlir::DictionaryAttr> quantization{"quantization"};
 constexpr Flag isVariable{"is_variable"};

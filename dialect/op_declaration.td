@@ -51,8 +51,8 @@ class OpDeclaration<string fullName, string kindName, dag operands = (ins)> {
   bit isCompiled = false;
   bit isStateless = false;
   bit mayBeMarker = false;
+  bit isElementwise = false;
   bit runsAtAnyRank = false;
-  bit broadcastsOperands = false;
   bit runsInFloat = false;
   bit interpolatesInt16 = false;
 
@@ -150,8 +150,8 @@ class Versions<int int8 = 0, int int16 = 0, int hybrid = 0, int hybridPerChannel
 
 // What rewrites may do
 
-class AnyRank { bit runsAtAnyRank = true; }
-class Broadcasts : AnyRank { bit broadcastsOperands = true; }
+class Pointwise { bit isElementwise = true; }
+class AnyRank : Pointwise { bit runsAtAnyRank = true; }
 class InFloat { bit runsInFloat = true; }
 class InFloatBelowInt16 : InFloat { bit interpolatesInt16 = true; }
 

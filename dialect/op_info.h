@@ -86,10 +86,10 @@ struct OpInfo {
   bool hasDecomposition;
   bool decomposesWithoutResults;
 
-  /// Element-wise, so a rewrite may run it on tensors that are reshaped to another rank.
+  /// Each element of the result follows from the same element of each operand, after broadcasting.
+  bool isElementwise;
+  /// Element-wise, and `reduce_rank` applies to it.
   bool runsAtAnyRank;
-  /// A rewrite may pad the rank of one of its two operands to that of the other.
-  bool broadcastsOperands;
   /// Its integer kernel stays within one quantization step of the real result, so a rewrite may
   /// run it in float.
   bool runsInFloat;

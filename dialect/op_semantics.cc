@@ -15,6 +15,10 @@ bool hasDecomposition(Operation *op, const OpInfo &info) {
   return info.hasDecomposition && (op->getNumResults() > 0 || info.decomposesWithoutResults);
 }
 
+/// From tflite/converter/stablehlo/transforms/composite_lowering_patterns.td in LiteRT.
+constexpr std::array<std::pair<OpKind, llvm::StringLiteral>, 2> builtinComposites = {
+    {{OpKind::Gelu, "aten.gelu.default"}, {OpKind::HardSwish, "aten.hardswish.default"}}};
+
 } // namespace
 
 Operation *payloadOf(Operation *op) {
@@ -83,6 +87,21 @@ bool isControlFlow(Operation *op) {
 
 bool hasDecomposition(Operation *op) {
   return !op->isRegistered() && hasDecomposition(op, infoOf(op));
+}
+
+StringRef compositeNameOf(OpKind builtin) {
+  for (const auto &[kind, name] : builtinComposites)
+    if (kind == builtin)
+      return name;
+  return "";
+}
+
+OpKind builtinOfComposite(Operation *composite) {
+  for (const auto &[kind, name] : builtinComposites)
+    if (stringOf(composite->getAttr("name")) == name && composite->getNumOperands() == 1 &&
+        composite->getNumResults() == 1 && !composite->getDiscardableAttr(attr::resultInfos))
+      return kind;
+  return OpKind::Unknown;
 }
 
 void forEachInput(Operation *op, function_ref<void(Value)> visit) {

@@ -51,6 +51,13 @@ bool isScope(mlir::Operation *op);
 /// An op of another dialect that is costed as `tfl` ops; see foreign/decomposition.h.
 bool hasDecomposition(mlir::Operation *op);
 
+/// The name of the composite that LiteRT's converter turns into this builtin. Empty if it has none.
+llvm::StringRef compositeNameOf(OpKind builtin);
+
+/// The builtin that an HLO composite becomes. `OpKind::Unknown` if it stays, or is in a .tflite
+/// file already.
+OpKind builtinOfComposite(mlir::Operation *composite);
+
 /// Visits the operands of `op`, then the outer values that its regions use. May repeat values.
 void forEachInput(mlir::Operation *op, llvm::function_ref<void(mlir::Value)> visit);
 

@@ -26,7 +26,7 @@ def opInfoRows : OpTable<"OpInfo", [
     "declaredName", "cppDataOperand", "cppWeightOperands", "cppBiasOperands", "cppShapeOperands",
     "cppStateOperands", "isLiteral", "isControlFlow", "isLoop", "isScope", "isCall", "isCustom",
     "hasStockKernel", "isCompiled", "isStateless", "mayBeMarker", "hasDecomposition",
-    "decomposesWithoutResults", "runsAtAnyRank", "broadcastsOperands", "runsInFloat",
+    "decomposesWithoutResults", "isElementwise", "runsAtAnyRank", "runsInFloat",
     "interpolatesInt16"]> {
   string TypeOf_cppDataOperand = "code";
   string TypeOf_cppWeightOperands = "code";

@@ -95,12 +95,7 @@ struct VersionRow {
 
 constexpr OpTable<VersionRow> versionRules(versionRows);
 
-} // namespace
-
-int opVersion(Operation *op) {
-  if (const auto stored = integerOf(entry(operatorInfo(op), operator_field::version)))
-    return static_cast<int>(*stored);
-
+int versionByFeatures(Operation *op) {
   const OpInfo &info = infoOf(op);
   if (info.dataOperand >= op->getNumOperands())
     return 1;
@@ -123,6 +118,42 @@ int opVersion(Operation *op) {
   auto ranked = dyn_cast<RankedTensorType>(data);
   need(ranked && ranked.getRank() > 4, versions.highRank);
   return version;
+}
+
+/// The op uses no feature whose version the declarations leave out.
+bool isCommonCase(Operation *op) {
+  const OpInfo &info = infoOf(op);
+  if (!op->isRegistered() || !isStateless(op) || info.isCustom || op->getNumResults() == 0 ||
+      info.dataOperand >= op->getNumOperands() || isOp(op, OpKind::Dequantize))
+    return false;
+  const StringRef data = ElementType::of(op->getOperand(info.dataOperand).getType()).name;
+  const auto isCommon = [&](Value value) {
+    auto type = dyn_cast<RankedTensorType>(value.getType());
+    Operation *source = value.getDefiningOp();
+    return isAbsent(value) ||
+           (type && type.getRank() <= 4 && !(source && source->hasAttr("s_param")) &&
+            llvm::is_contained<StringRef>({data, "i32", "bool"}, ElementType::of(type).name));
+  };
+  const bool hasRareOption =
+      llvm::any_of(std::array{"align_corners", "ellipsis_mask", "new_axis_mask", "offset"},
+                   [&](StringRef name) { return exceeds(op, name, 0); });
+  // An 8-bit MUL's version also depends on its scales.
+  const bool isKnownInt8 =
+      data == "i8" && versionRules[info.kind].features.int8 > 0 && !isOp(op, OpKind::Mul);
+  return (data == "f32" || data == "i32" || isKnownInt8) && !hasRareOption &&
+         llvm::all_of(op->getOperands(), isCommon) && llvm::all_of(op->getResults(), isCommon);
+}
+
+} // namespace
+
+int opVersion(Operation *op) {
+  const auto stored = integerOf(entry(operatorInfo(op), operator_field::version));
+  return stored ? static_cast<int>(*stored) : versionByFeatures(op);
+}
+
+int leastVersion(Operation *op) {
+  const int stated = opVersion(op);
+  return stated > 1 && isCommonCase(op) ? std::min(stated, versionByFeatures(op)) : stated;
 }
 
 } // namespace tac

@@ -8,4 +8,8 @@ namespace tac {
 /// TensorFlow's converter gives to its types and attributes in the common cases.
 int opVersion(mlir::Operation *op);
 
+/// The lowest version that the op needs. A converter gives all ops of one type the highest version
+/// that any of them needs. Where the op is not one of the common cases, this is `opVersion`.
+int leastVersion(mlir::Operation *op);
+
 } // namespace tac

@@ -315,11 +315,6 @@ struct ShapeRow {
 
 constexpr OpTable<ShapeRow> shapeRules(shapeRows);
 
-MaybeShape byRule(const OpView &op, size_t result) {
-  const Rule rule = shapeRules[op.info->kind].rule;
-  return rule ? rule(op, result) : std::nullopt;
-}
-
 MaybeShape byDecomposition(const OpView &op, size_t result) {
   const Decomposition &decomposition = *op.decomposition;
   if (decomposition.shape)
@@ -327,7 +322,7 @@ MaybeShape byDecomposition(const OpView &op, size_t result) {
   if (decomposition.kind != Decomposition::Kind::Equivalent)
     return std::nullopt;
   return decomposition.parts.empty() ? carried(op, result)
-                                     : byRule(decomposition.parts.front(), result);
+                                     : shapeByRule(decomposition.parts.front(), result);
 }
 
 /// Without a rule, open dimensions follow an operand whose same dimensions are open, as a batch
@@ -350,8 +345,13 @@ MaybeShape followOpenDimensions(const OpView &op, size_t result) {
 
 } // namespace
 
+MaybeShape shapeByRule(const OpView &op, size_t result) {
+  const Rule rule = shapeRules[op.info->kind].rule;
+  return rule ? rule(op, result) : std::nullopt;
+}
+
 MaybeShape inferShape(const OpView &op, size_t result) {
-  MaybeShape shape = op.decomposition ? byDecomposition(op, result) : byRule(op, result);
+  MaybeShape shape = op.decomposition ? byDecomposition(op, result) : shapeByRule(op, result);
   return shape ? shape : followOpenDimensions(op, result);
 }
 

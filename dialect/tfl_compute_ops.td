@@ -5,7 +5,7 @@ def TFL_AbsOp : TFL_Unary<"abs">, Elementwise<1>, SameShape,
     Versions<int8 = 2, int16 = 3>, AnyRank, InFloat;
 def TFL_CastOp : TFL_Unary<"cast">, Work<"CONVERSION", "perOutput<1>">, SameShape,
     ValueRule<"unchanged">, AnyRank;
-def TFL_CeilOp : TFL_Unary<"ceil">, Elementwise<1>, SameShape;
+def TFL_CeilOp : TFL_Unary<"ceil">, Elementwise<1>, SameShape, Pointwise;
 def TFL_ComplexAbsOp : TFL_Unary<"complex_abs">, Elementwise<4>, SameShape;
 def TFL_CosOp : TFL_Unary<"cos">, Elementwise<10>, SameShape, AnyRank;
 def TFL_DequantizeOp : TFL_Unary<"dequantize">, Work<"CONVERSION", "perOutput<2>">,
@@ -17,7 +17,7 @@ def TFL_HardSwishOp : TFL_Unary<"hard_swish">, Work<"HARD_SWISH", "perOutput<4>"
     SameShape, AnyRank, InFloatBelowInt16;
 def TFL_ImagOp : TFL_Unary<"imag">, Copy, SameShape;
 def TFL_LogOp : TFL_Unary<"log">, Elementwise<10>, SameShape, AnyRank;
-def TFL_LogicalNotOp : TFL_Unary<"logical_not">, Elementwise<1>, SameShape;
+def TFL_LogicalNotOp : TFL_Unary<"logical_not">, Elementwise<1>, SameShape, Pointwise;
 def TFL_LogisticOp : TFL_Unary<"logistic">, Elementwise<10>, SameShape,
     Versions<int8 = 2, int16 = 3>, ConverterCount<"exponentials">, AnyRank, InFloatBelowInt16;
 def TFL_NegOp : TFL_Unary<"neg">, Elementwise<1>, SameShape, AnyRank;
@@ -28,7 +28,7 @@ def TFL_Relu6Op : TFL_Unary<"relu6">, Elementwise<1>, SameShape,
     Versions<int8 = 2, int16 = 3>, AnyRank, InFloat;
 def TFL_Relu0To1Op : TFL_Unary<"relu_0_to_1">, Elementwise<1>, SameShape, AnyRank;
 def TFL_ReluN1To1Op : TFL_Unary<"relu_n1_to_1">, Elementwise<1>, SameShape, AnyRank;
-def TFL_RoundOp : TFL_Unary<"round">, Elementwise<1>, SameShape;
+def TFL_RoundOp : TFL_Unary<"round">, Elementwise<1>, SameShape, Pointwise;
 def TFL_RsqrtOp : TFL_Unary<"rsqrt">, Elementwise<4>, SameShape, Versions<int8 = 2>,
     AnyRank;
 def TFL_SignOp : TFL_Unary<"sign">, Elementwise<1>, SameShape, AnyRank;
@@ -49,52 +49,53 @@ def TFL_FakeQuantOp : TFL_Unary<"fake_quant",
     (ins F32Attr:$min, F32Attr:$max, I32Attr:$num_bits, Flag:$narrow_range)>,
     Elementwise<4>, SameShape;
 def TFL_AddOp : TFL_ShortBinary<"add", Activation>, Elementwise<1>, BroadcastShape,
-    ValueRule<"pairwise<sum>">, Versions<int8 = 2, int16 = 3>, ConverterCount<"flops">, Broadcasts,
+    ValueRule<"pairwise<sum>">, Versions<int8 = 2, int16 = 3>, ConverterCount<"flops">, AnyRank,
     InFloat;
 def TFL_DivOp : TFL_ShortBinary<"div", Activation>, Elementwise<4>, BroadcastShape,
-    ValueRule<"pairwise<quotient>">, ConverterCount<"onePerOutput">, Broadcasts;
+    ValueRule<"pairwise<quotient>">, ConverterCount<"onePerOutput">, AnyRank;
 def TFL_MulOp : TFL_ShortBinary<"mul", Activation>, Elementwise<1>, BroadcastShape,
     ValueRule<"pairwise<product>">, Versions<int8 = 2, int16 = 4>, ConverterCount<"flops">,
-    Broadcasts, InFloat;
+    AnyRank, InFloat;
 def TFL_SubOp : TFL_ShortBinary<"sub", Activation>, Elementwise<1>, BroadcastShape,
     ValueRule<"pairwise<difference>">, Versions<int8 = 2, int16 = 4, highRank = 3>,
-    ConverterCount<"flops">, Broadcasts, InFloat;
+    ConverterCount<"flops">, AnyRank, InFloat;
 def TFL_FloorDivOp : TFL_ShortBinary<"floor_div">, Elementwise<4>, BroadcastShape,
     ValueRule<"pairwise<floorQuotient>">, AnyRank;
 def TFL_GreaterOp : TFL_ShortBinary<"greater">, Elementwise<1>, BroadcastShape,
-    Versions<int8 = 2>;
+    Versions<int8 = 2>, Pointwise;
 def TFL_GreaterEqualOp : TFL_ShortBinary<"greater_equal">, Elementwise<1>, BroadcastShape,
-    Versions<int8 = 2>;
+    Versions<int8 = 2>, Pointwise;
 def TFL_LessOp : TFL_ShortBinary<"less">, Elementwise<1>, BroadcastShape,
-    Versions<int8 = 2>;
+    Versions<int8 = 2>, Pointwise;
 def TFL_LessEqualOp : TFL_ShortBinary<"less_equal">, Elementwise<1>, BroadcastShape,
-    Versions<int8 = 2>;
-def TFL_LogicalAndOp : TFL_ShortBinary<"logical_and">, Elementwise<1>, BroadcastShape;
-def TFL_LogicalOrOp : TFL_ShortBinary<"logical_or">, Elementwise<1>, BroadcastShape;
+    Versions<int8 = 2>, Pointwise;
+def TFL_LogicalAndOp : TFL_ShortBinary<"logical_and">, Elementwise<1>, BroadcastShape, Pointwise;
+def TFL_LogicalOrOp : TFL_ShortBinary<"logical_or">, Elementwise<1>, BroadcastShape, Pointwise;
 def TFL_NotEqualOp : TFL_ShortBinary<"not_equal">, Elementwise<1>, BroadcastShape,
-    Versions<int8 = 2>;
-def TFL_PowOp : TFL_ShortBinary<"pow">, Elementwise<10>, BroadcastShape, Broadcasts;
+    Versions<int8 = 2>, Pointwise;
+def TFL_PowOp : TFL_ShortBinary<"pow">, Elementwise<10>, BroadcastShape, AnyRank;
 def TFL_SquaredDifferenceOp : TFL_ShortBinary<"squared_difference">, Elementwise<2>,
-    BroadcastShape, Versions<int8 = 2>, Broadcasts, InFloat;
-def TFL_Atan2Op : TFL_Binary<"atan2">, Elementwise<10>, BroadcastShape;
+    BroadcastShape, Versions<int8 = 2>, AnyRank, InFloat;
+def TFL_Atan2Op : TFL_Binary<"atan2">, Elementwise<10>, BroadcastShape, Pointwise;
 def TFL_BitwiseXorOp : TFL_Binary<"bitwise_xor">, Elementwise<1>, BroadcastShape;
-def TFL_EqualOp : TFL_Binary<"equal">, Elementwise<1>, BroadcastShape, Versions<int8 = 2>;
+def TFL_EqualOp : TFL_Binary<"equal">, Elementwise<1>, BroadcastShape, Versions<int8 = 2>,
+    Pointwise;
 def TFL_FloorModOp : TFL_Binary<"floor_mod">, Elementwise<4>, BroadcastShape, AnyRank;
 def TFL_MaximumOp : TFL_Binary<"maximum">, Elementwise<1>, BroadcastShape,
-    ValueRule<"pairwise<larger>">, Versions<int8 = 2, int16 = 4, highRank = 3>, Broadcasts,
+    ValueRule<"pairwise<larger>">, Versions<int8 = 2, int16 = 4, highRank = 3>, AnyRank,
     Options<"MaximumMinimum">;
 def TFL_MinimumOp : TFL_Binary<"minimum">, Elementwise<1>, BroadcastShape,
-    ValueRule<"pairwise<smaller>">, Versions<int8 = 2, int16 = 4, highRank = 3>, Broadcasts,
+    ValueRule<"pairwise<smaller>">, Versions<int8 = 2, int16 = 4, highRank = 3>, AnyRank,
     Options<"MaximumMinimum">;
 def TFL_RightShiftOp : TFL_Binary<"right_shift">, Elementwise<1>, BroadcastShape;
 def TFL_AddNOp : TFL_Pure<"add_n", (ins Variadic<T>:$inputs)>, Work<"ELEMENTWISE", "summed">,
     BroadcastShape, ConverterCount<"flops">;
 def TFL_PreluOp : TFL_Pure<"prelu", (ins T:$input, T:$alpha)>, Elementwise<2>,
-    BroadcastShape;
+    BroadcastShape, Pointwise;
 def TFL_SelectOp : TFL_Pure<"select", (ins T:$condition, T:$x, T:$y)>, Elementwise<1>,
     Versions<int8 = 2>;
 def TFL_SelectV2Op : TFL_Pure<"select_v2", (ins T:$condition, T:$x, T:$y)>, Elementwise<1>,
-    BroadcastShape;
+    BroadcastShape, Pointwise;
 
 // Convolutions, pools and matrix products
 defvar Filtered = (ins T:$input, Weights:$filter, Bias:$bias);

@@ -68,6 +68,8 @@ public:
         checkRule(op, rule);
   }
 
+  bool hasKernelFor(const OpView &op) const { return isGranted(rulesFor(op)); }
+
   Verdict verdict;
 
 private:
@@ -297,6 +299,10 @@ Verdict SupportRules::judge(const OpView &op, const ModelFacts &facts) const {
   Check check(*this, facts, nullptr);
   check.run(op);
   return check.verdict;
+}
+
+bool SupportRules::hasKernelFor(const OpView &op, const ModelFacts &facts) const {
+  return Check(*this, facts, nullptr).hasKernelFor(op);
 }
 
 bool SupportRules::acceptsWeightsOf(const OpView &op, const ModelFacts &facts) const {

@@ -7,6 +7,8 @@ namespace tac {
 /// What a device's delegate does with one op.
 struct Verdict {
   bool isTaken() const { return !isRefused && !fails && !isWrong; }
+  /// The op harms a model that the stock delegate is applied to.
+  bool isFault() const { return failsEvenIfRefused || (!isRefused && !isTaken()); }
 
   /// The delegate leaves the op to the host.
   bool isRefused = false;
@@ -51,6 +53,9 @@ public:
   bool accepts(const OpView &op, const ModelFacts &facts) const {
     return judge(op, facts).isTaken();
   }
+
+  /// Whether a rule gives the device the op as a whole, and not only the parts that it has.
+  bool hasKernelFor(const OpView &op, const ModelFacts &facts) const;
 
   /// Whether the device also takes the ops that unpack the op's weights, such as a DENSIFY.
   bool acceptsWeightsOf(const OpView &op, const ModelFacts &facts) const;

@@ -114,6 +114,17 @@ ModelFacts::ModelFacts(ModuleOp module, DenseMap<Value, Shape> inputShapes)
   findCompositeBodies();
 }
 
+void ModelFacts::update(Operation *op) {
+  forget(op);
+  analyze(op);
+}
+
+void ModelFacts::forget(Operation *op) {
+  decompositions.erase(op);
+  allMarkers.remove(op);
+  ordered.erase(op);
+}
+
 void ModelFacts::findVariables(func::FuncOp function) {
   const auto markMutated = [&](Value state) {
     mutated.insert(state);
@@ -276,6 +287,14 @@ void ModelFacts::findCompositeBodies() {
     const auto callees = callGraph.calleesOf(composite);
     if (callees.size() != 1)
       continue;
+    if (const OpKind builtin = builtinOfComposite(composite); builtin != OpKind::Unknown) {
+      OpView part = view(composite);
+      part.setKind(builtin);
+      part.partAttributes = DictionaryAttr::get(composite->getContext());
+      decompositions[composite] =
+          &decompositionStorage.emplace_back(Decomposition{.parts = {part}});
+      continue;
+    }
     const auto [found, isNew] = bodies.try_emplace(callees[0].second);
     if (std::optional<Decomposition> body = isNew ? bodyOf(callees[0].second) : std::nullopt)
       found->second = &decompositionStorage.emplace_back(*std::move(body));

@@ -10,12 +10,17 @@
 namespace tac {
 
 /// Facts about every tensor and op of a module, found in time linear in its size. They stay true
-/// when ops are reordered, and not after other changes.
+/// when ops are reordered. After other changes, call `update` and `forget`.
 class ModelFacts {
 public:
   /// `inputShapes` gives function arguments the sizes to compute costs for.
   explicit ModelFacts(mlir::ModuleOp module, llvm::DenseMap<mlir::Value, Shape> inputShapes =
                                                  llvm::DenseMap<mlir::Value, Shape>());
+
+  /// Analyzes an op that is new or has changed. Its operands must be known.
+  void update(mlir::Operation *op);
+  /// Call this before an op is erased, as a new one may get its address.
+  void forget(mlir::Operation *op);
 
   const CallGraph &calls() const { return callGraph; }
 

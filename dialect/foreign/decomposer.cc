@@ -3,59 +3,11 @@
 #include "dialect/attributes.h"
 #include "dialect/value_inference.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/Builders.h>
 
 using namespace mlir;
 
 namespace tac::foreign {
-namespace {
-
-/// Lists have at most two numbers for each axis, and no real tensor has half this many axes.
-constexpr int64_t longestList = 64;
-
-void append(Shape &values, int64_t value) {
-  if (std::ssize(values) < longestList)
-    values.push_back(bounded(value));
-}
-
-Shape numbersIn(StringRef source) {
-  Shape values;
-  while (!source.empty())
-    if (int64_t value = 0; !source.consumeInteger(10, value))
-      append(values, value);
-    else
-      source =
-          llvm::isDigit(source.front()) ? source.drop_while(llvm::isDigit) : source.drop_front();
-  return values;
-}
-
-/// From `integer_v1<1 : i64>` or `tensor_v1<dense<1> : tensor<2xi64>>`.
-Shape numbersInVhlo(StringRef source) {
-  const auto [data, type] = source.split('<').second.split(':');
-  Shape values = numbersIn(data);
-  int64_t count = 1;
-  for (const int64_t size : numbersIn(type.split('i').first))
-    count = product(count, size);
-  if (values.size() == 1)
-    values.assign(std::clamp<int64_t>(count, 0, longestList), int64_t{values[0]});
-  return values;
-}
-
-/// From `dot<..., name = [1, 2], ...>`.
-Shape numbersInField(StringRef source, StringRef name) {
-  const StringRef value = source.split(name).second.ltrim(" =");
-  return numbersIn(value.take_front(value.starts_with("[") ? value.find(']') : value.find(',')));
-}
-
-} // namespace
-
-int64_t product(int64_t a, int64_t b) {
-  constexpr double largest = 1LL << 50;
-  return static_cast<int64_t>(
-      std::clamp(static_cast<double>(a) * static_cast<double>(b), -largest, largest));
-}
-
 Decomposer::Decomposer(const DecompositionRow &declared, const OpView &op,
                        const ModuleContext &context)
     : declared(declared), op(op), context(context),
@@ -120,37 +72,6 @@ std::optional<int64_t> Decomposer::declaredSize(int64_t axis, int64_t rank) cons
     value = value.user_begin()->getResult(0);
   }
   return std::nullopt;
-}
-
-Shape Decomposer::list(StringRef name) const {
-  const Attribute attribute = op.op->getAttr(name);
-  if (isa_and_present<OpaqueAttr>(attribute))
-    return numbersInVhlo(source(name));
-  if (!attribute) {
-    const StringRef numbers = source("dot_dimension_numbers");
-    return numbersInField(numbers.empty() ? source("dimension_numbers") : numbers, name);
-  }
-  Shape values;
-  if (auto array = dyn_cast<DenseI64ArrayAttr>(attribute))
-    for (const int64_t value : array.asArrayRef())
-      append(values, value);
-  if (auto tensor = dyn_cast<DenseIntElementsAttr>(attribute))
-    for (auto next = tensor.begin(); next != tensor.end() && std::ssize(values) < longestList;)
-      append(values, (*next++).sextOrTrunc(64).getSExtValue());
-  for (const Attribute element : isa<ArrayAttr>(attribute) ? elementsOf(attribute) : attribute)
-    if (const std::optional<int64_t> value = integerOf(element))
-      append(values, *value);
-  return values;
-}
-
-int64_t Decomposer::number(StringRef name, int64_t fallback) const {
-  return elementOr(list(name), 0, fallback);
-}
-
-StringRef Decomposer::source(StringRef name) const {
-  const Attribute attribute = op.op->getAttr(name);
-  auto opaque = dyn_cast_if_present<OpaqueAttr>(attribute);
-  return opaque ? opaque.getAttrData() : stringOf(attribute);
 }
 
 } // namespace tac::foreign

@@ -4,6 +4,7 @@
 // them. Nothing is verified first, so each rule takes any operands and attributes.
 
 #include "dialect/foreign/decomposition.h"
+#include "dialect/foreign/op_attributes.h"
 
 #include <mlir/IR/BuiltinTypes.h>
 
@@ -54,26 +55,17 @@ public:
   /// The size of an axis of the result, from its type or that of a user such as a bias.
   std::optional<int64_t> declaredSize(int64_t axis, int64_t rank) const;
 
-  /// The integers of an attribute, or of a field of the op's dimension numbers, in whichever way
-  /// the dialect or a .tflite file holds them. Each is cut to 32 bits.
-  Shape list(llvm::StringRef name) const;
-  int64_t number(llvm::StringRef name, int64_t fallback) const;
-  /// A string, or the text of an attribute of the op's dialect.
-  llvm::StringRef source(llvm::StringRef name) const;
+  Shape list(llvm::StringRef name) const { return listAttribute(op.op, name); }
+  int64_t number(llvm::StringRef name, int64_t fallback) const {
+    return numberAttribute(op.op, name, fallback);
+  }
+  llvm::StringRef source(llvm::StringRef name) const { return sourceAttribute(op.op, name); }
 
   const DecompositionRow &declared;
   const OpView &op;
   const ModuleContext &context;
   Decomposition result;
 };
-
-/// `fallback` past the end of `values`.
-inline int64_t elementOr(llvm::ArrayRef<int64_t> values, size_t index, int64_t fallback) {
-  return index < values.size() ? values[index] : fallback;
-}
-
-/// The product, clamped so that adding a few such products cannot overflow.
-int64_t product(int64_t a, int64_t b);
 
 // elementwise.cc
 void elementwise(Decomposer &d);

@@ -10,14 +10,6 @@ using namespace mlir;
 namespace tac::foreign {
 namespace {
 
-/// The positions of a tensor's axes. `outer` is the batch axis of data, and the axis of output
-/// channels in a filter, where `channels` is that of the input channels.
-struct Layout {
-  int64_t outer = 0;
-  int64_t channels = 0;
-  Shape spatial;
-};
-
 /// Each list has an entry for each axis that the window moves along, or is empty.
 struct Window {
   int64_t stride(size_t axis) const { return std::max<int64_t>(1, elementOr(strides, axis, 1)); }
@@ -130,42 +122,6 @@ void addConvolution(Decomposer &d, const Convolution &c) {
   d.result.shape = resultShape(c);
 }
 
-/// From "b, 0, 1, f" or "0, 1, i, o".
-Layout parseLayout(StringRef source) {
-  Layout layout;
-  const auto names = llvm::to_vector(llvm::split(source, ','));
-  for (const auto [axis, padded] : llvm::enumerate(names)) {
-    const StringRef name = padded.trim();
-    if (size_t place = 0; llvm::to_integer(name, place, 10) && place < names.size()) {
-      layout.spatial.resize(std::max(layout.spatial.size(), place + 1));
-      layout.spatial[place] = static_cast<int64_t>(axis);
-    } else if (name != "?") {
-      (name == "b" || name == "o" ? layout.outer : layout.channels) = static_cast<int64_t>(axis);
-    }
-  }
-  return layout;
-}
-
-std::array<Layout, 3> layoutsOf(const Decomposer &d) {
-  StringRef source = d.source("dimension_numbers");
-  if (!source.empty() && !source.contains('=')) {
-    std::array<Layout, 3> layouts;
-    for (Layout &layout : layouts) {
-      source = source.split('[').second;
-      layout = parseLayout(source.split(']').first);
-    }
-    return layouts;
-  }
-  const auto named = [&](StringRef tensor, StringRef outer, StringRef channels) {
-    const auto axis = [&](StringRef role) {
-      return d.number(text("{0}_{1}_dimension", tensor, role), 0);
-    };
-    return Layout{axis(outer), axis(channels), d.list(text("{0}_spatial_dimensions", tensor))};
-  };
-  return {named("input", "batch", "feature"), named("kernel", "output_feature", "input_feature"),
-          named("output", "batch", "feature")};
-}
-
 /// `taps` and the window have an entry for every axis of the input.
 void addPool(Decomposer &d, OpKind kind, const Shape &taps, const Window &window) {
   const TensorFacts &input = d.op.input(0);
@@ -249,7 +205,7 @@ Window tensorFlowWindow(const Decomposer &d) {
 void convolution(Decomposer &d) {
   const Window window{d.list("window_strides"), d.list("rhs_dilation"), d.list("lhs_dilation"),
                       d.list("padding")};
-  addConvolution(d, {&d.op.input(0), &d.op.input(1), layoutsOf(d), window,
+  addConvolution(d, {&d.op.input(0), &d.op.input(1), convolutionLayouts(d.op.op), window,
                      d.number("feature_group_count", 1), window.spreadsInput()});
   if (d.number("batch_group_count", 1) != 1)
     d.onlySimilar();

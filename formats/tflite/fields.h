@@ -55,8 +55,6 @@ constexpr Field<mlir::DenseBoolArrayAttr> mutatingVariableInputs{"mutating_varia
 } // namespace operator_field
 
 namespace tensor_field {
-/// Only where it does not follow from the type.
-constexpr Field<mlir::DenseI32ArrayAttr> shapeSignature{"shape_signature"};
 constexpr Field<mlir::IntegerAttr> hasRank{"has_rank"};
 /// The data and the sparsity of a tensor that is not a literal.
 constexpr Field<mlir::Attribute> value{"value"};
