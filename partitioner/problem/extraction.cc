@@ -2,7 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
-#include "partitioner/rewrites/operands.h"
+#include "partitioner/rewrites/patterns.h"
 #include "partitioner/rewrites/rewrite_finder.h"
 
 #include <mlir/IR/BuiltinDialect.h>
@@ -180,11 +180,42 @@ private:
     setCost(op, device, rewrite->cost);
     op.rewrittenOn |= 1U << device;
     setGroup(op, device, rewrite->group);
-    // If a tensor of high rank crosses to or from the device, the host has to reshape it.
+    if (rewrite->hasViews)
+      addViewCosts(view, rewrites->outerViewsOf(view, *rewrite, static_cast<int>(device)), op,
+                   device);
+  }
+
+  /// Within a partition, the views on both sides of a tensor of high rank become one reshape, or
+  /// none. If the tensor crosses to or from the device, each side has its own.
+  void addViewCosts(const OpView &view, const OuterViews &views, search::Op &op, size_t device) {
+    const auto computedShape = [&](const TensorFacts &tensor) {
+      return computedShapes.lookup_or({tensor.value, device},
+                                      patterns::flattenedShape(tensor.shape));
+    };
+    const auto reshapeUs = [&](const TensorFacts &tensor) {
+      return RewriteFinder::reshapeUs(tensor, targets[device]);
+    };
+    *op.costUs[device] += views.innerUs;
+    for (const OuterViews::Entry &entry : views.entries) {
+      const TensorFacts &input = view.input(entry.operand);
+      if (entry.stays || entry.shape != computedShape(input))
+        *op.costUs[device] += reshapeUs(input);
+      else if (const std::optional<int> index = tensorFor(input.value);
+               index && entry.shape != patterns::flattenedShape(input.shape))
+        graph.tensors[*index].uploadUs[device] += reshapeUs(input);
+    }
+    for (const auto [output, exit] : llvm::zip(view.outputs, views.exits))
+      if (const std::optional<int> index = tensorFor(output->value);
+          index && output->rank() > commonRank) {
+        const Shape shape =
+            exit.empty() && view.input(0).rank() > commonRank ? computedShape(view.input(0)) : exit;
+        computedShapes[{output->value, device}] = shape;
+        if (shape != patterns::flattenedShape(output->shape))
+          graph.tensors[*index].downloadUs[device] += reshapeUs(*output);
+      }
     for (const TensorFacts *tensor : view.tensors()) {
       const std::optional<int> index = tensorFor(tensor->value);
-      if (!rewrite->hasViews || !index || tensor->rank() <= commonRank ||
-          !viewed.insert({*index, device}).second)
+      if (!index || tensor->rank() <= commonRank || !viewed.insert({*index, device}).second)
         continue;
       const double us = RewriteFinder::reshapeUs(*tensor, targets.front());
       graph.tensors[*index].uploadUs[device] += us;
@@ -244,6 +275,8 @@ private:
   DenseMap<Value, int> orderSources;
   /// The pairs of a tensor and a device whose transfer costs already include a reshape on the host.
   DenseSet<std::pair<int, size_t>> viewed;
+  /// For a tensor of high rank and a device, the shape in which the device computes it.
+  DenseMap<std::pair<Value, size_t>, Shape> computedShapes;
   int lastStateful = -1;
 };
 

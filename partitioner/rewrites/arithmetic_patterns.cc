@@ -2,71 +2,17 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
+#include "partitioner/rewrites/builders.h"
 #include "partitioner/rewrites/patterns.h"
 
 #include <mlir/IR/TypeUtilities.h>
+
+#include <numeric>
 
 using namespace mlir;
 
 namespace tac::patterns {
 namespace {
-
-constexpr StringRef activation = "fused_activation_function";
-
-bool isAllFloat(Operation *op) {
-  return isFloat32(op->getResult(0)) && llvm::all_of(op->getOperands(), [](Value operand) {
-           return isAbsent(operand) || isFloat32(operand);
-         });
-}
-
-bool isQuantized(Value value) { return isa<quant::QuantizedType>(getElementTypeOrSelf(value)); }
-
-bool isNarrow(Value value) {
-  return isQuantized(value) &&
-         llvm::is_contained<StringRef>({"i8", "u8", "i16"}, ElementType::of(value.getType()).name);
-}
-
-/// The shape of a fully connected op as a product of two matrices.
-struct Product {
-  int64_t rows;
-  int64_t depth;
-  int64_t units;
-};
-
-std::optional<Product> productOf(Operation *op) {
-  const Value input = op->getOperand(0);
-  const Value weights = op->getOperand(1);
-  const StringRef format = stringOf(op->getAttr("weights_format"));
-  if (op->getNumResults() != 1 || !isStatic(input) || !isStatic(weights) ||
-      !isStatic(op->getResult(0)) || rankOf(weights) != 2 ||
-      !(format.empty() || format == "DEFAULT"))
-    return std::nullopt;
-  const int64_t depth = shapeOf(weights)[1];
-  return Product{ShapedType::getNumElements(shapeOf(input)) / depth, depth, shapeOf(weights)[0]};
-}
-
-Results meanToAveragePool(Operation *op, Replacement &make) {
-  const Value input = op->getOperand(0);
-  const Value result = op->getResult(0);
-  const ArrayRef<int64_t> shape = shapeOf(input);
-  Shape axes = literalIntegers(op->getOperand(1)).value_or(Shape());
-  for (int64_t &axis : axes)
-    axis = normalAxis(axis, rankOf(input)).value_or(-1);
-  if (rankOf(input) != commonRank || !std::ranges::is_permutation(axes, Shape{1, 2}) ||
-      ShapedType::isDynamicShape(shape.slice(1, 2)) ||
-      getElementTypeOrSelf(input) != getElementTypeOrSelf(result))
-    return {};
-  const Value pooled =
-      make.op(OpKind::AveragePool2D, input, withShape(input, {shape[0], 1, 1, shape[3]}),
-              {make.integer("filter_height", shape[1]), make.integer("filter_width", shape[2]),
-               make.integer("stride_h", 1), make.integer("stride_w", 1),
-               make.string("padding", "VALID"), make.string(activation, "NONE")});
-  return {make.reshape(pooled, shapeOf(result))};
-}
-
-Value quantize(Value value, Type type, Replacement &make) {
-  return make.op(OpKind::Quantize, value, type, NamedAttribute("qtype", TypeAttr::get(type)));
-}
 
 RankedTensorType asFloat(Value value) {
   return RankedTensorType::get(shapeOf(value), Float32Type::get(value.getContext()));
@@ -75,17 +21,17 @@ RankedTensorType asFloat(Value value) {
 /// Kernels take the scale of a bias to be the product of those of the input and the filter, and
 /// never read its own.
 Value floatBias(Value bias, Value input, Value filter, Replacement &make) {
-  std::optional<std::vector<double>> values = literalNumbers(bias);
+  const std::optional<Array> stored = storedArray(bias);
   auto inputType = dyn_cast<quant::UniformQuantizedType>(getElementTypeOrSelf(input));
   auto uniform = dyn_cast<quant::UniformQuantizedType>(getElementTypeOrSelf(filter));
   auto perAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(getElementTypeOrSelf(filter));
-  if (!values || isFloat32(bias) || !inputType ||
-      !(uniform || (perAxis && perAxis.getScales().size() == values->size())))
+  if (!stored || isFloat32(bias) || !inputType ||
+      !(uniform || (perAxis && perAxis.getScales().size() == stored->values.size())))
     return nullptr;
   std::vector<float> reals;
-  for (const auto [channel, stored] : llvm::enumerate(*values))
+  for (const auto [channel, number] : llvm::enumerate(stored->values))
     reals.push_back(
-        static_cast<float>(stored * inputType.getScale() *
+        static_cast<float>(number * inputType.getScale() *
                            (uniform ? uniform.getScale() : perAxis.getScales()[channel])));
   return make.floats(reals, shapeOf(bias));
 }
@@ -97,15 +43,13 @@ Results subToAdd(Operation *op, Replacement &make) {
     return {};
   const Value subtrahend = op->getOperand(1);
   Value negated;
-  if (const auto values = literalNumbers(subtrahend))
-    negated = make.floats(
-        llvm::map_to_vector(*values, [](double value) { return static_cast<float>(-value); }),
-        shapeOf(subtrahend));
+  if (const std::optional<Array> values = storedArray(subtrahend))
+    negated = make.constant(values->mapped(std::negate()), getElementTypeOrSelf(subtrahend));
   else
     negated = make.op(OpKind::Mul, {subtrahend, make.scalar(-1)}, subtrahend.getType(),
-                      make.string(activation, "NONE"));
+                      make.string(activationAttribute, "NONE"));
   return {make.op(OpKind::Add, {op->getOperand(0), negated}, op->getResult(0).getType(),
-                  NamedAttribute(activation, op->getAttr(activation)))};
+                  NamedAttribute(activationAttribute, op->getAttr(activationAttribute)))};
 }
 
 Results squaredDifferenceToSubAndMul(Operation *op, Replacement &make) {
@@ -113,65 +57,51 @@ Results squaredDifferenceToSubAndMul(Operation *op, Replacement &make) {
     return {};
   const Type type = op->getResult(0).getType();
   const Value difference =
-      make.op(OpKind::Sub, op->getOperands(), type, make.string(activation, "NONE"));
-  return {make.op(OpKind::Mul, {difference, difference}, type, make.string(activation, "NONE"))};
+      make.op(OpKind::Sub, op->getOperands(), type, make.string(activationAttribute, "NONE"));
+  return {make.op(OpKind::Mul, {difference, difference}, type,
+                  make.string(activationAttribute, "NONE"))};
 }
 
-Results addConvolutionBias(Operation *op, Replacement &make) {
-  const Value result = op->getResult(0);
-  if (!isAbsent(op->getOperand(2)) || !isAllFloat(op) || rankOf(result) != commonRank ||
-      ShapedType::isDynamic(shapeOf(result).back()))
+Results decompose(Operation *op, Replacement &make) {
+  const Value x = op->getOperand(0);
+  if (!isAllFloat(op) || !isAllStatic(op) || rankOf(x) == 0 || activationOf(op) != "NONE")
     return {};
-  const Value zeros = make.floats(0.0F, shapeOf(result).back());
-  return {make.recreate({op->getOperand(0), op->getOperand(1), zeros}, result.getType())};
-}
-
-Results fullyConnectedToConvolution(Operation *op, Replacement &make) {
-  const std::optional<Product> product = productOf(op);
-  if (!product || !isAllFloat(op))
-    return {};
-  const auto [rows, depth, units] = *product;
-  const Value result = op->getResult(0);
-  const Value bias = op->getOperand(2);
-  const Value convolved = make.op(
-      OpKind::Conv2D,
-      {make.reshape(op->getOperand(0), {1, 1, rows, depth}),
-       make.reshape(op->getOperand(1), {units, 1, 1, depth}),
-       isAbsent(bias) ? make.floats(0.0F, units) : make.reshape(bias, units)},
-      withShape(result, {1, 1, rows, units}),
-      {make.integer("dilation_h_factor", 1), make.integer("dilation_w_factor", 1),
-       make.integer("stride_h", 1), make.integer("stride_w", 1), make.string("padding", "VALID"),
-       NamedAttribute(activation, op->getAttr(activation))});
-  return {make.reshape(convolved, shapeOf(result))};
-}
-
-Results fullyConnectedToRank2(Operation *op, Replacement &make) {
-  const std::optional<Product> product = productOf(op);
-  if (!product || integerOf(op->getAttr("keep_num_dims")).value_or(0) == 0)
-    return {};
-  const Value result = op->getResult(0);
-  const Value matrix =
-      make.recreate(op->getOperands(), withShape(result, {product->rows, product->units}),
-                    NamedAttribute("keep_num_dims", BoolAttr::get(op->getContext(), false)));
-  return {make.reshape(matrix, shapeOf(result))};
-}
-
-Results floatMeanToAveragePool(Operation *op, Replacement &make) {
-  return isFloat32(op->getResult(0)) ? meanToAveragePool(op, make) : Results();
-}
-
-Results quantizedMeanToAveragePool(Operation *op, Replacement &make) {
-  return isNarrow(op->getResult(0)) ? meanToAveragePool(op, make) : Results();
-}
-
-Results requantizeAfterMean(Operation *op, Replacement &make) {
-  const Value input = op->getOperand(0);
-  const Value result = op->getResult(0);
-  if (!isNarrow(input) || !isNarrow(result) ||
-      getElementTypeOrSelf(input) == getElementTypeOrSelf(result))
-    return {};
-  const Value mean = make.recreate(op->getOperands(), withShape(input, shapeOf(result)));
-  return {quantize(mean, result.getType(), make)};
+  const auto unary = [&](OpKind kind, Value input) { return build::unary(make, kind, input); };
+  const auto binary = [&](OpKind kind, Value a, Value b) {
+    return build::binary(make, kind, a, b);
+  };
+  const auto overLastAxis = [&](OpKind kind, Value input) {
+    return build::reduce(make, kind, input, rankOf(x) - 1);
+  };
+  switch (infoOf(op).kind) {
+  case OpKind::Prelu: {
+    const Value negative = binary(OpKind::Minimum, x, make.scalar(0));
+    const Value scaled = binary(OpKind::Mul, negative, op->getOperand(1));
+    return {binary(OpKind::Add, unary(OpKind::Relu, x), scaled)};
+  }
+  case OpKind::LogSoftmax: {
+    const Value shifted = binary(OpKind::Sub, x, overLastAxis(OpKind::ReduceMax, x));
+    const Value total = overLastAxis(OpKind::Sum, unary(OpKind::Exp, shifted));
+    return {binary(OpKind::Sub, shifted, unary(OpKind::Log, total))};
+  }
+  case OpKind::L2Normalization: {
+    // That of LiteRT's kernel.
+    constexpr float leastNorm = 1e-6F;
+    const Value norm = unary(OpKind::Sqrt, overLastAxis(OpKind::Sum, unary(OpKind::Square, x)));
+    return {binary(OpKind::Div, x, binary(OpKind::Maximum, norm, make.scalar(leastNorm)))};
+  }
+  case OpKind::Softmax: {
+    auto beta = op->getAttrOfType<FloatAttr>("beta");
+    if (beta.getValueAsDouble() == 1)
+      return {};
+    const Value scaled = binary(OpKind::Mul, x, make.scalar(beta.getValue().convertToFloat()));
+    return {make.recreate(scaled, x.getType(),
+                          NamedAttribute("beta", FloatAttr::get(beta.getType(), 1.0)))};
+  }
+  default:
+    return {std::accumulate(op->operand_begin() + 1, op->operand_end(), x,
+                            [&](Value sum, Value next) { return binary(OpKind::Add, sum, next); })};
+  }
 }
 
 Results quantizedToFloat(Operation *op, Replacement &make) {
@@ -201,7 +131,8 @@ Results quantizedToFloat(Operation *op, Replacement &make) {
     operands.push_back(own);
   }
   // The quantize is kept even before another op's dequantize, because it clamps the result.
-  return {quantize(make.recreate(operands, asFloat(result)), result.getType(), make)};
+  return {build::quantize(make, make.recreate(operands, asFloat(result)),
+                          getElementTypeOrSelf(result))};
 }
 
 } // namespace tac::patterns

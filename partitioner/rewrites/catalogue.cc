@@ -47,17 +47,71 @@ void addByKind(DenseMap<int, Patterns> &table) {
   add(REWRITE_MEAN_TO_AVERAGE_POOL, floatMeanToAveragePool, {OpKind::Mean});
   add(REWRITE_QUANTIZED_MEAN_TO_AVERAGE_POOL, quantizedMeanToAveragePool, {OpKind::Mean});
   add(REWRITE_REQUANTIZE_AFTER_MEAN, requantizeAfterMean, {OpKind::Mean});
+
+  const std::array selects = {OpKind::Select, OpKind::SelectV2};
+  const std::array layers = {OpKind::Conv2D, OpKind::DepthwiseConv2D, OpKind::FullyConnected,
+                             OpKind::TransposeConv};
+  add(REWRITE_ELEMENTWISE_TO_RANK_4, elementwiseToRank4, {OpKind::Select, OpKind::Softmax});
+  add(REWRITE_CONSTANT_TO_TENSOR, constantToTensor, {OpKind::BatchMatmul, OpKind::Select});
+  add(REWRITE_COPY_REPEATED_OPERAND, copyRepeatedOperand,
+      {OpKind::BatchMatmul, OpKind::Pack, OpKind::Select});
+  add(REWRITE_SCALARS_TO_VECTORS, scalarsToVectors,
+      {OpKind::Pack, OpKind::Reshape, OpKind::Select});
+  add(REWRITE_MATMUL_ADJOINTS_TO_TRANSPOSES, matmulAdjointsToTransposes, {OpKind::BatchMatmul});
+  add(REWRITE_MATMUL_TO_RANK_4, matmulToRank4, {OpKind::BatchMatmul});
+  add(REWRITE_MATMUL_CONSTANT_TO_MATRIX, matmulConstantToMatrix, {OpKind::BatchMatmul});
+  add(REWRITE_SWAP_MATMUL_OPERANDS, swapMatmulOperands, {OpKind::BatchMatmul});
+  add(REWRITE_FLATTEN_FULLY_CONNECTED_INPUT, flattenFullyConnectedInput, {OpKind::FullyConnected});
+  add(REWRITE_FULLY_CONNECTED_KEEP_DIMS, fullyConnectedKeepDims, {OpKind::FullyConnected});
+  add(REWRITE_PLAIN_CUMSUM, plainCumsum, {OpKind::Cumsum});
+  add(REWRITE_PAD_TO_CONCATENATION, padToConcatenation, {OpKind::Pad, OpKind::Padv2});
+  add(REWRITE_EXPAND_PRELU_ALPHA, expandPreluAlpha, {OpKind::Prelu});
+  add(REWRITE_WIDEN_INT4_WEIGHTS, widenInt4Weights, layers);
+  add(REWRITE_FOLD_DEQUANTIZE, foldDequantize, layers);
+  add(REWRITE_FOLD_DEQUANTIZE, foldDequantize,
+      {OpKind::BatchMatmul, OpKind::Concatenation, OpKind::Gather});
+  add(REWRITE_SPLIT_OFF_BIAS, splitOffBias, layers);
+  add(REWRITE_SPLIT_OFF_ACTIVATION, splitOffActivation, layers);
+  add(REWRITE_GATHER_TO_SLICES, gatherToSlices, {OpKind::Gather});
+  add(REWRITE_GATHER_ND_TO_GATHER, gatherNdToGather, {OpKind::GatherNd});
+  add(REWRITE_GATHER_TO_ONE_HOT, gatherToOneHot, {OpKind::EmbeddingLookup, OpKind::Gather});
+  add(REWRITE_GATHER_TO_EMBEDDING_LOOKUP, gatherToEmbeddingLookup, {OpKind::Gather});
+  add(REWRITE_BROADCAST_TO_TILE, broadcastToTile, {OpKind::BroadcastTo});
+  add(REWRITE_STRIDES_TO_GATHERS, stridesToGathers, {OpKind::ReverseV2, OpKind::StridedSlice});
+  add(REWRITE_TILE_SELECT_OPERANDS, tileSelectOperands, selects);
+  add(REWRITE_REPEAT_DEPTHWISE_CHANNELS, repeatDepthwiseChannels, {OpKind::DepthwiseConv2D});
+  add(REWRITE_TRANSPOSE_CONV_TO_CONVOLUTION, transposeConvToConvolution, {OpKind::TransposeConv});
+  add(REWRITE_DECOMPOSE, decompose,
+      {OpKind::AddN, OpKind::L2Normalization, OpKind::LogSoftmax, OpKind::Prelu, OpKind::Softmax});
+  add(REWRITE_SPLIT_TRANSPOSE, splitTranspose, {OpKind::Transpose});
+  add(REWRITE_RAISE_RANK, raiseRank,
+      {OpKind::BatchMatmul, OpKind::FullyConnected, OpKind::Gather, OpKind::Select,
+       OpKind::Softmax});
 }
 
 /// The rewrites that apply to every op whose declaration has a trait.
 void addByTrait(DenseMap<int, Patterns> &table) {
+  using namespace patterns;
+  using namespace v1;
   for (const OpInfo &info : allOpInfos()) {
-    if (info.broadcastsOperands)
-      table[info.kind][v1::REWRITE_EQUALIZE_RANKS] = patterns::equalizeRanks;
-    if (info.runsAtAnyRank)
-      table[info.kind][v1::REWRITE_REDUCE_RANK] = patterns::reduceElementwiseRank;
-    if (info.runsInFloat)
-      table[info.kind][v1::REWRITE_QUANTIZED_TO_FLOAT] = patterns::quantizedToFloat;
+    const auto add = [&](bool hasTrait, Rewrite rewrite, Pattern pattern) {
+      if (hasTrait)
+        table[info.kind][rewrite] = pattern;
+    };
+    add(info.runsAtAnyRank, REWRITE_REDUCE_RANK, reduceElementwiseRank);
+    add(info.runsInFloat, REWRITE_QUANTIZED_TO_FLOAT, quantizedToFloat);
+    add(info.isElementwise, REWRITE_EQUALIZE_RANKS, equalizeRanks);
+    add(info.isElementwise, REWRITE_ELEMENTWISE_TO_RANK_4, elementwiseToRank4);
+    add(info.isElementwise, REWRITE_MERGE_BATCH_AXIS, mergeBatchAxis);
+    add(info.isElementwise, REWRITE_CONSTANT_TO_TENSOR, constantToTensor);
+    add(info.isElementwise, REWRITE_COPY_REPEATED_OPERAND, copyRepeatedOperand);
+    add(info.isElementwise, REWRITE_SCALARS_TO_VECTORS, scalarsToVectors);
+    add(info.isElementwise, REWRITE_FOLD_DEQUANTIZE, foldDequantize);
+    add(info.isElementwise, REWRITE_RAISE_RANK, raiseRank);
+    add(isReduction(info.kind), REWRITE_SCALARS_TO_VECTORS, scalarsToVectors);
+    add(isReduction(info.kind), REWRITE_KEEP_REDUCED_AXES, keepReducedAxes);
+    add(isReduction(info.kind), REWRITE_REDUCE_ONE_AXIS_AT_A_TIME, reduceOneAxisAtATime);
+    add(isReduction(info.kind), REWRITE_MERGE_REDUCED_AXES, mergeReducedAxes);
   }
 }
 
@@ -120,15 +174,24 @@ std::string rewriteName(v1::Rewrite rewrite) {
   return StringRef(v1::Rewrite_Name(rewrite)).split('_').second.lower();
 }
 
+std::optional<v1::Rewrite> rewriteNamed(StringRef name) {
+  v1::Rewrite named = v1::REWRITE_UNSPECIFIED;
+  return v1::Rewrite_Parse("REWRITE_" + name.upper(), &named) ? std::optional(named) : std::nullopt;
+}
+
 bool isExact(v1::Rewrite rewrite) {
   return rewrite != v1::REWRITE_QUANTIZED_MEAN_TO_AVERAGE_POOL &&
          rewrite != v1::REWRITE_REQUANTIZE_AFTER_MEAN && rewrite != v1::REWRITE_QUANTIZED_TO_FLOAT;
 }
 
 SmallVector<v1::Rewrite> candidatesFor(Operation *op, const v1::Device &device) {
+  return candidatesFor(op, ArrayRef(device.rewrites().data(), device.rewrites().size()));
+}
+
+SmallVector<v1::Rewrite> candidatesFor(Operation *op, ArrayRef<int> rewrites) {
   SmallVector<v1::Rewrite> candidates;
   if (const Patterns *own = patternsFor(op))
-    for (const int rewrite : device.rewrites())
+    for (const int rewrite : rewrites)
       if (own->contains(rewrite) && (rewrite != v1::REWRITE_REDUCE_RANK || hasHighRank(op)))
         candidates.push_back(static_cast<v1::Rewrite>(rewrite));
   return candidates;

@@ -7,12 +7,15 @@ namespace tac {
 
 /// Such as "pack_to_concatenation".
 std::string rewriteName(v1::Rewrite rewrite);
+/// In any letter case.
+std::optional<v1::Rewrite> rewriteNamed(llvm::StringRef name);
 
 /// Integer results stay exact, and float results to rounding.
 bool isExact(v1::Rewrite rewrite);
 
 /// The rewrites of a device that may apply to the op, in the profile's order.
 llvm::SmallVector<v1::Rewrite> candidatesFor(mlir::Operation *op, const v1::Device &device);
+llvm::SmallVector<v1::Rewrite> candidatesFor(mlir::Operation *op, llvm::ArrayRef<int> rewrites);
 
 /// The op is not in a control node, and its tensors are not empty and are fully described by their
 /// types.

@@ -2,6 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
+#include "partitioner/rewrites/builders.h"
 #include "partitioner/rewrites/patterns.h"
 
 #include <mlir/IR/TypeUtilities.h>
@@ -14,30 +15,7 @@ namespace {
 /// LiteRT's SLICE kernel goes no higher.
 constexpr int64_t highestSliceRank = 5;
 
-int64_t integer(Operation *op, StringRef name) { return integerOf(op->getAttr(name)).value_or(0); }
-
-/// The reader marks all 8-bit constants as narrow-range. Files do not store that, so it must not
-/// make two types differ.
-Type withFullRange(Type element) {
-  auto type = dyn_cast<quant::UniformQuantizedType>(element);
-  if (!type)
-    return element;
-  const unsigned bits = type.getStorageTypeIntegralWidth();
-  return quant::UniformQuantizedType::get(
-      type.getFlags(), type.getStorageType(), type.getExpressedType(), type.getScale(),
-      type.getZeroPoint(), quant::QuantizedType::getDefaultMinimumForInteger(type.isSigned(), bits),
-      quant::QuantizedType::getDefaultMaximumForInteger(type.isSigned(), bits));
-}
-
-/// The values have one type of element, scale included, and SLICE and CONCATENATION copy it.
-bool areCopyable(ValueRange values, Value like) {
-  const auto elementOf = [](Value value) { return withFullRange(getElementTypeOrSelf(value)); };
-  return llvm::is_contained<StringRef>({"f32", "i8", "u8", "i16", "i32", "i64", "bool"},
-                                       ElementType::of(like.getType()).name) &&
-         llvm::all_of(values, [&](Value value) { return elementOf(value) == elementOf(like); });
-}
-
-/// `size` positions of one axis, and all of the others.
+/// `size` positions of one axis, and all of the others, which may be dynamic.
 Value sliceAlong(Value input, int64_t axis, int64_t start, int64_t size, Replacement &make) {
   Shape begin(rankOf(input), 0);
   Shape sizes(rankOf(input), -1);
@@ -62,7 +40,7 @@ std::optional<int64_t> splitAxis(Value axis, Value input, Value part) {
 
 Results packToConcatenation(Operation *op, Replacement &make) {
   const Value result = op->getResult(0);
-  const std::optional<int64_t> axis = normalAxis(integer(op, "axis"), rankOf(result));
+  const std::optional<int64_t> axis = normalAxis(integerAttribute(op, "axis"), rankOf(result));
   if (!axis || !isStatic(result) || !areCopyable(op->getOperands(), result) ||
       std::cmp_not_equal(shapeOf(result)[*axis], op->getNumOperands()))
     return {};
@@ -87,7 +65,7 @@ Results packToConcatenation(Operation *op, Replacement &make) {
 
 Results unpackToSlices(Operation *op, Replacement &make) {
   const Value input = op->getOperand(0);
-  const std::optional<int64_t> axis = normalAxis(integer(op, "axis"), rankOf(input));
+  const std::optional<int64_t> axis = normalAxis(integerAttribute(op, "axis"), rankOf(input));
   if (!axis || rankOf(input) > highestSliceRank || !areCopyable(op->getResults(), input) ||
       std::cmp_not_equal(shapeOf(input)[*axis], op->getNumResults()))
     return {};
@@ -130,14 +108,16 @@ Results stridedSliceToSlice(Operation *op, Replacement &make) {
   if (!starts || !stops || !strides || !isStatic(input) || !isStatic(result) ||
       rankOf(input) > highestSliceRank || !areCopyable(result, input) ||
       std::ssize(*starts) > rankOf(input) || stops->size() != starts->size() ||
-      *strides != Shape(starts->size(), 1) || integer(op, "ellipsis_mask") != 0 ||
-      integer(op, "new_axis_mask") != 0 || integer(op, "offset") != 0)
+      *strides != Shape(starts->size(), 1) || integerAttribute(op, "ellipsis_mask") != 0 ||
+      integerAttribute(op, "new_axis_mask") != 0 || integerAttribute(op, "offset") != 0)
     return {};
 
   Shape begin(rankOf(input), 0);
   Shape sizes(shapeOf(input));
   for (const auto [axis, start, stop] : llvm::enumerate(*starts, *stops)) {
-    const auto isSet = [&](StringRef mask) { return ((integer(op, mask) >> axis) & 1) != 0; };
+    const auto isSet = [&](StringRef mask) {
+      return ((integerAttribute(op, mask) >> axis) & 1) != 0;
+    };
     const int64_t extent = sizes[axis];
     const auto position = [&](int64_t index) {
       return std::clamp<int64_t>(index < 0 ? index + extent : index, 0, extent);
@@ -168,18 +148,73 @@ Results toReshape(Operation *op, Replacement &make) {
   return {make.reshapeOp(input, shape)};
 }
 
-Results flattenGatherIndices(Operation *op, Replacement &make) {
+Results padToConcatenation(Operation *op, Replacement &make) {
   const Value input = op->getOperand(0);
-  const Value indices = op->getOperand(1);
-  const std::optional<int64_t> axis = normalAxis(integer(op, "axis"), rankOf(input));
-  if (!axis || rankOf(indices) == 1 || integer(op, "batch_dims") != 0 || !isStatic(input) ||
-      !isStatic(indices))
+  const Value result = op->getResult(0);
+  const std::optional<Shape> given = literalIntegers(op->getOperand(1));
+  if (!given || !isAllStatic(op) || rankOf(input) > commonRank || !areCopyable(result, input) ||
+      std::ssize(*given) != 2 * rankOf(input) || given->empty() || *llvm::min_element(*given) < 0)
     return {};
-  Shape shape(shapeOf(input));
-  shape[*axis] = ShapedType::getNumElements(shapeOf(indices));
-  const Value rows = make.recreate({input, make.reshape(indices, shape[*axis])},
-                                   withShape(op->getResult(0), shape));
-  return {make.reshape(rows, shapeOf(op->getResult(0)))};
+  auto quantized = dyn_cast<quant::UniformQuantizedType>(getElementTypeOrSelf(input));
+  double filler = quantized ? static_cast<double>(quantized.getZeroPoint()) : 0;
+  if (isOp(op, OpKind::Padv2)) {
+    const Value value = op->getOperand(2);
+    const std::optional<Array> stored = quantized ? storedArray(value) : realArray(value);
+    if (!stored || stored->values.size() != 1 || !areCopyable(value, input))
+      return {};
+    filler = stored->values.front();
+  }
+
+  const Shape margins = padded(*given, 0, 2 * commonRank);
+  Value value = make.reshape(input, padded(shapeOf(input)));
+  for (const int64_t axis : llvm::seq(commonRank)) {
+    const auto marginOf = [&](int64_t size) {
+      Shape shape(shapeOf(value));
+      shape[axis] = size;
+      return make.constant(withShape(result, shape), [&] { return Array::filled(shape, filler); });
+    };
+    SmallVector<Value> parts = {value};
+    if (margins[2 * axis] > 0)
+      parts.insert(parts.begin(), marginOf(margins[2 * axis]));
+    if (margins[(2 * axis) + 1] > 0)
+      parts.push_back(marginOf(margins[(2 * axis) + 1]));
+    value = build::concatenate(make, parts, axis);
+  }
+  return {make.reshape(value, shapeOf(result))};
+}
+
+Results broadcastToTile(Operation *op, Replacement &make) {
+  const Value input = op->getOperand(0);
+  const ArrayRef<int64_t> shape = shapeOf(op->getResult(0));
+  if (!isAllStatic(op) || !areCopyable(op->getResults(), input) ||
+      !broadcastsTo(shapeOf(input), shape))
+    return {};
+  return {build::tile(make, input, shape)};
+}
+
+Results stridesToGathers(Operation *op, Replacement &make) {
+  const Value input = op->getOperand(0);
+  const auto spans = literalSpans(op);
+  if (!spans || rankOf(input) > commonRank || !areCopyable(op->getResults(), input))
+    return {};
+  const auto isStrided = [](const Span &span) { return span.stride != 1 && span.length > 1; };
+  Shape begin;
+  Shape sizes;
+  for (const auto [span, extent] : llvm::zip(*spans, shapeOf(input))) {
+    if (isStrided(span) && span.length > build::mostIndices)
+      return {};
+    begin.push_back(isStrided(span) ? 0 : span.first);
+    sizes.push_back(isStrided(span) ? extent : span.length);
+  }
+  Value value = build::slice(make, input, begin, sizes);
+  for (const auto [axis, span] : llvm::enumerate(*spans)) {
+    Shape indices;
+    for (int64_t step = 0; isStrided(span) && step < span.length; ++step)
+      indices.push_back(span.first + (step * span.stride));
+    if (!indices.empty())
+      value = build::gather(make, value, static_cast<int64_t>(axis), indices);
+  }
+  return {make.reshape(value, shapeOf(op->getResult(0)))};
 }
 
 } // namespace tac::patterns

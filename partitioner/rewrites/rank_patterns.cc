@@ -1,25 +1,18 @@
 // Rewrites that run the same op at another rank, between reshapes.
 
 #include "dialect/attributes.h"
+#include "partitioner/rewrites/builders.h"
 #include "partitioner/rewrites/patterns.h"
+
+#include <cmath>
 
 using namespace mlir;
 
 namespace tac::patterns {
 namespace {
 
-bool allStatic(Operation *op) {
-  return llvm::all_of(op->getOperands(), isStatic) && isStatic(op->getResult(0));
-}
-
-bool isLowRank(Operation *op) { return allStatic(op) && rankOf(op->getResult(0)) < commonRank; }
-bool isHighRank(Operation *op) { return allStatic(op) && rankOf(op->getResult(0)) > commonRank; }
-
-Shape padded(ArrayRef<int64_t> values, int64_t filler = 1, int64_t length = commonRank) {
-  Shape result(std::max<int64_t>(0, length - std::ssize(values)), filler);
-  llvm::append_range(result, values);
-  return result;
-}
+bool isLowRank(Operation *op) { return isAllStatic(op) && rankOf(op->getResult(0)) < commonRank; }
+bool isHighRank(Operation *op) { return isAllStatic(op) && rankOf(op->getResult(0)) > commonRank; }
 
 /// Runs the op again with a result of `shape`, and gives that its old shape back.
 Results atShape(Operation *op, ValueRange operands, ArrayRef<int64_t> shape, Replacement &make,
@@ -116,7 +109,8 @@ Results padToRank4(Operation *op, Replacement &make) {
 
 Results equalizeRanks(Operation *op, Replacement &make) {
   const Value result = op->getResult(0);
-  if (rankOf(op->getOperand(0)) == rankOf(op->getOperand(1)) || rankOf(result) > commonRank)
+  if (op->getNumOperands() != 2 || rankOf(op->getOperand(0)) == rankOf(op->getOperand(1)) ||
+      rankOf(result) > commonRank)
     return {};
   const auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
     return make.reshape(operand, padded(shapeOf(operand), 1, rankOf(result)));
@@ -174,14 +168,10 @@ Results reduceSoftmaxRank(Operation *op, Replacement &make) {
 Results reduceTransposeRank(Operation *op, Replacement &make) {
   const Value input = op->getOperand(0);
   const ArrayRef<int64_t> shape = shapeOf(input);
-  const std::optional<Shape> given = literalIntegers(op->getOperand(1));
+  const std::optional<Shape> given = literalPermutation(op->getOperand(1), rankOf(input));
   if (!given || !isHighRank(op))
     return {};
-  Shape order;
-  for (const int64_t axis : *given)
-    order.push_back(normalAxis(axis, rankOf(input)).value_or(-1));
-  if (!std::ranges::is_permutation(order, llvm::to_vector(llvm::seq(rankOf(input)))))
-    return {};
+  Shape order = *given;
 
   // Axes of size 1 are dropped, and axes that stay neighbours are merged into one.
   llvm::erase_if(order, [&](int64_t axis) { return shape[axis] == 1; });
@@ -211,6 +201,30 @@ Results reduceTransposeRank(Operation *op, Replacement &make) {
     to.push_back(from[permutation.back()] = run.size);
   }
   return atShape(op, {make.reshape(input, from), make.integers(permutation)}, to, make);
+}
+
+Results splitTranspose(Operation *op, Replacement &make) {
+  Value value = op->getOperand(0);
+  const ArrayRef<int64_t> shape = shapeOf(value);
+  const std::optional<Shape> wanted = literalPermutation(op->getOperand(1), rankOf(value));
+  if (!wanted || !isHighRank(op))
+    return {};
+  // Each step takes the axes that come next in the result, and moves them over those in their way.
+  Shape order = llvm::to_vector<commonRank>(llvm::seq(rankOf(value)));
+  const auto sizeOf = [&](const int64_t *first, const int64_t *last) {
+    return ShapedType::getNumElements(permuted(shape, ArrayRef(first, last)));
+  };
+  while (order != *wanted) {
+    const auto [place, next] = llvm::mismatch(order, *wanted);
+    int64_t *first = llvm::find(order, *next);
+    int64_t *last = std::mismatch(first, order.end(), next, wanted->end()).first;
+    const Shape view = {sizeOf(order.begin(), place), sizeOf(place, first), sizeOf(first, last),
+                        sizeOf(last, order.end())};
+    if (view[1] > 1 && view[2] > 1)
+      value = build::transpose(make, make.reshape(value, view), {0, 2, 1, 3});
+    std::rotate(place, first, last);
+  }
+  return {make.reshape(value, shapeOf(op->getResult(0)))};
 }
 
 Results reduceSliceRank(Operation *op, Replacement &make) {
@@ -243,9 +257,56 @@ Results reduceConcatenationRank(Operation *op, Replacement &make) {
 Results reduceReshapeRank(Operation *op, Replacement &make) {
   const Value input = op->getOperand(0);
   const Value result = op->getResult(0);
-  if (!allStatic(op) || std::max(rankOf(input), rankOf(result)) <= commonRank)
+  if (!isAllStatic(op) || std::max(rankOf(input), rankOf(result)) <= commonRank)
     return {};
   return {make.reshapeOp(input, shapeOf(result))};
+}
+
+Results elementwiseToRank4(Operation *op, Replacement &make) {
+  if (!isLowRank(op) || !broadcastsLikeNumpy(op))
+    return {};
+  const auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    return isConstantScalar(operand) ? operand : make.reshape(operand, padded(shapeOf(operand)));
+  });
+  return atShape(op, operands, padded(shapeOf(op->getResult(0))), make);
+}
+
+Results mergeBatchAxis(Operation *op, Replacement &make) {
+  const ArrayRef<int64_t> shape = shapeOf(op->getResult(0));
+  if (!isAllStatic(op) || !broadcastsLikeNumpy(op) || shape.size() != commonRank || shape[0] == 1)
+    return {};
+  // Two axes merge if each operand has both or neither. A constant can be made to have both.
+  const auto widened = [&](Value operand, int64_t axis) {
+    Shape own = padded(shapeOf(operand));
+    if (own[axis] * own[axis + 1] > 1)
+      llvm::copy(shape.slice(axis, 2), own.begin() + axis);
+    return own;
+  };
+  const auto growth = [&](int64_t axis) {
+    double added = 0;
+    for (const Value operand : op->getOperands())
+      if (const int64_t more =
+              ShapedType::getNumElements(widened(operand, axis)) - elementCount(operand))
+        added += isStoredConstant(operand) ? static_cast<double>(more) : HUGE_VAL;
+    return added;
+  };
+  const int64_t axis = std::ranges::min({0, 1, 2}, {}, growth);
+  if (std::isinf(growth(axis)))
+    return {};
+  const auto merged = [&](ArrayRef<int64_t> sizes) {
+    Shape own(sizes);
+    own[axis + 1] *= own[axis];
+    own.erase(own.begin() + axis);
+    return padded(own);
+  };
+  const auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    const Shape own = widened(operand, axis);
+    if (isConstantScalar(operand))
+      return operand;
+    return make.reshape(isStoredConstant(operand) ? build::tile(make, operand, own) : operand,
+                        merged(own));
+  });
+  return atShape(op, operands, merged(shape), make);
 }
 
 } // namespace tac::patterns

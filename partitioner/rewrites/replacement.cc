@@ -7,12 +7,32 @@
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
+#include <mlir/IR/IRMapping.h>
 #include <mlir/IR/TypeUtilities.h>
 
 using namespace mlir;
 
 namespace tac {
 namespace {
+
+constexpr llvm::StringLiteral trialMark = "tac.trial";
+constexpr llvm::StringLiteral trialResource = "tac_trial";
+
+/// Whether the module is a trial, and the constant too large for any rule to read.
+bool needsNoData(Operation *op, RankedTensorType type) {
+  constexpr int64_t longestList = 4096;
+  return type.getNumElements() > longestList && op->getParentOfType<ModuleOp>()->hasAttr(trialMark);
+}
+
+/// The op for a constant in the dialect of `neighbour`.
+std::string literalName(Operation *neighbour, bool isQuantized) {
+  const StringRef dialect = neighbour->getName().getDialectNamespace();
+  if (dialect == "tf")
+    return infoOf(OpKind::TfConst).name.str();
+  if (dialect == "stablehlo" || dialect == "mhlo")
+    return dialect.str() + ".constant";
+  return infoOf(isQuantized ? OpKind::QConst : OpKind::Const).name.str();
+}
 
 /// The options that the op's file had beyond its attributes. The version is left out, because it
 /// may not hold for the new op.
@@ -46,7 +66,8 @@ void Replacement::name(OpResult result, StringRef type) {
 
 Value Replacement::create(OperationState &state) {
   const bool yieldsConstant = llvm::all_of(state.operands, isStoredConstant);
-  hasFailed |= yieldsConstant && !state.operands.empty() &&
+  // LiteRT would run such an op on every call. Other dialects' converters fold it.
+  hasFailed |= yieldsConstant && !state.operands.empty() && state.name.isRegistered() &&
                state.name.getStringRef() != infoOf(OpKind::Dequantize).name;
   builder.setInsertionPoint(yieldsConstant && !ops.empty() ? ops.front() : next);
   Operation *op = builder.create(state);
@@ -54,7 +75,8 @@ Value Replacement::create(OperationState &state) {
     constants.push_back(op);
   else
     ops.push_back(op);
-  name(op->getResult(0), isLiteral(op) ? "constant" : opType(op));
+  for (const OpResult result : op->getResults())
+    name(result, isLiteral(op) ? "constant" : opType(op));
   return op->getResult(0);
 }
 
@@ -63,8 +85,7 @@ Value Replacement::literal(ElementsAttr data, Type type) {
     if (known->getAttr("value") == data && known->getResult(0).getType() == type)
       return known->getResult(0);
   const bool isQuantized = isa<quant::QuantizedType>(getElementTypeOrSelf(type));
-  OperationState state(original->getLoc(),
-                       infoOf(isQuantized ? OpKind::QConst : OpKind::Const).name, {}, type);
+  OperationState state(original->getLoc(), literalName(original, isQuantized), {}, type);
   state.addAttribute("value", data);
   if (isQuantized)
     state.addAttribute("qtype", TypeAttr::get(type));
@@ -91,24 +112,78 @@ Value Replacement::scalar(float value) {
   return create(state);
 }
 
+Value Replacement::constant(RankedTensorType type, function_ref<std::optional<Array>()> compute) {
+  const bool fits = holdsNumbers(type) && type.getNumElements() <= Array::mostElements;
+  ElementsAttr data;
+  if (fits && !hasFailed && !needsNoData(original, type))
+    if (const std::optional<Array> array = compute())
+      data = encode(*array, type);
+  if (data)
+    return literal(data, type);
+  hasFailed |= !fits || !needsNoData(original, type);
+  auto &resources = DenseResourceElementsHandle::getManagerInterface(type.getContext());
+  return literal(
+      DenseResourceElementsAttr::get(storedTypeOf(type), resources.insert(trialResource)), type);
+}
+
+Value Replacement::derived(Value source, RankedTensorType type,
+                           function_ref<std::optional<Array>()> compute) {
+  // A trial has to fail where the real computation would.
+  const ElementsAttr data = literalData(source);
+  auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(data);
+  const bool isElided = resource && !resource.getRawHandle().getBlob() &&
+                        !resource.getRawHandle().getKey().starts_with(trialResource);
+  hasFailed |= !data || isElided || hasHiddenScales(source) ||
+               elementCount(source) > Array::mostElements ||
+               (getElementTypeOrSelf(source).isInteger(64) && !storedArray(source));
+  return constant(type, compute);
+}
+
+Value Replacement::constant(const Array &array, Type element) {
+  return constant(RankedTensorType::get(array.shape, element), [&] { return array; });
+}
+
+Value Replacement::rearranged(Value value, ArrayRef<int64_t> shape,
+                              function_ref<Array(const Array &)> move) {
+  if (Operation *source = value.getDefiningOp(); isOp(source, OpKind::Dequantize))
+    return op(OpKind::Dequantize, rearranged(source->getOperand(0), shape, move),
+              withShape(value, shape));
+  hasFailed |= isQuantized(value) && !isa<quant::UniformQuantizedType>(getElementTypeOrSelf(value));
+  return derived(value, withShape(value, shape), [&] {
+    const std::optional<Array> stored = storedArray(value);
+    return stored ? std::optional(move(*stored)) : std::nullopt;
+  });
+}
+
 Value Replacement::op(OpKind kind, ValueRange operands, Type result,
                       ArrayRef<NamedAttribute> attributes) {
-  OperationState state(original->getLoc(), infoOf(kind).name, operands, result, attributes);
+  return op(infoOf(kind).name, operands, result, attributes);
+}
+
+Value Replacement::op(StringRef name, ValueRange operands, TypeRange results,
+                      ArrayRef<NamedAttribute> attributes) {
+  OperationState state(original->getLoc(), name, operands, results, attributes);
   return create(state);
 }
 
-Value Replacement::recreate(ValueRange operands, Type result, ArrayRef<NamedAttribute> changes) {
+Value Replacement::recreate(ValueRange operands, TypeRange results,
+                            ArrayRef<NamedAttribute> changes) {
   NamedAttrList attributes(original->getAttrDictionary());
   attributes.erase(attr::resultInfos);
   attributes.erase(attr::operatorInfo);
   const DictionaryAttr options = storedOptions(original);
-  if (options && getElementTypeOrSelf(result) == getElementTypeOrSelf(original->getResult(0)))
+  if (options && getElementTypeOrSelf(results[0]) == getElementTypeOrSelf(original->getResult(0)))
     attributes.set(attr::operatorInfo, options);
   if (attributes.get("qtype"))
-    attributes.set("qtype", TypeAttr::get(result));
+    attributes.set("qtype", TypeAttr::get(results[0]));
   for (const NamedAttribute change : changes)
     attributes.set(change.getName(), change.getValue());
-  return op(infoOf(original).kind, operands, result, attributes.getAttrs());
+  OperationState state(original->getLoc(), original->getName(), operands, results,
+                       attributes.getAttrs());
+  IRMapping copies;
+  for (Region &region : original->getRegions())
+    region.cloneInto(state.addRegion(), copies);
+  return create(state);
 }
 
 Value Replacement::reshapeLiteral(Value value, ArrayRef<int64_t> shape) {
@@ -119,7 +194,7 @@ Value Replacement::reshapeLiteral(Value value, ArrayRef<int64_t> shape) {
   if (!data || !keepsScales || hasHiddenScales(value) || ShapedType::isDynamicShape(shape) ||
       ShapedType::getNumElements(shape) != data.getNumElements()) {
     hasFailed = true;
-    return value;
+    return reshapeOp(value, shape);
   }
   const ShapedType stored = data.getShapedType().clone(shape);
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(data))
@@ -152,6 +227,10 @@ NamedAttribute Replacement::integer(StringRef name, int64_t value) {
   return {name, builder.getI32IntegerAttr(static_cast<int32_t>(value))};
 }
 
+NamedAttribute Replacement::flag(StringRef name, bool value) {
+  return {name, builder.getBoolAttr(value)};
+}
+
 NamedAttribute Replacement::string(StringRef name, StringRef value) {
   return {name, builder.getStringAttr(value)};
 }
@@ -162,6 +241,13 @@ std::vector<Operation *> Replacement::keep() {
       constant->erase();
   constants.clear();
   return std::exchange(ops, {});
+}
+
+std::vector<Operation *> Replacement::release() {
+  std::vector<Operation *> all(constants.begin(), constants.end());
+  constants.clear();
+  llvm::append_range(all, std::exchange(ops, {}));
+  return all;
 }
 
 std::vector<Operation *> Replacement::commit(ArrayRef<Value> results) {
@@ -175,16 +261,24 @@ std::vector<Operation *> Replacement::commit(ArrayRef<Value> results) {
   for (auto [old, result] : llvm::zip(original->getResults(), results)) {
     if (!result)
       continue;
-    // Users and signatures know the tensor by its name and number.
-    result.getDefiningOp()->setLoc(original->getLoc());
-    result.getDefiningOp()->removeDiscardableAttr(attr::resultInfos);
-    if (const DictionaryAttr info = tensorInfo(old))
-      setTensorInfo(cast<OpResult>(result), info);
+    passOnIdentity(old, cast<OpResult>(result));
     old.replaceAllUsesWith(result);
   }
   std::vector<Operation *> made = keep();
   eraseWithConstants(original);
   return made;
+}
+
+void markAsTrial(ModuleOp module) {
+  module->setAttr(trialMark, UnitAttr::get(module.getContext()));
+}
+
+void passOnIdentity(Value old, OpResult now) {
+  now.getOwner()->setLoc(old.getLoc());
+  if (const DictionaryAttr info = tensorInfo(old))
+    setTensorInfo(now, info);
+  else if (now.getOwner()->getNumResults() == 1)
+    now.getOwner()->removeDiscardableAttr(attr::resultInfos);
 }
 
 void eraseWithConstants(Operation *op) {

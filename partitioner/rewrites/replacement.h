@@ -1,9 +1,11 @@
 #pragma once
 
+#include "partitioner/rewrites/array.h"
 #include "partitioner/rewrites/operands.h"
 #include "support/text.h"
 
 #include <mlir/IR/Builders.h>
+#include <mlir/IR/BuiltinOps.h>
 
 namespace tac {
 
@@ -25,12 +27,26 @@ public:
   mlir::Value integers(llvm::ArrayRef<int64_t> values, llvm::ArrayRef<int64_t> shape = {});
   mlir::Value floats(llvm::ArrayRef<float> values, llvm::ArrayRef<int64_t> shape);
   mlir::Value scalar(float value);
+  /// A literal that stores what `compute` gives. In a trial module, a large one gets no data.
+  mlir::Value constant(mlir::RankedTensorType type,
+                       llvm::function_ref<std::optional<Array>()> compute);
+  /// The same, for what is computed from the literal `source`. Fails if that has no data.
+  mlir::Value derived(mlir::Value source, mlir::RankedTensorType type,
+                      llvm::function_ref<std::optional<Array>()> compute);
+  mlir::Value constant(const Array &array, mlir::Type element);
+  /// A stored constant whose elements `move` has taken to other places. It stays quantized.
+  mlir::Value rearranged(mlir::Value value, llvm::ArrayRef<int64_t> shape,
+                         llvm::function_ref<Array(const Array &)> move);
 
   mlir::Value op(OpKind kind, mlir::ValueRange operands, mlir::Type result,
                  llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
 
+  /// The same, for an op of any dialect.
+  mlir::Value op(llvm::StringRef name, mlir::ValueRange operands, mlir::TypeRange results,
+                 llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
+
   /// The original op with other operands, and `changes` to its attributes.
-  mlir::Value recreate(mlir::ValueRange operands, mlir::Type result,
+  mlir::Value recreate(mlir::ValueRange operands, mlir::TypeRange results,
                        llvm::ArrayRef<mlir::NamedAttribute> changes = {});
 
   /// Makes no op for a constant, which gets a new type, or where the shape is already right.
@@ -39,6 +55,7 @@ public:
   mlir::Value reshapeOp(mlir::Value value, llvm::ArrayRef<int64_t> shape);
 
   mlir::NamedAttribute integer(llvm::StringRef name, int64_t value);
+  mlir::NamedAttribute flag(llvm::StringRef name, bool value);
   mlir::NamedAttribute string(llvm::StringRef name, llvm::StringRef value);
 
   /// Names a tensor after the original's, as in "head/pack/reshape".
@@ -51,6 +68,10 @@ public:
 
   /// The new ops without constants, when they replace nothing.
   std::vector<mlir::Operation *> keep();
+
+  /// Hands over all new ops, constants first, for the caller to keep or to erase.
+  std::vector<mlir::Operation *> release();
+  bool isSound() const { return !hasFailed; }
 
 private:
   mlir::Value literal(mlir::ElementsAttr data, mlir::Type type);
@@ -66,6 +87,12 @@ private:
   UniqueNames names;
   bool hasFailed = false;
 };
+
+/// A trial module is a copy that only serves to predict costs, so no weights are computed for it.
+void markAsTrial(mlir::ModuleOp module);
+
+/// Gives `now` the name and the number by which users and signatures know the tensor `old`.
+void passOnIdentity(mlir::Value old, mlir::OpResult now);
 
 /// Erases `op`, which has no users, and the constants that only it used.
 void eraseWithConstants(mlir::Operation *op);

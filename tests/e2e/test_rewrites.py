@@ -137,9 +137,13 @@ def assert_close(reference, path, steps):
 
 def test_every_rewrite_has_a_case():
     declared = re.findall(r"REWRITE_(\w+) =", (ROOT / "proto/tac/v1/rewrite.proto").read_text())
+    # test_optimizer_patterns.py runs these.
+    paths = (ROOT / "tests" / "lit" / "rewrites").glob("*.mlir")
+    repairs = [path.stem for path in paths if "%without_constants" in path.read_text()]
     assert {name.lower() for name in declared[2:]} == {
         "add_convolution_bias",
         *(case[0].split()[0] for case in CASES),
+        *repairs,
     }
 
 
@@ -365,3 +369,19 @@ def test_a_profile_replaces_or_drops_inherited_rewrites(tmp_path):
         )
     profile.write_text('inherits: "pixel4"\ndevices { name: "GPU" rewrites: REWRITE_SQUEEZE }')
     assert "child.textproto:2:" in refusal("partition", path, "--profile", profile)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 4, 3), (0, 3, 1, 2, 4), (2, 0, 1, 3, 4)])
+def test_a_plan_with_views_costs_what_its_file_does(order, rng, tmp_path):
+    model = Model()
+    g = model.main
+    shape = [1, 64, 64, 32]
+    x = g.conv(g.input(shape), g.constant(weights(rng, 32, 3, 3, 32)))
+    x = g.op("TANH", [g.reshape(x, [1, 64, 8, 8, 32])])
+    x = g.op("TRANSPOSE", [x, g.ints(order)], g.tensor([g.shape(x)[axis] for axis in order]))
+    x = g.reshape(g.op("ABS", [x]), shape)
+    g.returns(g.conv(x, g.constant(weights(rng, 32, 3, 3, 32))))
+    written = tmp_path / "written.tflite"
+    plan = plan_of(model.save(tmp_path / "model.tflite"), "-o", written)
+    assert len(offloaded(plan)[0][1]) == 7
+    assert plan["predicted_us"] == pytest.approx(plan_of(written)["predicted_us"], rel=0.005)

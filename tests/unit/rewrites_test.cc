@@ -88,7 +88,7 @@ TEST(Replacement, AConstantIsReshapedWithoutAnOp) {
   Replacement replacement(op.view.op);
   const Value reshaped = replacement.reshape(op.view.op->getOperand(1), {1, 3});
   EXPECT_THAT(shapeOf(reshaped), ElementsAre(1, 3));
-  EXPECT_THAT(literalNumbers(reshaped), testing::Optional(ElementsAre(1, 2, 3)));
+  EXPECT_THAT(storedArray(reshaped)->values, ElementsAre(1, 2, 3));
 }
 
 } // namespace
