@@ -12,7 +12,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 import closed_loop
+import optimizer_effects
 import rewrite_effects
 from harness.builder import Model, table
 from harness.models import two_layers
@@ -28,6 +31,7 @@ class Setting:
     shared: Path
     scratch: Path
     tensorflow_python: Path | None
+    exports: list[Path]
 
     def models(self) -> list[Path]:
         return sorted((self.shared / "models").glob("*.tflite"))
@@ -258,19 +262,79 @@ def rewrites(setting: Setting) -> None:
     print_table(header, rewrite_effects.drift_rows(setting.models(), setting.scratch))
 
 
+def optimizer_gain(setting: Setting) -> None:
+    modern = [
+        optimizer_effects.with_weights(
+            setting.shared / "modern" / f"{name}.tflite.xz", setting.scratch
+        )
+        for name in ("minilm", "minilm_dyn8", "vit_base", "vit_base_w8a8", "whisper_enc")
+    ]
+    models = [*setting.models(), setting.shared / "field_cases" / "shared_op_version.tflite"]
+    rows = optimizer_effects.rows([*models, *modern], setting.scratch, setting.exports)
+    print_table(optimizer_effects.HEADER, rows)
+
+
+def exported_layers(ops: int) -> Model:
+    """Channels-first blocks of eight ops, with a mean that the GPU delegate gets wrong."""
+    g = Model().main
+    x = g.input([1, 4, 8, 8])
+    filters, scale = np.ones((4, 1, 1, 4), np.float32), np.full((4, 1, 1), 0.5, np.float32)
+    for _ in range(ops // 8):
+        y = g.op("TRANSPOSE", [x, g.ints([0, 2, 3, 1])], g.tensor([1, 8, 8, 4]))
+        y = g.op("TRANSPOSE", [g.conv(y, g.constant(filters)), g.ints([0, 3, 1, 2])], g.like(x))
+        y = g.op("RELU", [g.binary("MUL", y, g.constant(scale))])
+        mean = g.op("MEAN", [y, g.ints([3])], g.tensor([1, 4, 8]), table("ReducerOptions"))
+        x = g.binary("SUB", y, g.reshape(mean, [1, 4, 8, 1]))
+    g.returns(x)
+    return g.model
+
+
+def optimizer_speed(setting: Setting) -> None:
+    out = setting.scratch / "out.tflite"
+
+    def pair(model: Path) -> list[Command]:
+        return [[TACCTL, command, model, "-q", "-o", out] for command in ("partition", "optimize")]
+
+    times = [median_seconds(pair(model), 5) for model in setting.models()]
+    ratios = [optimizing / partitioning for partitioning, optimizing in times]
+    paths = [exported_layers(n).save(setting.scratch / f"{n}.tflite") for n in (10_000, 100_000)]
+    small, large = median_seconds([pair(path)[1] for path in paths], 3)
+    vit = optimizer_effects.with_weights(
+        setting.shared / "modern" / "vit_base.tflite.xz", setting.scratch
+    )
+    print_table(
+        ["`tacctl optimize`", "Measured"],
+        [
+            ["Against `partition`, median model", f"{statistics.median(ratios):.2f}"],
+            ["Against `partition`, worst model", f"{max(ratios):.1f}"],
+            ["100,000 ops against 10,000", f"{large / small:.1f} ({large:.1f} s)"],
+            [
+                f"Anonymous memory on ViT, of {vit.stat().st_size / 1e6:.0f} MB",
+                f"{peak_anonymous_mb(pair(vit)[1]):.0f} MB",
+            ],
+        ],
+    )
+
+
 def main() -> None:
     makers = (search_quality, whole_process, in_process, scaling, large_model, calibration)
-    tables = {maker.__name__: maker for maker in (*makers, gain_over_stock, rewrites)}
+    gains = (gain_over_stock, rewrites, optimizer_gain)
+    tables = {maker.__name__: maker for maker in (*makers, *gains, optimizer_speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, action="append")
     parser.add_argument("--tensorflow-python", type=Path, help="a Python that has TensorFlow 2.19")
+    parser.add_argument(
+        "--export", type=Path, action="append", default=[], help="one more model for optimizer_gain"
+    )
     arguments = parser.parse_args()
     if not os.environ.get("TAC_SHARED_DIR"):
         parser.error("set TAC_SHARED_DIR to the folder that holds models/ and problems/")
     for name in arguments.only or tables:
         with tempfile.TemporaryDirectory() as scratch:
             shared = Path(os.environ["TAC_SHARED_DIR"])
-            tables[name](Setting(shared, Path(scratch), arguments.tensorflow_python))
+            tables[name](
+                Setting(shared, Path(scratch), arguments.tensorflow_python, arguments.export)
+            )
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 #include "formats/model_io.h"
 #include "partitioner/deploy/composites.h"
 #include "partitioner/deploy/stored_plan.h"
-#include "partitioner/job_outputs.h"
+#include "partitioner/job_optimization.h"
 #include "partitioner/outlining/outline.h"
 #include "partitioner/problem/filters.h"
 #include "support/text.h"
@@ -78,17 +78,32 @@ absl::Status prepare(const v1::Constraints &constraints, ModuleOp module, JobOut
   return prepareForPlacement(module, functionsNamedBy(constraints));
 }
 
+absl::Status optimizeOnly(const v1::Job &job, ModuleOp module,
+                          const std::function<bool()> &isCancelled, JobOutputs &outputs) {
+  TAC_RETURN_IF_ERROR(prepare(job.options().constraints(), module, outputs));
+  TAC_RETURN_IF_ERROR(optimizeForJob(job, module, isCancelled, outputs));
+  outputs.warn(dropStaleMetadata(module));
+  return outputs.writeAsItIs(module);
+}
+
 absl::Status partition(const v1::Job &job, ModuleOp module,
                        const std::function<bool()> &isCancelled, JobOutputs &outputs) {
   const bool explains = outputs.wants(v1::ARTIFACT_KIND_EXPLANATION);
   if (explains)
     markSources(module);
   TAC_RETURN_IF_ERROR(prepare(job.options().constraints(), module, outputs));
+  if (job.has_optimize())
+    TAC_RETURN_IF_ERROR(optimizeForJob(job, module, isCancelled, outputs));
   const Sources sources = explains ? takeSources(module) : Sources();
 
   TAC_ASSIGN_OR_RETURN(const auto problem,
                        ModelProblem::build(module, job.options(), outputs.needs()));
-  TAC_ASSIGN_OR_RETURN(const ModelPlan plan, findPlan(*problem, job.options(), isCancelled));
+  TAC_ASSIGN_OR_RETURN(ModelPlan plan, findPlan(*problem, job.options(), isCancelled));
+  if (job.has_optimize())
+    useOriginalStock(outputs.summary.optimization(), plan.message);
+  else if (explains || job.preview_optimization())
+    TAC_RETURN_IF_ERROR(previewForJob(job, *problem, isCancelled, outputs));
+  warnOfLargeSums(job, plan, outputs);
   if (outputs.wants(v1::ARTIFACT_KIND_SPLIT))
     TAC_RETURN_IF_ERROR(checkEntriesShareNoState(problem->facts()));
   TAC_RETURN_IF_ERROR(outputs.writeDescriptions(plan, sources));
@@ -110,10 +125,14 @@ absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, StringRef model, Artif
   TAC_RETURN_IF_ERROR(checkLimits(*module, limits));
   recordNumbering(*module);
   JobOutputs outputs(job, sink);
-  TAC_RETURN_IF_ERROR(job.convert_only() ? convert(job, *module, outputs)
-                                         : partition(job, *module, isCancelled, outputs));
+  if (!job.convert_only())
+    TAC_RETURN_IF_ERROR(partition(job, *module, isCancelled, outputs));
+  else if (job.has_optimize())
+    TAC_RETURN_IF_ERROR(optimizeOnly(job, *module, isCancelled, outputs));
+  else
+    TAC_RETURN_IF_ERROR(convert(job, *module, outputs));
   outputs.warn(readWarnings(*module));
-  return outputs.takeSummary();
+  return std::move(outputs.summary);
 }
 
 absl::StatusOr<v1::Plan> readStoredPlan(StringRef model, StringRef modelName) {

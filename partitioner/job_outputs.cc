@@ -9,6 +9,7 @@
 #include "partitioner/deploy/stock_advice.h"
 #include "partitioner/deploy/stored_plan.h"
 #include "partitioner/explain/explain.h"
+#include "partitioner/explain/fixes.h"
 #include "partitioner/outlining/annotate.h"
 #include "support/proto_io.h"
 #include "support/text.h"
@@ -78,7 +79,13 @@ absl::Status JobOutputs::writeDescriptions(const ModelPlan &plan, const Sources 
       emitText(v1::ARTIFACT_KIND_PLAN, [&] { return toJson(plan.message, JsonDefaults::Print); }));
   if (!wants(v1::ARTIFACT_KIND_EXPLANATION))
     return absl::OkStatus();
-  TAC_ASSIGN_OR_RETURN(const v1::Explanation explanation, explain(plan, sources, job));
+  TAC_ASSIGN_OR_RETURN(v1::Explanation explanation, explain(plan, sources, job));
+  if (summary.has_optimization())
+    *explanation.mutable_optimization() = summary.optimization();
+  if (summary.has_preview())
+    *explanation.mutable_preview() = summary.preview();
+  if (hasTriedOptimizer || summary.has_optimization())
+    addRemedies(explanation);
   return emitText(v1::ARTIFACT_KIND_EXPLANATION,
                   [&] { return toJson(explanation, JsonDefaults::Print); });
 }

@@ -25,7 +25,9 @@ public:
   /// Each kind of partitioned model. The last is made from the plan's own module.
   absl::Status applyAndWrite(const ModelPlan &plan);
 
-  v1::JobSummary takeSummary() { return std::move(summary); }
+  v1::JobSummary summary;
+  /// If so and the summary has no preview, the optimizer would change nothing.
+  bool hasTriedOptimizer = false;
 
 private:
   bool wantsDeployableModel() const;
@@ -40,7 +42,6 @@ private:
 
   const v1::Job &job;
   ArtifactSink sink;
-  v1::JobSummary summary;
 };
 
 } // namespace tac

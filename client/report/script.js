@@ -35,6 +35,12 @@ const chip = (device) => html("span", { class: "chip", style: `background:${colo
 
 // The headline, the fixes and the notes.
 
+function remedyOf(fix) {
+  const [optimized, exported] = [fix.optimizable_types, fix.types_to_export];
+  if (optimized.length && exported.length) return `(--optimize deals with all but ${exported.join(", ")}) `;
+  return optimized.length ? "(--optimize deals with this) " : exported.length ? "(needs a new export) " : "";
+}
+
 function drawHeadline() {
   const parts = graphs.flatMap((graph) => graph.partitions);
   const offloaded = parts.filter((part) => part.device !== devices[0]);
@@ -84,7 +90,7 @@ function listLink(label, addresses) {
 function drawFindings() {
   const fixes = explanation.fixes.map((fix, index) => html("li", {},
     html("b", { class: "good" }, `${time(fix.gain_us)} less (${percent(fix.gain_us / plan.predicted_us)})`),
-    ` ${fix.description} `, fix.ops.length ? listLink(`Fix ${index + 1}`, fix.ops) : [],
+    ` ${fix.description} `, html("span", { class: "muted" }, remedyOf(fix)), fix.ops.length ? listLink(`Fix ${index + 1}`, fix.ops) : [],
     html("div", { class: "why muted", title: fix.refusals.join("\n") }, fix.refusals.join("; "))));
   show("fixes", fixes.length ? fixes
     : html("li", { class: "none muted" }, "Nothing: lifting a refusal or a constraint was not found to gain."));
@@ -93,6 +99,11 @@ function drawFindings() {
     ...explanation.overflows.map((overflow) => html("li", {},
       html("b", { class: overflow.placed ? "bad" : "doubtful" }, "fp16: "), `${overflow.description} `,
       listLink("Overflow", [overflow.op]))),
+    ...[["The optimizer made", explanation.optimization], ["--optimize would make", explanation.preview]]
+      .filter(([, own]) => own?.changes.length)
+      .map(([start, own]) => html("li", {}, `${start} ${counted(sum(own.changes.map((change) => change.count)), "change")} ` +
+        `(${own.changes.map((change) => change.name).join(", ")}), which take the best plan without rewrites from a ` +
+        `predicted ${time(own.before.predicted_us)} to ${time(own.after.predicted_us)}.`)),
     ...plan.delegate_faults.map((fault) => html("li", {}, fault.description)),
     ...plan.assumptions.map((assumption) => html("li", {}, assumption)),
     ...plan.rewrites.map((rewrite) => html("li", {},

@@ -1,4 +1,5 @@
 #include "client/report/colors.h"
+#include "client/report/optimization.h"
 #include "client/report/views.h"
 #include "support/status.h"
 #include "support/text.h"
@@ -124,7 +125,14 @@ void printFixes(const Explanation &explanation, llvm::raw_ostream &out) {
       out << "      " << printable(fix.refusals(line)) << '\n';
     if (fix.refusals_size() > mostRefusals)
       out << "      ...\n";
+    if (!fix.optimizable_types().empty())
+      out << "      " << good("--optimize deals with: ")
+          << printable(llvm::join(fix.optimizable_types(), ", ")) << '\n';
+    if (!fix.types_to_export().empty())
+      out << "      needs a new export: " << printable(llvm::join(fix.types_to_export(), ", "))
+          << '\n';
   }
+  printPreview(explanation.preview(), explanation.plan(), out);
 }
 
 void printSensitivity(const Explanation::Sensitivity &sensitivity, llvm::raw_ostream &out) {
@@ -159,6 +167,8 @@ void printOps(const Explanation &explanation, llvm::raw_ostream &out) {
 }
 
 void printFindings(const Explanation &explanation, llvm::raw_ostream &out) {
+  if (explanation.has_optimization())
+    printChanges(explanation.optimization(), out << '\n');
   printHostWork(explanation, out);
   printFixes(explanation, out);
   printSensitivity(explanation.sensitivity(), out);

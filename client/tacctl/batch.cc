@@ -44,7 +44,7 @@ absl::StatusOr<v1::JobSummary> runOne(const Runner &runner, const JobFlags &flag
 
 absl::Status batch(const JobFlags &flags, const BatchFlags &own, const Console &console) {
   v1::Job job;
-  TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
+  TAC_RETURN_IF_ERROR(setJob(flags, job));
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const std::vector<JobFlags> jobs, jobsFor(flags, own));
   Console isolated = console;

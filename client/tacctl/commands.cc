@@ -1,5 +1,6 @@
 #include "client/tacctl/commands.h"
 
+#include "client/report/optimization.h"
 #include "client/report/views.h"
 #include "client/tacctl/gates.h"
 #include "client/tacctl/job_files.h"
@@ -40,7 +41,8 @@ absl::StatusOr<v1::Profile> profileNamed(const std::string &nameOrPath, const Ru
 
 absl::Status partition(const JobFlags &flags, const Console &console) {
   v1::Job job;
-  TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
+  TAC_RETURN_IF_ERROR(setJob(flags, job));
+  job.set_preview_optimization(!flags.quiet && !flags.asJson && !job.has_optimize());
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));
   if (flags.asJson) {
@@ -49,9 +51,26 @@ absl::Status partition(const JobFlags &flags, const Console &console) {
     printPlan(result.summary.plan(), tableStream(result, console));
     if (result.summary.has_delegate_advice())
       printAdvice(result.summary.delegate_advice(), tableStream(result, console));
+    if (result.summary.has_optimization())
+      report::printChanges(result.summary.optimization(), tableStream(result, console) << '\n');
+    report::printPreview(result.summary.preview(), result.summary.plan(),
+                         tableStream(result, console));
   }
   printWarnings(result.summary, "", console);
   return gates.check(result.summary.plan());
+}
+
+absl::Status optimize(const JobFlags &flags, const Console &console) {
+  v1::Job job;
+  job.set_convert_only(true);
+  TAC_RETURN_IF_ERROR(setJob(flags, job));
+  TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));
+  if (flags.asJson)
+    console.out << toJson(result.summary, JsonDefaults::Print);
+  else if (!flags.quiet)
+    report::printOptimization(result.summary.optimization(), tableStream(result, console));
+  printWarnings(result.summary, "", console);
+  return absl::OkStatus();
 }
 
 absl::Status convert(const JobFlags &flags, const Console &console) {
@@ -65,7 +84,7 @@ absl::Status convert(const JobFlags &flags, const Console &console) {
 absl::Status explain(const JobFlags &flags, const ExplainFlags &own, const Console &console) {
   v1::Job job;
   job.add_artifacts(v1::ARTIFACT_KIND_EXPLANATION);
-  TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
+  TAC_RETURN_IF_ERROR(setJob(flags, job));
   TAC_RETURN_IF_ERROR(setSelection(own.ops, *job.mutable_explain()));
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));

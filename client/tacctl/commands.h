@@ -62,6 +62,14 @@ struct GateFlags {
   std::string offloaded;
 };
 
+struct OptimizeFlags {
+  bool isOn = false;
+  std::vector<std::string> skip;
+  std::string maxGrowth;
+  bool rescaleSums = false;
+  std::optional<double> maxActivation;
+};
+
 struct JobFlags {
   std::string input;
   std::string server;
@@ -78,6 +86,7 @@ struct JobFlags {
   std::vector<std::string> inputShapes;
   std::optional<uint32_t> tripCount;
   bool noRewrites = false;
+  OptimizeFlags optimize;
   ConnectionFlags connection;
   GateFlags gates;
 };
@@ -114,6 +123,7 @@ struct DiffFlags {
 };
 
 absl::Status partition(const JobFlags &flags, const Console &console = {});
+absl::Status optimize(const JobFlags &flags, const Console &console = {});
 absl::Status convert(const JobFlags &flags, const Console &console = {});
 absl::Status explain(const JobFlags &flags, const ExplainFlags &own, const Console &console = {});
 absl::Status compare(const JobFlags &flags, const CompareFlags &own, const Console &console = {});

@@ -9,7 +9,7 @@ namespace tac::cli {
 absl::Status compare(const JobFlags &flags, const CompareFlags &own, const Console &console) {
   v1::Job job;
   job.set_model_name(modelNameFor(flags.input));
-  TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
+  TAC_RETURN_IF_ERROR(setJob(flags, job));
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const Runner runner, Runner::open(flags.server, flags.connection, console));
   TAC_ASSIGN_OR_RETURN(const auto model, mapFile(flags.input));

@@ -36,6 +36,8 @@ std::pair<double, std::string> splitUnit(StringRef amount) {
           amount.trim().drop_front(digits.size()).trim().lower()};
 }
 
+} // namespace
+
 std::optional<uint64_t> parseBytes(StringRef size) {
   const auto [count, name] = splitUnit(size);
   const double unit = llvm::StringSwitch<double>(name)
@@ -52,8 +54,6 @@ std::optional<uint64_t> parseBytes(StringRef size) {
     return std::nullopt;
   return static_cast<uint64_t>(std::round(count * unit));
 }
-
-} // namespace
 
 std::optional<v1::Constraints::OpRule> parseSelector(StringRef selector) {
   v1::Constraints::OpRule rule;

@@ -17,7 +17,10 @@ absl::StatusOr<v1::Constraints::OpRule> parseOpRule(llvm::StringRef flag);
 
 enum class Limit : std::uint8_t { MaxPartitions, MinOps, Memory };
 
-/// DEVICE=N. Memory may have a unit: kB, MB and GB count in thousands, KiB, MiB and GiB in 1024s.
+/// A size may have a unit: kB, MB and GB count in thousands, KiB, MiB and GiB in 1024s.
+std::optional<uint64_t> parseBytes(llvm::StringRef size);
+
+/// DEVICE=N, or for memory DEVICE=SIZE.
 absl::StatusOr<v1::Constraints::DeviceLimits> parseLimit(llvm::StringRef flag, Limit limit);
 
 /// INPUT=1x224x224x3, with x or commas between the sizes. Without INPUT=, the first input.

@@ -3,6 +3,7 @@
 #include "client/tacctl/flag_values.h"
 #include "client/tacctl/plan_json.h"
 #include "hardware/profile.h"
+#include "partitioner/optimize/optimizer.h"
 #include "partitioner/options.h"
 #include "partitioner/problem/filters.h"
 #include "support/files.h"
@@ -84,6 +85,25 @@ absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options) {
   if (!flags.apply.empty())
     TAC_RETURN_IF_ERROR(setGivenPlan(flags, options));
   return flags.profile.empty() ? absl::OkStatus() : setProfile(options, flags.profile);
+}
+
+absl::Status setJob(const JobFlags &flags, v1::Job &job) {
+  TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
+  const OptimizeFlags &own = flags.optimize;
+  if (!own.isOn)
+    return absl::OkStatus();
+  v1::OptimizeOptions &options = *job.mutable_optimize();
+  for (const std::string &name : own.skip)
+    options.add_skip(printable(name));
+  options.set_rescale_sums(own.rescaleSums);
+  if (own.maxActivation)
+    options.set_max_activation(*own.maxActivation);
+  if (const std::optional<uint64_t> bytes = parseBytes(own.maxGrowth))
+    options.set_max_growth_bytes(*bytes);
+  else if (!own.maxGrowth.empty())
+    return badUsage(
+        text("--max-growth: {0} is not a size such as 4096, 1.5MB or 64MiB", quote(own.maxGrowth)));
+  return asUsage(checkOptimizeOptions(options));
 }
 
 absl::Status setSelection(const std::vector<std::string> &selectors, v1::ExplainOptions &options) {

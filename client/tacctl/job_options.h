@@ -13,6 +13,9 @@ absl::Status setSearch(const SearchFlags &flags, v1::PartitionOptions &options);
 /// Reads the files that the flags name.
 absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options);
 
+/// `setOptions`, and the optimizer's options if it is on.
+absl::Status setJob(const JobFlags &flags, v1::Job &job);
+
 absl::Status setSelection(const std::vector<std::string> &selectors, v1::ExplainOptions &options);
 
 } // namespace tac::cli

@@ -99,9 +99,15 @@ absl::StatusOr<v1::JobSummary> Runner::run(const v1::Job &job, const ModelFile &
       return absl::OkStatus();
     });
   };
-  TAC_ASSIGN_OR_RETURN(
-      Client::Reply reply,
-      fromServer(client->submit({.job = job, .model = model.bytes, .stop = stop}, receive)));
+  absl::StatusOr<Client::Reply> answer =
+      client->submit({.job = job, .model = model.bytes, .stop = stop}, receive);
+  // An older server refuses fields that it does not know, and the job can do without this one.
+  if (absl::IsUnimplemented(answer.status()) && job.preview_optimization()) {
+    v1::Job plain = job;
+    plain.clear_preview_optimization();
+    return run(plain, model, sink);
+  }
+  TAC_ASSIGN_OR_RETURN(Client::Reply reply, fromServer(std::move(answer)));
   return std::move(reply.summaries.at(0));
 }
 

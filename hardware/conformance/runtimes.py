@@ -25,6 +25,8 @@ NPU_CALL = b"odml.npu_call"
 class Verdict:
     outcome: Outcome
     reason: str = ""
+    # Of the GPU accelerator, where it takes some operators and refuses others.
+    offloaded_ops: int = 0
 
 
 def random_input(detail: dict[str, Any], largest_index: int) -> np.ndarray:
@@ -145,7 +147,8 @@ class GpuAccelerator:
         if "compiled" not in steps:
             return Verdict("fails", cause)
         if refusal:
-            return Verdict("refuses", refusal[1].replace("\n", "; "))
+            count = int(refusal[2]) if refusal[2].isdigit() else 0
+            return Verdict("refuses", refusal[1].replace("\n", "; "), count)
         if "Initializing WebGPU" not in log:
             return Verdict("refuses", cause)
         if "started" in steps and "differs" not in steps:

@@ -229,4 +229,16 @@ absl::StatusOr<std::vector<Fix>> findFixes(const ModelPlan &modelPlan) {
   return fixes;
 }
 
+void addRemedies(v1::Explanation &explanation) {
+  for (Fix &fix : *explanation.mutable_fixes())
+    for (const std::string &type : fix.types()) {
+      const auto isThis = [&](const v1::Optimization::Leftover &leftover) {
+        return leftover.device() == fix.device() && leftover.type() == type;
+      };
+      const bool goes =
+          explanation.has_preview() && llvm::none_of(explanation.preview().leftovers(), isThis);
+      goes ? fix.add_optimizable_types(type) : fix.add_types_to_export(type);
+    }
+}
+
 } // namespace tac

@@ -10,4 +10,8 @@ namespace tac {
 /// place of another strategy. Returns the changes that gain most, the best first.
 absl::StatusOr<std::vector<v1::Explanation::Fix>> findFixes(const ModelPlan &modelPlan);
 
+/// Says of each fix's op types whether the optimizer deals with them. The explanation has a preview
+/// if the optimizer would change anything.
+void addRemedies(v1::Explanation &explanation);
+
 } // namespace tac

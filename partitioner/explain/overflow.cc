@@ -4,6 +4,7 @@
 #include "dialect/constant_data.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/explain/followers.h"
+#include "partitioner/optimize/large_sums.h"
 #include "support/text.h"
 
 #include <mlir/IR/TypeUtilities.h>
@@ -15,7 +16,7 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-constexpr double largestHalf = 65504;
+using optimizer::largestHalf;
 
 /// How stored numbers become real ones. Element i uses entry (i / stride) % size of each list.
 struct Scaling {
@@ -98,15 +99,25 @@ public:
   void check(const OpAddress &address, int device, bool isPlaced) {
     const OpView view =
         modelPlan.problem.facts().view(modelPlan.problem.regions()[address.graph].ops[address.op]);
-    DenseSet<Operation *> seen;
-    forEachFollower(view, seen, [&](Operation *op) {
-      if (!isLiteral(op) || op->getNumResults() != 1 || magnitudeOf(op) <= largestHalf)
-        return;
+    const auto add = [&]() -> v1::Explanation::Overflow & {
       v1::Explanation::Overflow &overflow = found.emplace_back();
       overflow.mutable_op()->set_graph(address.graph);
       overflow.mutable_op()->set_index(address.op);
       overflow.set_device(modelPlan.problem.targets()[device].device.name());
       overflow.set_placed(isPlaced);
+      return overflow;
+    };
+    if (const auto sum = optimizer::largeSumOf(view.op)) {
+      v1::Explanation::Overflow &overflow = add();
+      overflow.set_tensor(printable(tensorName(view.output().value)));
+      overflow.set_magnitude(sum->magnitude);
+      overflow.set_description(optimizer::describeLargeSum(view.op, *sum, overflow.device()));
+    }
+    DenseSet<Operation *> seen;
+    forEachFollower(view, seen, [&](Operation *op) {
+      if (!isLiteral(op) || op->getNumResults() != 1 || magnitudeOf(op) <= largestHalf)
+        return;
+      v1::Explanation::Overflow &overflow = add();
       const StringRef name = tensorName(op->getResult(0));
       overflow.set_tensor(printable(name));
       overflow.set_magnitude(magnitudeOf(op));

@@ -3,6 +3,7 @@
 #include "dialect/tfl_dialect.h"
 #include "dialect/transforms/preparation.h"
 #include "partitioner/apply/partitioned_module.h"
+#include "partitioner/optimize/optimizer.h"
 #include "partitioner/options.h"
 #include "partitioner/outlining/annotate.h"
 #include "partitioner/outlining/outline.h"
@@ -15,7 +16,9 @@ using namespace mlir;
 namespace tac {
 
 #define GEN_PASS_DEF_ANNOTATEPASS
+#define GEN_PASS_DEF_OPTIMIZEPASS
 #define GEN_PASS_DEF_OUTLINEPASS
+#define GEN_PASS_DEF_SIMPLIFYPASS
 #define GEN_PASS_DEF_UNPARTITIONPASS
 #include <partitioner/passes/passes.h.inc>
 
@@ -50,6 +53,37 @@ struct OutlinePass : StatusPass<impl::OutlinePassBase<OutlinePass>> {
                          annotatedPartitions(module, facts));
     outline(module, facts, partitions);
     return absl::OkStatus();
+  }
+};
+
+struct SimplifyPass : StatusPass<impl::SimplifyPassBase<SimplifyPass>> {
+  using StatusPass::StatusPass;
+
+  absl::Status apply(ModuleOp module) override {
+    v1::OptimizeOptions options;
+    options.mutable_skip()->Add(skip.begin(), skip.end());
+    TAC_RETURN_IF_ERROR(prepareForPlacement(module));
+    return simplifyModule(module, options);
+  }
+};
+
+struct OptimizePass : StatusPass<impl::OptimizePassBase<OptimizePass>> {
+  using StatusPass::StatusPass;
+
+  absl::Status apply(ModuleOp module) override {
+    v1::PartitionOptions prediction;
+    TAC_RETURN_IF_ERROR(setProfile(prediction, profile));
+    prediction.mutable_devices()->Add(devices.begin(), devices.end());
+    v1::OptimizeOptions options;
+    options.mutable_skip()->Add(skip.begin(), skip.end());
+    options.set_rescale_sums(rescaleSums);
+
+    TAC_RETURN_IF_ERROR(unpartition(module));
+    TAC_RETURN_IF_ERROR(prepareForPlacement(module));
+    TAC_ASSIGN_OR_RETURN(const auto chip, Chip::of(prediction));
+    return optimize(module, chip->targets(),
+                    {prediction, options, /*isForStockDelegates=*/true, {}})
+        .status();
   }
 };
 

@@ -41,6 +41,31 @@ def RewritePass : Pass<"tac-rewrite", "::mlir::ModuleOp"> {
   let dependentDialects = MadeByRewrites;
 }
 
+def SimplifyPass : Pass<"tac-simplify", "::mlir::ModuleOp"> {
+  let summary = "Fold constants, cancel reshapes and transposes, and fuse ops";
+  let description = [{
+    Makes the optimizer's simplifications and fusions wherever they fit, for no chip in particular.
+  }];
+  let options = [
+    ListOption<"skip", "skip", "std::string", "Names such as fuse_pad">,
+  ];
+  let dependentDialects = MadeByRewrites;
+}
+
+def OptimizePass : Pass<"tac-optimize", "::mlir::ModuleOp"> {
+  let summary = "Simplify the module, and repair the ops that a chip's accelerators do not run";
+  let description = [{
+    Does what `tacctl optimize` does, and makes the same choices by predicted cost.
+  }];
+  let options = [
+    Option<"profile", "profile", "std::string", [{"pixel4"}], "A built-in profile, or a file">,
+    ListOption<"devices", "devices", "std::string", "The accelerators to use; all by default">,
+    ListOption<"skip", "skip", "std::string", "Names such as fuse_pad">,
+    Option<"rescaleSums", "rescale-sums", "bool", "false", "Rescale sums that may overflow fp16">,
+  ];
+  let dependentDialects = MadeByRewrites;
+}
+
 def UnpartitionPass : Pass<"tac-unpartition", "::mlir::ModuleOp"> {
   let summary = "Inline the partitions, and remove the `tac` attributes";
 }

@@ -21,10 +21,10 @@ struct RewritePass : StatusPass<impl::RewritePassBase<RewritePass>> {
   absl::Status apply(ModuleOp module) override {
     v1::Device device;
     for (const StringRef name : rewrites) {
-      v1::Rewrite named = v1::REWRITE_UNSPECIFIED;
-      if (!v1::Rewrite_Parse("REWRITE_" + name.upper(), &named))
+      const std::optional<v1::Rewrite> named = rewriteNamed(name);
+      if (!named)
         return invalid("unknown rewrite {0}", quote(name));
-      device.add_rewrites(named);
+      device.add_rewrites(*named);
     }
     // A rewrite erases the constants and dequantize ops before it that it leaves unused, so go
     // forwards: nothing that is still to come is erased.

@@ -2,7 +2,6 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
-#include "hardware/profile.h"
 #include "partitioner/problem/unwrappable_ops.h"
 #include "partitioner/search/baselines.h"
 #include "partitioner/search/messages.h"
@@ -18,27 +17,10 @@ namespace tac {
 absl::StatusOr<std::unique_ptr<ModelProblem>>
 ModelProblem::build(ModuleOp module, const v1::PartitionOptions &options, OutputNeeds needs) {
   std::unique_ptr<ModelProblem> problem(new ModelProblem(module, needs));
-  TAC_RETURN_IF_ERROR(problem->chooseTargets(options));
+  TAC_ASSIGN_OR_RETURN(problem->chip, Chip::of(options));
   TAC_RETURN_IF_ERROR(problem->extract(options));
   TAC_RETURN_IF_ERROR(problem->constrain(options.constraints()));
   return problem;
-}
-
-absl::Status ModelProblem::chooseTargets(const v1::PartitionOptions &options) {
-  if (options.has_profile()) {
-    TAC_ASSIGN_OR_RETURN(givenProfile, resolveProfile(options.profile()));
-    chip = &givenProfile;
-  } else {
-    TAC_ASSIGN_OR_RETURN(chip, builtinProfile(options.has_profile_name()
-                                                  ? StringRef(options.profile_name())
-                                                  : defaultProfileName));
-  }
-  TAC_ASSIGN_OR_RETURN(
-      const auto devices,
-      selectDevices(*chip, std::vector(options.devices().begin(), options.devices().end())));
-  for (const v1::Device *device : devices)
-    allTargets.emplace_back(*device);
-  return absl::OkStatus();
 }
 
 absl::Status ModelProblem::extract(const v1::PartitionOptions &options) {
@@ -48,14 +30,14 @@ absl::Status ModelProblem::extract(const v1::PartitionOptions &options) {
   modelFacts = std::make_unique<ModelFacts>(source, givenShapes);
   allRegions = findGraphRegions(facts(), defaultTrips);
   if (!options.no_rewrites())
-    rewrites = std::make_unique<RewriteFinder>(facts(), allTargets);
-  asItCame = extractProblem(facts(), allRegions, allTargets, rewrites.get());
+    rewrites = std::make_unique<RewriteFinder>(facts(), targets());
+  asItCame = extractProblem(facts(), allRegions, targets(), rewrites.get());
   return absl::OkStatus();
 }
 
 absl::Status ModelProblem::constrain(const v1::Constraints &given) {
-  TAC_ASSIGN_OR_RETURN(allConstraints,
-                       readConstraints(given, {facts(), allRegions, *chip, allTargets, asItCame}));
+  TAC_ASSIGN_OR_RETURN(allConstraints, readConstraints(given, {facts(), allRegions, profile(),
+                                                               targets(), asItCame}));
   isConstrainedByUser = !allConstraints.empty() || !given.tac_filters().empty();
   const auto isFiltered = [](Operation *op) {
     return payloadOf(op)->getDiscardableAttr(attr::skipped) != nullptr;
@@ -92,7 +74,7 @@ void ModelProblem::addCompositeConstraints() {
       "composites keep state and run-time shapes on the host",
       [ops = findUnwrappableOps(facts(), allRegions)](Operation *op) { return ops.contains(op); });
   for (int device = search::host + 1; device < asItCame.deviceCount(); ++device) {
-    const Target &target = allTargets[device];
+    const Target &target = targets()[device];
     if (!target.device.npu_plugin())
       continue;
     allConstraints.push_back(

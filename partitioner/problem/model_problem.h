@@ -3,6 +3,7 @@
 // Step 1 of 3: build the problem. planning/model_plan.h solves it, and apply/partitioned_module.h
 // applies the plan.
 
+#include "partitioner/problem/chip.h"
 #include "partitioner/problem/constraints.h"
 #include "partitioner/problem/input_shapes.h"
 #include "partitioner/problem/state_groups.h"
@@ -32,9 +33,9 @@ public:
   mlir::ModuleOp module() const { return source; }
   const ModelFacts &facts() const { return *modelFacts; }
   llvm::ArrayRef<GraphRegion> regions() const { return allRegions; }
-  const v1::Profile &profile() const { return *chip; }
+  const v1::Profile &profile() const { return chip->profile(); }
   /// The devices in use, the host first.
-  llvm::ArrayRef<Target> targets() const { return allTargets; }
+  llvm::ArrayRef<Target> targets() const { return chip->targets(); }
   const InputShapes &inputShapes() const { return givenShapes; }
   uint32_t tripCount() const { return defaultTrips; }
   OutputNeeds needs() const { return outputNeeds; }
@@ -69,7 +70,6 @@ public:
 private:
   ModelProblem(mlir::ModuleOp module, OutputNeeds needs) : source(module), outputNeeds(needs) {}
 
-  absl::Status chooseTargets(const v1::PartitionOptions &options);
   absl::Status extract(const v1::PartitionOptions &options);
   absl::Status constrain(const v1::Constraints &given);
   void keepOnHost(std::string description, std::function<bool(mlir::Operation *)> isSelected);
@@ -78,10 +78,7 @@ private:
 
   mlir::ModuleOp source;
   OutputNeeds outputNeeds;
-  v1::Profile givenProfile;
-  /// A built-in profile, or `givenProfile`.
-  const v1::Profile *chip = nullptr;
-  std::vector<Target> allTargets;
+  std::shared_ptr<const Chip> chip;
   InputShapes givenShapes;
   uint32_t defaultTrips = defaultTripCount;
   std::unique_ptr<ModelFacts> modelFacts;

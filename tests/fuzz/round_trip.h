@@ -14,6 +14,11 @@ inline absl::StatusOr<std::string> rewrite(llvm::StringRef model, v1::ModelForma
   job.set_format(format);
   job.add_artifacts(v1::ARTIFACT_KIND_MODEL);
   job.mutable_options()->set_effort(0);
+  // Half of the inputs take each way.
+  if (partition && model.size() / 4 % 2 == 0)
+    job.mutable_optimize();
+  else
+    job.set_preview_optimization(partition);
   std::string bytes;
   const auto keep = [&](const v1::Artifact & /*artifact*/, ContentWriter writer) {
     llvm::raw_string_ostream stream(bytes);

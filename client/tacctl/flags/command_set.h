@@ -35,7 +35,7 @@ private:
 /// Each is what follows the command's name.
 void setExamples(CLI::App &command, std::initializer_list<const char *> examples);
 
-/// partition, explain, convert, compare and batch.
+/// partition, explain, optimize, convert, compare and batch.
 void addJobCommands(CommandSet &commands);
 /// diff, show and solve.
 void addPlanCommands(CommandSet &commands);
@@ -47,6 +47,7 @@ void addCompletionCommands(CommandSet &commands);
 CLI::Option *addList(CLI::App &command, const std::string &name, std::vector<std::string> &values,
                      const std::string &form, const std::string &help);
 void addServerFlags(CLI::App &command, JobFlags &flags);
+void addDevicesFlag(CLI::App &command, JobFlags &flags);
 void addSearchFlags(CLI::App &command, SearchFlags &flags);
 /// All that decides a plan, but for the profile.
 void addPlanningFlags(CLI::App &command, JobFlags &flags);

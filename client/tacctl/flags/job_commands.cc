@@ -50,8 +50,36 @@ void addViewFlags(CLI::App &command, OutputFlags &flags) {
           "Each op's device, as Model Explorer's node data for MODEL");
 }
 
+/// `needed` is the flag that turns the optimizer on, or null.
+void addOptimizerFlags(CLI::App &command, OptimizeFlags &flags, CLI::Option *needed) {
+  for (CLI::Option *option : {
+           addList(command, "--skip", flags.skip, "NAME,...",
+                   "Simplifications, fusions or repairs to leave out")
+               ->delimiter(','),
+           command
+               .add_option("--max-growth", flags.maxGrowth,
+                           "The most that constants may grow by; 8MiB by default")
+               ->type_name("SIZE"),
+           command.add_flag("--rescale-sums", flags.rescaleSums,
+                            "Rescale the sums that are likely to overflow fp16"),
+           command
+               .add_option("--max-activation", flags.maxActivation,
+                           "How large activations get, for finding those sums")
+               ->type_name("X"),
+       }) {
+    option->group("Optimizer");
+    if (needed)
+      option->needs(needed);
+  }
+}
+
 void addCommonFlags(CLI::App &command, JobFlags &flags) {
   addPlanningFlags(command, flags);
+  addOptimizerFlags(command, flags.optimize,
+                    command
+                        .add_flag("--optimize", flags.optimize.isOn,
+                                  "First simplify and repair the model for the chip")
+                        ->group("Optimizer"));
   addGateFlags(command, flags.gates);
   addServerFlags(command, flags);
 }
@@ -103,6 +131,25 @@ Action declareExplain(CLI::App &command, JobFlags &job) {
   return [&job, own](const Console &console) { return explain(job, *own, console); };
 }
 
+Action declareOptimize(CLI::App &command, JobFlags &job) {
+  setExamples(command, {"model.tflite -o out.tflite",
+                        "model.tflite -o out.tflite --profile galaxy_s24 --devices GPU",
+                        "model.tflite -o out.tflite --input-shape image=1x224x224x3"});
+  addModel(command, job);
+  addModelOutput(command, job.outputs);
+  addProfileAndQuiet(command, job);
+  command.add_flag("--json", job.asJson, "Print the summary as a tac.v1.JobSummary");
+  addDevicesFlag(command, job);
+  addList(command, "--input-shape", job.inputShapes, "INPUT=AxBxC",
+          "Fix a dynamic input at this size");
+  addOptimizerFlags(command, job.optimize, nullptr);
+  addServerFlags(command, job);
+  return [&job](const Console &console) {
+    job.optimize.isOn = true;
+    return optimize(job, console);
+  };
+}
+
 Action declareConvert(CLI::App &command, JobFlags &job) {
   setExamples(command, {"model.tflite -o model.mlir"});
   addModel(command, job);
@@ -152,6 +199,7 @@ Action declareBatch(CLI::App &command, JobFlags &job) {
 void addJobCommands(CommandSet &commands) {
   commands.add("partition", "Place a model's ops, and write the result", declarePartition);
   commands.add("explain", "Tell why each op runs where it does, and what to fix", declareExplain);
+  commands.add("optimize", "Simplify and repair a model so that it fits a chip", declareOptimize);
   commands.add("convert", "Read and write a model, with no partitioning", declareConvert);
   commands.add("compare", "Print a table of one model on several chips", declareCompare);
   commands.add("batch", "Partition many models; a bad one does not stop the rest", declareBatch);

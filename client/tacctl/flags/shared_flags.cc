@@ -70,10 +70,14 @@ void addSearchFlags(CLI::App &command, SearchFlags &flags) {
       ->type_name("X");
 }
 
-void addPlanningFlags(CLI::App &command, JobFlags &flags) {
+void addDevicesFlag(CLI::App &command, JobFlags &flags) {
   addList(command, "--devices", flags.devices, "DEVICE,...",
           "The devices to use; the host always is")
       ->delimiter(',');
+}
+
+void addPlanningFlags(CLI::App &command, JobFlags &flags) {
+  addDevicesFlag(command, flags);
   addSearchFlags(command, flags.search);
   addList(command, "--input-shape", flags.inputShapes, "INPUT=AxBxC",
           "The size at which to price a dynamic input");

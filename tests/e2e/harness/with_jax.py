@@ -144,3 +144,52 @@ def outputs(text, name):
     executable = client.compile_and_load(text, client.devices()[:1])
     runs = [executable.execute(list(map(jax.device_put, inputs(name, sign)))) for sign in (1, -1)]
     return [np.asarray(result) for run in runs for result in run]
+
+
+def results_of(text, arguments):
+    """The results of the module's `main`."""
+    client = backend.get_backend("cpu")
+    executable = client.compile_and_load(text, client.devices()[:1])
+    return list(map(np.asarray, executable.execute(list(map(jax.device_put, arguments)))))
+
+
+def lower_with_weights():
+    """A block of MobileNet v3 and a GELU layer, with weights that are constants."""
+    rng = np.random.default_rng(1)
+    filters, head = rng.normal(size=(3, 3, 8, 16)) / 8, rng.normal(size=(16, 16)) / 4
+    gamma, beta, mean, variance = np.float32(rng.uniform(0.5, 1.5, (4, 16)))
+
+    def block(x):
+        x = jnp.pad(x, ((0, 0), (1, 1), (1, 1), (0, 0)))
+        layout = ("NHWC", "HWIO", "NHWC")
+        x = lax.conv_general_dilated(x, np.float32(filters), (2, 2), "VALID", None, None, layout)
+        x = jax.nn.hard_swish((x - mean) * lax.rsqrt(variance + 1e-3) * gamma + beta)
+        return jax.nn.gelu(x @ np.float32(head) * gamma)
+
+    return jax.jit(block).lower(np.zeros((1, 64, 64, 8), np.float32)).as_text()
+
+
+def listed_ops(text):
+    """The ops of the first function, as (name, operands, results, attributes), in plain values."""
+
+    def plain(attribute):
+        if isinstance(attribute, ir.DenseElementsAttr):
+            return np.array(attribute)
+        if isinstance(attribute, ir.ArrayAttr | ir.DenseI32ArrayAttr):
+            return [plain(element) for element in attribute]
+        return getattr(attribute, "value", attribute)
+
+    with mlir.make_ir_context() as context:
+        context.allow_unregistered_dialects = True
+        module = ir.Module.parse(text)
+        body = module.body.operations[0].regions[0].blocks[0]
+        numbers = {argument: number for number, argument in enumerate(body.arguments)}
+        return [
+            (
+                op.operation.name,
+                [numbers[operand] for operand in op.operands],
+                [numbers.setdefault(result, len(numbers)) for result in op.results],
+                {name: plain(op.attributes[name]) for name in op.attributes},
+            )
+            for op in body.operations
+        ]

@@ -4,7 +4,9 @@ import tempfile
 from functools import cache
 
 import keras
+import numpy as np
 import tensorflow as tf
+from tensorflow.python.eager import context, execute
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 mlir = tf.mlir.experimental
@@ -67,3 +69,36 @@ def dump(name, form):
 def parsed(text):
     """The text as TensorFlow's parser and verifiers understand it."""
     return mlir.run_pass_pipeline(text, "")
+
+
+def run_op(name, operands, count, attributes):
+    """Runs one op in TensorFlow's own kernel, and returns its `count` results."""
+    if name == "tf.Const":
+        return [tf.constant(attributes["value"])]
+    if name == "tfl.gelu":
+        return [tf.nn.gelu(*operands, **attributes)]
+    if name == "tfl.hard_swish":
+        return [keras.ops.hard_swish(*operands)]
+    # The dialect derives these attributes from the types.
+    attributes = {"T": tf.float32.as_datatype_enum} | attributes
+    attributes.pop("operandSegmentSizes", None)
+    attributes |= {
+        "tf.Pad": {"Tpaddings": tf.int32.as_datatype_enum},
+        "tf.FusedBatchNormV3": {"U": attributes["T"]},
+        "tf._FusedConv2D": {"TArgs": [attributes["T"]], "num_host_args": 0},
+        "tf._FusedMatMul": {"num_args": 1},
+    }.get(name, {})
+    pairs = tuple(part for pair in attributes.items() for part in pair)
+    return execute.execute(
+        name.removeprefix("tf.").encode(), count, operands, pairs, context.context()
+    )
+
+
+def results_of(ops, arguments):
+    """`ops` come from `with_jax.listed_ops`."""
+    values = dict(enumerate(map(tf.constant, arguments)))
+    *body, (_, returned, _, _) = ops
+    for name, operands, results, attributes in body:
+        computed = run_op(name, [values[number] for number in operands], len(results), attributes)
+        values |= zip(results, computed, strict=True)
+    return [np.asarray(values[number]) for number in returned]

@@ -1,0 +1,26 @@
+#include "partitioner/problem/chip.h"
+
+#include "hardware/profile.h"
+
+namespace tac {
+
+absl::StatusOr<std::shared_ptr<const Chip>> Chip::of(const v1::PartitionOptions &options) {
+  const auto chip = std::make_shared<Chip>();
+  if (options.has_profile()) {
+    TAC_ASSIGN_OR_RETURN(chip->givenProfile, resolveProfile(options.profile()));
+    chip->chosenProfile = &chip->givenProfile;
+  } else {
+    TAC_ASSIGN_OR_RETURN(chip->chosenProfile,
+                         builtinProfile(options.has_profile_name()
+                                            ? llvm::StringRef(options.profile_name())
+                                            : defaultProfileName));
+  }
+  TAC_ASSIGN_OR_RETURN(const auto devices,
+                       selectDevices(chip->profile(), std::vector(options.devices().begin(),
+                                                                  options.devices().end())));
+  for (const v1::Device *device : devices)
+    chip->allTargets.emplace_back(*device);
+  return chip;
+}
+
+} // namespace tac

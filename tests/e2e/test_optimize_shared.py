@@ -1,0 +1,72 @@
+"""The optimizer on public models, and on the graphs that the classic GPU delegate gets wrong."""
+
+import csv
+import os
+import subprocess
+import sys
+import tarfile
+
+from harness.optimizing import interface_of, optimize
+from harness.programs import plan_of, tacctl
+from harness.shared import SHARED, each_shared, needs_shared, shared_tool
+
+# The others take up to a minute each: TAC_ALL_MODELS=1 scripts/test -R end-to-end
+MODERN = ["modern/*.xz"] if os.environ.get("TAC_ALL_MODELS") else ["modern/minilm.*"]
+NEARLY_ALL_ON_THE_GPU = {"conformer_torchaudio", "minilm", "vit_base", "whisper_enc"}
+
+
+def gpu_of(prediction):
+    return next(own for own in prediction["delegates"] if own["device"] == "GPU")
+
+
+@each_shared("models/*.tflite", *MODERN)
+def test_a_public_model(path, tmp_path):
+    if path.suffix == ".xz":
+        packed, path = path, tmp_path / path.stem
+        subprocess.run(
+            [sys.executable, SHARED / "tools" / "with_weights.py", packed, path], check=True
+        )
+    output = tmp_path / "optimized.tflite"
+    optimization = optimize(path, output)
+    if path.stem in NEARLY_ALL_ON_THE_GPU:
+        gpu = gpu_of(optimization["after"])
+        assert gpu["offloaded_ops"] >= 0.95 * optimization["after"]["ops"]
+        assert gpu["wrong_ops"] == 0
+    assert plan_of(path, "--optimize")["predicted_us"] <= plan_of(path)["predicted_us"] * 1.000001
+    if not optimization["changes"]:
+        return
+    assert interface_of(output) == interface_of(path)
+    original_does_not_run = 3
+    assert shared_tool("same_outputs").main(path, output) in (0, original_does_not_run)
+
+
+@needs_shared
+def test_the_graphs_that_the_gpu_delegate_fails_on_or_gets_wrong(tmp_path):
+    with tarfile.open(SHARED / "conformance" / "cases.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    with open(tmp_path / "verdicts.tsv", newline="") as table:
+        rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
+    faults = [row["case"] for row in rows if row["gpu"] in ("fails", "wrong")]
+    output, whole = tmp_path / "optimized.tflite", 0
+    for case in faults:
+        print("checking", case)
+        path = tmp_path / "cases" / f"{case}.tflite"
+        after = optimize(path, output)["after"]
+        gpu = gpu_of(after)
+        assert not gpu["fails_to_load"]
+        assert gpu["wrong_ops"] == 0
+        assert shared_tool("same_outputs").main(path, output) == 0
+        whole += gpu["offloaded_ops"] == after["ops"]
+    assert whole >= 0.8 * len(faults)
+
+
+@needs_shared
+def test_field_cases(tmp_path):
+    cases = SHARED / "field_cases"
+    after = optimize(cases / "shared_op_version.tflite", tmp_path / "out.tflite")["after"]
+    assert gpu_of(after)["offloaded_ops"] == 12
+    assert (
+        "likely to overflow fp16 on the GPU"
+        in tacctl("partition", cases / "sum_overflow.mlir").stderr
+    )
+    assert not tacctl("partition", cases / "sum_overflow.mlir", "--devices", "CPU").stderr
