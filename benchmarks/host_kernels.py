@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 
 from closed_loop import measure
 from harness.builder import Model, quantization, table, weights
@@ -19,6 +20,10 @@ SIZES_PER_KIND = 10
 MOST_COPIES = 32
 ELEMENTS_PER_CALL = 400_000
 NARROW = ("INT8", "UINT8", "INT16")
+HYBRID = ("HYBRID", "INT4", "BLOCKWISE")
+BLOCK = 32
+# The weights or the cache of a language model do not fit in the processor's caches.
+STREAMED_BYTES = 64_000_000
 
 
 class Layers:
@@ -37,6 +42,14 @@ class Layers:
         self.shape = [1, self.side, self.side, self.channels]
         self.x = self.g.input(self.shape, self.dtype, **self.scale())
         self.choice = int(self.rng.integers(1000))
+        self.tokens, self.width = self.pick(64, 128, 200, 400), self.pick(192, 384, 576, 768)
+        self.copies = int(
+            np.clip(
+                ELEMENTS_PER_CALL // max(int(np.prod(self.shape)), self.units * self.channels),
+                1,
+                MOST_COPIES,
+            )
+        )
 
     def pick(self, *values: int) -> int:
         return int(self.rng.choice(values))
@@ -61,6 +74,8 @@ class Layers:
             kernel = self.g.constant(self.rng.standard_normal(shape, np.float32))
         elif self.precision == "UINT8":
             kernel = self.g.constant(self.rng.integers(0, 255, shape, np.uint8), **self.scale(0.01))
+        elif self.precision in ("INT4", "BLOCKWISE"):
+            kernel = self.nibbles(shape)
         else:
             scales = quantization([0.01] * channels)
             scales.quantizedDimension = axis
@@ -72,6 +87,27 @@ class Layers:
         bias = np.zeros(channels, np.int64 if self.dtype == "INT16" else np.int32)
         scales = quantization([0.0005] * (1 if self.dtype == "UINT8" else channels))
         return [kernel, self.g.constant(bias, quantization=scales)]
+
+    def nibbles(self, shape: list[int]) -> int:
+        """A matrix of 4-bit weights."""
+        scales = quantization([0.01] * shape[0])
+        if self.precision == "BLOCKWISE":
+            halves = self.g.constant(np.full([shape[0], shape[1] // BLOCK], 0.01, np.float16))
+            blocks = table("BlockwiseQuantization", scales=halves, zeroPoints=-1, blockSize=BLOCK)
+            kind = schema.QuantizationDetails.BlockwiseQuantization
+            scales = table("QuantizationParameters", details=blocks, detailsType=kind)
+        data = self.g.model.buffer(self.rng.bytes(shape[0] * shape[1] // 2))
+        return int(self.g.tensor(shape, "INT4", buffer=data, quantization=scales))
+
+    def activations(self, *shape: int) -> int:
+        """An input of a transformer's size, which is large enough to be timed alone."""
+        self.copies = 1
+        return int(self.g.input(shape, self.dtype, **self.scale()))
+
+    def product(self, x: int, rows: int, channels: int, units: int) -> Any:
+        operands = [x, *self.filter([units, channels], 0)]
+        options = table("FullyConnectedOptions")
+        return self.g.op("FULLY_CONNECTED", operands, self.result(rows, units), options)
 
     def convolution(self) -> Any:
         return self.g.conv(self.x, *self.filter([self.units, 3, 3, self.channels], 0), self.stride)
@@ -87,23 +123,79 @@ class Layers:
         kernel = self.filter([1, self.window, self.window, self.channels], 3)
         return self.g.conv(self.x, *kernel, self.stride, depthwise=True)
 
+    def grouped(self) -> Any:
+        depth = [1, 4, 8][self.choice % 3]
+        return self.g.conv(self.x, *self.filter([self.channels, 3, 3, depth], 0), self.stride)
+
+    def volume(self) -> Any:
+        side, channels = min(self.side, 14), min(self.channels, 64)
+        clip = self.activations(1, 4, side, side, channels)
+        options = table("Conv3DOptions", strideD=1, strideW=1, strideH=1)
+        return self.g.op(
+            "CONV_3D", [clip, *self.filter([3, 3, 3, channels, channels], 4)], None, options
+        )
+
     def dense(self) -> Any:
-        operands = [self.x, *self.filter([self.units, self.channels], 0)]
-        result = self.result(self.side**2, self.units)
-        return self.g.op("FULLY_CONNECTED", operands, result, table("FullyConnectedOptions"))
+        return self.product(self.x, self.side**2, self.channels, self.units)
+
+    def projection(self) -> Any:
+        channels, units = self.rng.permutation([self.width, self.width * self.pick(1, 4)]).tolist()
+        return self.product(self.activations(self.tokens, channels), self.tokens, channels, units)
 
     def vector_product(self) -> Any:
         vector = self.g.input([1, 2 * self.channels], self.dtype, **self.scale())
-        operands = [vector, *self.filter([self.units, 2 * self.channels], 0)]
-        return self.g.op(
-            "FULLY_CONNECTED", operands, self.result(1, self.units), table("FullyConnectedOptions")
-        )
+        return self.product(vector, 1, 2 * self.channels, self.units)
+
+    def decoding(self) -> Any:
+        vector, units = self.activations(1, self.width), 4 * self.width
+        size = {"FLOAT32": 4, "INT4": 0.5, "BLOCKWISE": 0.5}.get(self.precision, 1)
+        self.copies = int(STREAMED_BYTES / (size * units * self.width))
+        return self.product(vector, 1, self.width, units)
 
     def attention(self) -> Any:
-        result = self.result(1, self.side, self.side, self.side)
-        return self.g.op(
-            "BATCH_MATMUL", [self.x, self.x], result, table("BatchMatMulOptions", adjY=True)
-        )
+        heads, depth, keys = self.pick(3, 6), self.pick(32, 64), self.tokens * self.pick(1, 1, 4)
+        gives_scores = self.choice % 2 == 0
+        inner, outer = (depth, keys) if gives_scores else (keys, depth)
+        left = self.activations(1, heads, self.tokens, inner)
+        right = self.activations(1, heads, keys, depth)
+        options = table("BatchMatMulOptions", adjY=gives_scores)
+        result = self.result(1, heads, self.tokens, outer)
+        return self.g.op("BATCH_MATMUL", [left, right], result, options)
+
+    def cached_attention(self) -> Any:
+        keys = 8 * self.tokens
+        operands = [self.activations(1, 3, 3, 64), self.activations(1, 3, keys, 64)]
+        self.copies = MOST_COPIES
+        options = table("BatchMatMulOptions", adjY=True)
+        return self.g.op("BATCH_MATMUL", operands, self.result(1, 3, 3, keys), options)
+
+    def normalization(self) -> Any:
+        operands = [self.activations(1, self.tokens, self.width), self.g.ints([2])]
+        options = table("ReducerOptions", keepDims=True)
+        return self.g.op("MEAN", operands, self.result(1, self.tokens, 1), options)
+
+    def gelu(self) -> Any:
+        x = self.activations(1, self.tokens, 4 * self.width)
+        return self.g.op("GELU", [x], options=table("GeluOptions"))
+
+    def broadcast(self) -> Any:
+        x = self.activations(1, self.tokens, self.width)
+        other = self.activations(*[[1, self.tokens, 1], [self.width]][self.choice // 2 % 2])
+        return self.g.binary(self.one_of("ADD", "MUL"), x, other)
+
+    def deviation(self) -> Any:
+        operands = [self.activations(1, self.tokens, size) for size in (self.width, 1)]
+        return self.g.op("SQUARED_DIFFERENCE", operands)
+
+    def embedding(self) -> Any:
+        rows, _ = self.filter([1024, self.width], 0)
+        operands = [self.g.input([self.tokens], "INT32"), rows]
+        return self.g.op("EMBEDDING_LOOKUP", operands, self.result(self.tokens, self.width))
+
+    def padded(self) -> Any:
+        side, paddings = self.side + 2, self.g.ints([[0, 0], [1, 1], [1, 1], [0, 0]])
+        x = self.g.op("PAD", [self.x, paddings], self.result(1, side, side, self.channels))
+        return self.g.conv(x, *self.filter([1, 3, 3, self.channels], 3), 2, depthwise=True)
 
     def pool(self) -> Any:
         window = table(
@@ -120,6 +212,8 @@ class Layers:
         )
 
     def softmax(self) -> Any:
+        self.shape = [1, self.pick(3, 6), self.tokens, self.tokens * self.pick(1, 1, 4)]
+        self.x = self.activations(*self.shape)
         return self.g.op(
             "SOFTMAX", [self.x], self.probabilities(), table("SoftmaxOptions", beta=1.0)
         )
@@ -206,12 +300,21 @@ PRODUCTS = (
     Layers.depthwise,
     Layers.dense,
     Layers.vector_product,
+    Layers.grouped,
+)
+TRANSFORMER = (
+    Layers.projection,
+    Layers.attention,
+    Layers.softmax,
+    Layers.normalization,
+    Layers.gelu,
+    Layers.broadcast,
+    Layers.deviation,
 )
 OTHERS = (
-    Layers.attention,
+    Layers.padded,
     Layers.pool,
     Layers.mean,
-    Layers.softmax,
     Layers.conversion,
     Layers.upsampling,
     Layers.transpose,
@@ -227,7 +330,16 @@ def models(folder: Path) -> Iterator[tuple[Path, str]]:
     """Each model, with its family."""
     kinds: list[tuple[Callable[[Layers], Any], str]] = [
         *((kind, precision) for kind in PRODUCTS + OTHERS for precision in ("FLOAT32", *NARROW)),
+        *((kind, precision) for kind in TRANSFORMER for precision in ("FLOAT32", "INT8", "INT16")),
+        *((Layers.projection, precision) for precision in HYBRID),
+        *((Layers.decoding, precision) for precision in ("FLOAT32", "INT8", *HYBRID)),
+        (Layers.cached_attention, "FLOAT32"),
+        (Layers.embedding, "FLOAT32"),
+        (Layers.embedding, "HYBRID"),
+        (Layers.volume, "FLOAT32"),
         (Layers.lstm, "FLOAT32"),
+        (Layers.convolution, "HYBRID"),
+        (Layers.depthwise, "HYBRID"),
         (Layers.dense, "HYBRID"),
         (Layers.vector_product, "HYBRID"),
         (Layers.pointwise, "HYBRID"),
@@ -235,13 +347,8 @@ def models(folder: Path) -> Iterator[tuple[Path, str]]:
     for number, (kind, precision) in enumerate(kinds):
         for size in range(SIZES_PER_KIND):
             layers = Layers(number * SIZES_PER_KIND + size, precision)
-            copies = np.clip(
-                ELEMENTS_PER_CALL
-                // max(int(np.prod(layers.shape)), layers.units * layers.channels),
-                1,
-                MOST_COPIES,
-            )
-            layers.g.returns(*(kind(layers) for _ in range(copies)))
+            first = kind(layers)
+            layers.g.returns(first, *(kind(layers) for _ in range(layers.copies - 1)))
             yield (
                 layers.g.model.save(folder / f"{kind.__name__}_{precision.lower()}_{size}.tflite"),
                 str(size),
@@ -255,7 +362,11 @@ def main() -> None:
         idle = Model()
         idle.main.returns(idle.main.input([1]))
         empty = idle.save(scratch / "empty.tflite")
-        times = measure([empty, *families], seconds=0.004)
+        # In groups, as the interpreters of all models would not fit in memory.
+        paths = [empty, *families]
+        times: dict[Path, float] = {}
+        for first in range(0, len(paths), 100):
+            times |= measure(paths[first : first + 100], seconds=0.002)
         call_us = times.pop(empty)
         with open(scratch / "times.csv", "w", newline="") as file:
             rows = [
@@ -264,9 +375,9 @@ def main() -> None:
             csv.writer(file).writerows([("model", "device", "latency_us", "family"), *rows])
         start = scratch / "start.textproto"
         start.write_text(
-            """inherits: "pixel4"
-            devices { name: "GPU" remove: true }
-            devices { name: "DSP" remove: true }"""
+            f"""inherits: "{ROOT / "cost_models" / "fitting" / "start.textproto"}"
+            devices {{ name: "GPU" remove: true }}
+            devices {{ name: "DSP" remove: true }}"""
         )
         out = ROOT / "cost_models" / "calibration" / "xnnpack_host.textproto"
         about = [

@@ -242,6 +242,11 @@ def calibration(setting: Setting) -> None:
     print_table(header, closed_loop.rows(setting.models(), setting.scratch))
 
 
+def modern_models(setting: Setting) -> None:
+    rows = closed_loop.modern_rows(setting.shared, setting.scratch)
+    print_table(["Model", "Measured", "Predicted", "Error"], rows)
+
+
 def gain_over_stock(setting: Setting) -> None:
     rows = []
     for profile in rewrite_effects.PROFILES:
@@ -319,7 +324,7 @@ def optimizer_speed(setting: Setting) -> None:
 def main() -> None:
     makers = (search_quality, whole_process, in_process, scaling, large_model, calibration)
     gains = (gain_over_stock, rewrites, optimizer_gain)
-    tables = {maker.__name__: maker for maker in (*makers, *gains, optimizer_speed)}
+    tables = {maker.__name__: maker for maker in (*makers, modern_models, *gains, optimizer_speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, action="append")
     parser.add_argument("--tensorflow-python", type=Path, help="a Python that has TensorFlow 2.19")

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cost_models/work.h"
+#include "support/status.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -34,6 +35,10 @@ struct KernelRun {
   v1::KernelClass kernel;
   v1::Precision precision;
   KernelAmounts amounts;
+  /// What a `v1::Correction` looks at, by the number of each feature.
+  std::array<float, v1::Correction::Feature_ARRAYSIZE> features{};
+  /// The factor that the device's trees apply to the linear cost.
+  double correction = 1;
 };
 
 /// The predicted cost of one or more ops on one device, and what it is made of.
@@ -57,6 +62,8 @@ enum class Fusion : std::uint8_t { Alone, WithProducer };
 
 /// The precision whose coefficients this one takes on a device that has none for it; else itself.
 inline v1::Precision generalPrecisionOf(v1::Precision precision) {
+  if (isHybrid(precision))
+    return v1::PRECISION_HYBRID;
   return precision == v1::PRECISION_UINT8 ? v1::PRECISION_INT8 : precision;
 }
 
@@ -72,6 +79,11 @@ public:
 
   /// The cost of one kernel. Fusion never raises it.
   OpCost costOf(const Work &work, Fusion fusion = Fusion::Alone) const;
+
+  /// The size of data on the device, which may compute in floats of its own.
+  double bytesOf(const Traffic &traffic) const;
+  /// The same for the weights of `work`, or for some of them.
+  double bytesOfWeights(const Traffic &weights, const Work &work) const;
 
   double transferUs(const TransferAmounts &amounts) const;
 
@@ -89,5 +101,9 @@ private:
   std::array<std::array<const v1::KernelCost *, v1::Precision_ARRAYSIZE>, v1::KernelClass_ARRAYSIZE>
       coefficients{};
 };
+
+/// Makes the host's coefficients those for this many threads. Fails if the profile does not say how
+/// they scale.
+absl::Status setThreads(v1::Profile &profile, uint32_t threads);
 
 } // namespace tac

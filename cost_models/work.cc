@@ -124,11 +124,51 @@ void convolutionChannels(const OpView &op, Work &work) {
   }
 }
 
+/// With fewer rows, a product waits for its weights, and not for arithmetic.
+bool hasManyRows(const TensorFacts &result) {
+  constexpr double fewestRows = 8;
+  return result.elements() >= fewestRows * size(result, -1);
+}
+
+void productChannels(const OpView &op, Work &work) {
+  denseChannels(op, work);
+  if (hasManyRows(op.output()))
+    work.kernel = v1::KERNEL_CLASS_GEMM;
+}
+
+void batchedProduct(const OpView &op, Work &work) {
+  if (!op.input(0).constant && !op.input(1).constant)
+    work.kernel = v1::KERNEL_CLASS_ATTENTION;
+  else if (hasManyRows(op.output()))
+    work.kernel = v1::KERNEL_CLASS_GEMM;
+}
+
+void reducedAxis(const OpView &op, Work &work) {
+  const TensorFacts &input = op.input(0);
+  const TensorFacts &result = op.output();
+  if (size(input, -1) > 1 && size(result, -1) == 1 &&
+      result.elements() * size(input, -1) == input.elements())
+    work.kernel = v1::KERNEL_CLASS_NORMALIZATION;
+}
+
+/// Only the slice is touched if nothing else needs the old value. For an input of the graph, that
+/// takes a caller who passes the result back in, as for a key-value cache.
+void updatedSlice(const OpView &op, Work &work) {
+  const TensorFacts &whole = op.input(0);
+  const auto isReturn = [](Operation *user) { return user->hasTrait<OpTrait::IsTerminator>(); };
+  if (whole.constant || !whole.value || !whole.value.hasOneUse() ||
+      (isa<BlockArgument>(whole.value) && llvm::none_of(op.op->getUsers(), isReturn)))
+    return;
+  work.read = work.written = {};
+  work.read.add(op.input(1));
+  work.written.add(op.input(1));
+}
+
 struct WorkRow {
   OpKind kind;
   v1::KernelClass kernel;
   double (*flops)(const OpView &);
-  void (*describeChannels)(const OpView &, Work &);
+  void (*refine)(const OpView &, Work &);
   bool readsSelectively;
 };
 
@@ -156,12 +196,25 @@ Work totalOf(ArrayRef<OpView> parts) {
   return total;
 }
 
-v1::Precision precisionFor(InferenceType type) {
-  switch (type) {
+v1::Precision hybridPrecisionOf(const OpView &op) {
+  if (llvm::any_of(op.inputs, std::mem_fn(&TensorFacts::blockwise)))
+    return v1::PRECISION_HYBRID_BLOCKWISE;
+  const auto isInt4 = [](const TensorFacts *input) {
+    return input->element.isInteger() && input->element.bits <= 4;
+  };
+  return llvm::any_of(op.inputs, isInt4) ? v1::PRECISION_HYBRID_INT4 : v1::PRECISION_HYBRID;
+}
+
+v1::Precision precisionOf(const OpView &op) {
+  // A lookup has no float operand, and only its result shows that it dequantizes.
+  if (op.is(OpKind::EmbeddingLookup) && op.input(1).element.isInteger() &&
+      op.output().element.isFloat())
+    return hybridPrecisionOf(op);
+  switch (inferenceTypeOf(op)) {
   case InferenceType::Float:
     return v1::PRECISION_FLOAT;
   case InferenceType::Hybrid:
-    return v1::PRECISION_HYBRID;
+    return hybridPrecisionOf(op);
   case InferenceType::Int8:
     return v1::PRECISION_INT8;
   case InferenceType::Uint8:
@@ -176,16 +229,27 @@ v1::Precision precisionFor(InferenceType type) {
 
 v1::KernelClass generalClassOf(v1::KernelClass kernel) {
   switch (kernel) {
+  case v1::KERNEL_CLASS_CONVOLUTION_3D:
   case v1::KERNEL_CLASS_GROUPED:
   case v1::KERNEL_CLASS_POINTWISE:
   case v1::KERNEL_CLASS_TRANSPOSED_CONVOLUTION:
   case v1::KERNEL_CLASS_WINOGRAD:
     return v1::KERNEL_CLASS_CONVOLUTION;
+  case v1::KERNEL_CLASS_ATTENTION:
+  case v1::KERNEL_CLASS_GEMM:
   case v1::KERNEL_CLASS_RECURRENT:
     return v1::KERNEL_CLASS_MATMUL;
   case v1::KERNEL_CLASS_CONVERSION:
+  case v1::KERNEL_CLASS_GELU:
   case v1::KERNEL_CLASS_HARD_SWISH:
     return v1::KERNEL_CLASS_ELEMENTWISE;
+  case v1::KERNEL_CLASS_NORMALIZATION:
+  case v1::KERNEL_CLASS_SOFTMAX:
+    return v1::KERNEL_CLASS_REDUCTION;
+  case v1::KERNEL_CLASS_LOOKUP:
+  case v1::KERNEL_CLASS_PAD:
+  case v1::KERNEL_CLASS_TRANSPOSE:
+    return v1::KERNEL_CLASS_COPY;
   default:
     return kernel;
   }
@@ -212,13 +276,11 @@ const TensorFacts *fusedOperand(const OpView &op) {
 Work workOf(const OpView &op) {
   if (op.decomposition)
     return totalOf(op.decomposition->parts);
-  Work work{.precision = precisionFor(inferenceTypeOf(op))};
+  Work work{.precision = precisionOf(op)};
   if (isControlFlow(op.op))
     return work;
   const WorkRow &rules = workRules[op.info->kind];
   work.kernel = rules.kernel;
-  if (rules.describeChannels)
-    rules.describeChannels(op, work);
   work.flops = rules.flops(op);
   for (const TensorFacts *output : op.outputs)
     work.written.add(*output);
@@ -227,6 +289,8 @@ Work workOf(const OpView &op) {
     (input->constant ? work.weights : work.read)
         .add(*input, isPartlyRead ? work.written.elements / input->elements() : 1);
   }
+  if (rules.refine)
+    rules.refine(op, work);
   return work;
 }
 

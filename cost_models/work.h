@@ -35,6 +35,12 @@ struct Work {
   double winogradTiles = 0;
 };
 
+/// Integer weights with float activations, of any width.
+inline bool isHybrid(v1::Precision precision) {
+  return precision == v1::PRECISION_HYBRID || precision == v1::PRECISION_HYBRID_INT4 ||
+         precision == v1::PRECISION_HYBRID_BLOCKWISE;
+}
+
 /// An unknown op is taken to touch each of its elements once. A control-flow op does
 /// no work of its own: that of its bodies is counted with them. An op with a `decomposition` does
 /// the work of its parts.

@@ -132,9 +132,11 @@ class Work<string kernel, string flops, string channels = "nullptr"> {
 // `flops` are for each element of the result, or for a reduction of the input.
 class Elementwise<int flops> : Work<"ELEMENTWISE", "perOutput<" # flops # ">">;
 class Reduction<int flops> : Work<"REDUCTION", "perInput<" # flops # ">">;
+class AxisReduction : Work<"REDUCTION", "perInput<1>", "reducedAxis">;
 class Copy : Work<"COPY", "none">;
 // Reads no more than it writes, however large its operands are.
 class SelectiveCopy : Copy { bit readsSelectively = true; }
+class Lookup : Work<"LOOKUP", "none"> { bit readsSelectively = true; }
 class ConverterCount<string rule> { string converterCountRule = rule; }
 
 // Versions

@@ -38,8 +38,8 @@ def TFL_SquareOp : TFL_Unary<"square">, Elementwise<1>, SameShape, AnyRank;
 def TFL_TanhOp : TFL_Unary<"tanh">, Elementwise<10>, SameShape,
     Versions<int8 = 2, int16 = 3>, ConverterCount<"exponentials">, AnyRank, InFloatBelowInt16;
 def TFL_ZerosLikeOp : TFL_Unary<"zeros_like">, SelectiveCopy, SameShape;
-def TFL_GeluOp : TFL_Unary<"gelu", (ins Flag:$approximate)>, Elementwise<10>, SameShape,
-    AnyRank;
+def TFL_GeluOp : TFL_Unary<"gelu", (ins Flag:$approximate)>, Work<"GELU", "perOutput<10>">,
+    SameShape, AnyRank;
 def TFL_LeakyReluOp : TFL_Unary<"leaky_relu", (ins F32Attr:$alpha)>, Elementwise<2>,
     SameShape, AnyRank;
 def TFL_QuantizeOp : TFL_Unary<"quantize", (ins TypeAttr:$qtype)>,
@@ -108,7 +108,7 @@ def TFL_Conv2DOp : TFL_Pure<"conv_2d", !con(Filtered, Window, Dilation, Activati
              rule = "convolution">,
     ConverterCount<"flopsAndBias">, InFloat, PaddedTo<3>;
 def TFL_Conv3DOp : TFL_Pure<"conv_3d", !con(Filtered, Window, Dilation, Depth, Activation)>,
-    Work<"CONVOLUTION", "filterPerOutput<-1>">, PaddedTo<3>;
+    Work<"CONVOLUTION_3D", "filterPerOutput<-1>">, PaddedTo<3>;
 def TFL_Conv3DTransposeOp : TFL_Pure<"conv_3d_transpose",
     !con(Transposed, Window, Dilation, Depth, Activation)>,
     Work<"TRANSPOSED_CONVOLUTION", "filterPerInput<-1>">, ShapeRule<"fromValues<0>">,
@@ -133,17 +133,18 @@ def TFL_MaxPool2DOp : TFL_Pure<"max_pool_2d", Pooled>, Work<"POOL", "pooled">, S
     Versions<int8 = 2, int16 = 3>, ConverterCount<"flops">, InFloat, Options<"Pool2D">;
 def TFL_FullyConnectedOp : TFL_Pure<"fully_connected", !con(Filtered, Activation, Hybrid,
     (ins OptionalAttr<StrAttr>:$weights_format, Flag:$keep_num_dims)), Many>,
-    Work<"MATMUL", "filterPerOutput<0>", "denseChannels">, ShapeRule<"fullyConnected">,
+    Work<"MATMUL", "filterPerOutput<0>", "productChannels">, ShapeRule<"fullyConnected">,
     Versions<int8 = 4, int16 = 7, hybrid = 3, rule = "fullyConnected">,
     ConverterCount<"flopsAndBias">, InFloat, PaddedTo<3>;
 def TFL_BatchMatmulOp : TFL_Pure<"batch_matmul",
     !con((ins T:$x, T:$y, Flag:$adj_x, Flag:$adj_y), Hybrid)>,
-    Work<"MATMUL", "batchMatmul">, ShapeRule<"batchMatmul">, Versions<int8 = 2, int16 = 3>;
+    Work<"MATMUL", "batchMatmul", "batchedProduct">, ShapeRule<"batchMatmul">,
+    Versions<int8 = 2, int16 = 3>;
 def TFL_Rfft2dOp : TFL_Pure<"rfft2d", (ins T:$input, Sizes:$fft_length)>,
     Work<"REDUCTION", "fourier">;
 
 // Reductions and normalizations
-def TFL_MeanOp : TFL_Pure<"mean", (ins T:$input, Sizes:$axes, Flag:$keep_dims)>, Reduction<1>,
+def TFL_MeanOp : TFL_Pure<"mean", (ins T:$input, Sizes:$axes, Flag:$keep_dims)>, AxisReduction,
     ShapeRule<"reduced">, Versions<int8 = 2, int16 = 3>, InFloat, Options<"Reducer">;
 def TFL_ReduceAllOp : TFL_Pure<"reduce_all", (ins T:$input, Sizes:$axes, Flag:$keep_dims)>,
     Reduction<1>, ShapeRule<"reduced">, Options<"Reducer">;
@@ -155,7 +156,7 @@ def TFL_ReduceMinOp : TFL_Pure<"reduce_min", (ins T:$input, Sizes:$axes, Flag:$k
     Reduction<1>, ShapeRule<"reduced">, Versions<int8 = 2, int16 = 3>, Options<"Reducer">;
 def TFL_ReduceProdOp : TFL_Pure<"reduce_prod", (ins T:$input, Sizes:$axes, Flag:$keep_dims)>,
     Reduction<1>, ShapeRule<"reduced">, ValueRule<"multiplied">, Options<"Reducer">;
-def TFL_SumOp : TFL_Pure<"sum", (ins T:$input, Sizes:$axes, Flag:$keep_dims)>, Reduction<1>,
+def TFL_SumOp : TFL_Pure<"sum", (ins T:$input, Sizes:$axes, Flag:$keep_dims)>, AxisReduction,
     ShapeRule<"reduced">, Versions<int8 = 2>, Options<"Reducer">;
 def TFL_ArgMaxOp : TFL_Pure<"arg_max", (ins T:$input, Sizes:$axis, ElementType:$output_type)>,
     Reduction<1>, ShapeRule<"reduced">, Versions<int8 = 2>;
@@ -168,10 +169,10 @@ def TFL_L2NormalizationOp : TFL_Unary<"l2_normalization", Activation>, Reduction
 def TFL_LocalResponseNormalizationOp : TFL_Unary<"local_response_normalization",
     (ins I32Attr:$radius, F32Attr:$bias, F32Attr:$alpha, F32Attr:$beta)>,
     Work<"REDUCTION", "responseNormalized">, SameShape;
-def TFL_LogSoftmaxOp : TFL_Unary<"log_softmax">, Reduction<12>, SameShape,
+def TFL_LogSoftmaxOp : TFL_Unary<"log_softmax">, Work<"SOFTMAX", "perInput<12>">, SameShape,
     Versions<int8 = 2>, ConverterCount<"exponentials">;
-def TFL_SoftmaxOp : TFL_Unary<"softmax", (ins F32Attr:$beta)>, Reduction<12>, SameShape,
-    Versions<int8 = 2, int16 = 3>, ConverterCount<"exponentials">, InFloatBelowInt16;
+def TFL_SoftmaxOp : TFL_Unary<"softmax", (ins F32Attr:$beta)>, Work<"SOFTMAX", "perInput<12>">,
+    SameShape, Versions<int8 = 2, int16 = 3>, ConverterCount<"exponentials">, InFloatBelowInt16;
 def TFL_SegmentSumOp : TFL_Pure<"segment_sum", (ins T:$input, Sizes:$segment_ids)>, Reduction<1>;
 def TFL_UnsortedSegmentMaxOp : TFL_Pure<"unsorted_segment_max",
     (ins T:$input, T:$segment_ids, Sizes:$num_segments)>,
@@ -227,8 +228,8 @@ def TFL_DepthToSpaceOp : TFL_Unary<"depth_to_space", (ins I32Attr:$block_size)>,
 def TFL_DilateOp : TFL_Pure<"dilate", (ins T:$input, Sizes:$dilations, T:$padding_value)>, Copy;
 def TFL_DynamicUpdateSliceOp : TFL_Pure<"dynamic_update_slice",
     (ins T:$input, T:$update, T:$start_indices)>,
-    Copy, SameShape;
-def TFL_EmbeddingLookupOp : TFL_Pure<"embedding_lookup", (ins T:$ids, T:$table)>, SelectiveCopy,
+    Work<"COPY", "none", "updatedSlice">, SameShape;
+def TFL_EmbeddingLookupOp : TFL_Pure<"embedding_lookup", (ins T:$ids, T:$table)>, Lookup,
     ShapeRule<"gathered<1, 0>">;
 def TFL_FillOp : TFL_Pure<"fill", (ins Sizes:$shape, T:$value)>, Copy, ShapeRule<"fromValues<0>">;
 def TFL_GatherOp : TFL_Pure<"gather", (ins T:$input, T:$indices, I32Attr:$axis, Int:$batch_dims)>,
@@ -246,8 +247,8 @@ def TFL_OneHotOp : TFL_Pure<"one_hot",
     Copy, ShapeRule<"oneHot">;
 def TFL_PackOp : TFL_Pure<"pack", (ins Variadic<T>:$inputs, I32Attr:$values_count, I32Attr:$axis)>,
     Copy, ShapeRule<"packed">, ValueRule<"joined">, Versions<int8 = 2, int16 = 3>, InFloat;
-def TFL_PadOp : TFL_Pure<"pad", (ins T:$input, Sizes:$paddings)>, Copy, ShapeRule<"padded">,
-    Versions<int8 = 2, int16 = 3, highRank = 4>, InFloat;
+def TFL_PadOp : TFL_Pure<"pad", (ins T:$input, Sizes:$paddings)>, Work<"PAD", "none">,
+    ShapeRule<"padded">, Versions<int8 = 2, int16 = 3, highRank = 4>, InFloat;
 def TFL_Padv2Op : TFL_Pure<"padv2", (ins T:$input, Sizes:$paddings, T:$value)>, Copy,
     ShapeRule<"padded">, Versions<int8 = 2, int16 = 3, highRank = 4>;
 def TFL_RangeOp : TFL_Pure<"range", (ins Sizes:$start, Sizes:$limit, Sizes:$delta)>,
@@ -286,7 +287,8 @@ def TFL_StridedSliceOp : TFL_Pure<"strided_slice",
     SelectiveCopy, ShapeRule<"strideSliced">, ValueRule<"strideSliced">, Versions<int8 = 2, highRank = 4>,
     InFloat;
 def TFL_TileOp : TFL_Pure<"tile", (ins T:$input, Sizes:$multiples)>, Copy, ShapeRule<"tiled">;
-def TFL_TransposeOp : TFL_Pure<"transpose", (ins T:$input, Sizes:$permutation)>, Copy,
+def TFL_TransposeOp : TFL_Pure<"transpose", (ins T:$input, Sizes:$permutation)>,
+    Work<"TRANSPOSE", "none">,
     ShapeRule<"transposed">, Versions<int8 = 2, int16 = 5, highRank = 4>, InFloat;
 def TFL_UnpackOp : TFL_Pure<"unpack", (ins T:$input, I32Attr:$num, I32Attr:$axis), Many>, Copy,
     ShapeRule<"unpacked">, Versions<int8 = 2>;

@@ -39,9 +39,14 @@ class SplitModel:
     """One graph of a manifest. Its interpreters keep their state from one run to the next."""
 
     def __init__(
-        self, folder: Path, delegates: dict[str, str], graph: int = 0, gpu: str | None = None
+        self, folder: Path, delegates: dict[str, str], graph: int | str = 0, gpu: str | None = None
     ) -> None:
-        self.graph = json.loads((folder / "manifest.json").read_bytes())["graphs"][graph]
+        """`graph` is a number, or the key of one of the original model's signatures."""
+        graphs = json.loads((folder / "manifest.json").read_bytes())["graphs"]
+        by_key = {own["key"]: g for g in graphs for own in g.get("signatures", [])}
+        if isinstance(graph, str) and graph not in by_key:
+            raise ValueError(f"there is no signature {graph!r}; the model has {list(by_key)}")
+        self.graph = by_key[graph] if isinstance(graph, str) else graphs[graph]
         self.steps: list[tuple[dict[str, Any], Interpreter]] = []
         self.on_gpu: dict[str, CompiledModel] = {}
         for step in self.graph["steps"]:
@@ -86,10 +91,11 @@ def main() -> None:
     parser.add_argument("inputs", type=Path, nargs="*", help=".npy files, in the model's order")
     parser.add_argument("--delegate", action="append", default=[], metavar="DEVICE=LIBRARY")
     parser.add_argument("--gpu", metavar="DEVICE", help="run this device's steps on the GPU")
+    parser.add_argument("--signature", metavar="KEY", help="run it, and not the first graph")
     arguments = parser.parse_args()
 
     delegates = dict(flag.split("=", 1) for flag in arguments.delegate)
-    model = SplitModel(arguments.folder, delegates, gpu=arguments.gpu)
+    model = SplitModel(arguments.folder, delegates, arguments.signature or 0, arguments.gpu)
     inputs = dict(zip(model.graph["inputs"], map(np.load, arguments.inputs), strict=False))
     for name, value in model.run(inputs).items():
         print(name, value)

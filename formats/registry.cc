@@ -1,5 +1,6 @@
 #include "formats/registry.h"
 
+#include "formats/bundle/bundle.h"
 #include "formats/mlir/format.h"
 #include "formats/tflite/format.h"
 
@@ -34,6 +35,8 @@ std::vector<Element> fromEveryFormat(std::vector<Element> (*ModelFormat::*ask)(M
 ArrayRef<const ModelFormat *> allFormats() { return formats; }
 
 const ModelFormat &formatWithId(v1::ModelFormat id) {
+  if (bundleFormatWithId(id))
+    return tfliteFormat;
   return *findFormat([&](const ModelFormat &format) { return format.id == id; }, &mlirTextFormat);
 }
 

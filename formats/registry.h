@@ -6,7 +6,7 @@ namespace tac {
 
 llvm::ArrayRef<const ModelFormat *> allFormats();
 
-/// MLIR text if `id` is not that of a format.
+/// For a bundle, the format of its models. MLIR text if `id` is not that of a format.
 const ModelFormat &formatWithId(v1::ModelFormat id);
 
 /// Ignores letter case. Null if there is none.

@@ -97,9 +97,6 @@ struct Magic {
 };
 
 constexpr auto byMagic = std::to_array<Magic>({
-    {0, "LITERTLM",
-     "this is a LiteRT-LM container (.litertlm); extract its .tflite models with LiteRT-LM's "
-     "tools, and pass each of them"},
     {4, "ET12",
      "this is an ExecuTorch program (.pte); convert the PyTorch model to .tflite with "
      "litert-torch instead"},
@@ -128,8 +125,7 @@ struct Recognizer {
 /// The first that matches applies.
 constexpr auto byStructure = std::to_array<Recognizer>({
     {[](StringRef bytes) { return isZipWith(bytes, ".tflite") || isZipWith(bytes, "TF_LITE_"); },
-     "this is a zip archive of .tflite models, such as a MediaPipe .task bundle; unzip it, and "
-     "pass each of them"},
+     "this looks like a .task bundle, but its zip directory is damaged or lists no model"},
     {[](StringRef bytes) {
        return isZipWith(bytes, "data.pkl") || isZipWith(bytes, "archive_format");
      },

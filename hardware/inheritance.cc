@@ -38,6 +38,8 @@ void applyOverrides(v1::Device &base, v1::Device child) {
     applyOverrides(*base.mutable_support(), child.support());
   if (child.has_handover())
     base.mutable_handover()->clear_provenance();
+  if (child.has_correction() || !child.kernels().empty())
+    base.clear_correction();
   if (!child.rewrites().empty())
     base.clear_rewrites();
   child.clear_support();

@@ -169,7 +169,8 @@ absl::StatusOr<v1::Profile> loadProfile(const std::string &nameOrPath) {
 std::string profileText(const v1::Profile &profile) {
   return "# proto-file: tac/v1/profile.proto\n# proto-message: tac.v1.Profile\n\n" +
          toTextProto(profile, {v1::KernelCost::descriptor(), v1::Accuracy::descriptor(),
-                               v1::OpSupport::descriptor(), v1::OpCost::descriptor()});
+                               v1::OpSupport::descriptor(), v1::OpCost::descriptor(),
+                               v1::Correction::Tree::descriptor()});
 }
 
 absl::StatusOr<int> findDeviceIndex(const v1::Profile &profile, llvm::StringRef name) {

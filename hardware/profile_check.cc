@@ -67,6 +67,23 @@ Complaint checkDevice(const v1::Device &device) {
   return std::nullopt;
 }
 
+Complaint checkThreads(const v1::Threads &threads) {
+  if (threads.count() == 0 || (threads.has_cores() && threads.cores() == 0))
+    return "threads needs a `count`, and neither that nor `cores` may be 0";
+  if (threads.serial_share() > 1)
+    return "serial_share must be from 0 to 1";
+  return std::nullopt;
+}
+
+Complaint checkTree(const v1::Correction::Tree &tree) {
+  if (tree.thresholds_size() != tree.features_size() ||
+      tree.factors_size() != tree.features_size() + 1)
+    return "a tree needs a threshold for each of its features, and one factor more";
+  if (!llvm::all_of(tree.factors(), [](float factor) { return factor >= 0.01 && factor <= 100; }))
+    return "a tree's factors must be from 0.01 to 100";
+  return std::nullopt;
+}
+
 Complaint checkDevices(const v1::Profile &profile) {
   if ((profile.devices().empty() && profile.inherits().empty()) ||
       profile.devices_size() > mostDevices)
@@ -92,6 +109,13 @@ Complaint checkMessage(const pb::Message &message) {
     return checkDevices(*profile);
   if (const auto *device = pb::DynamicCastToGenerated<v1::Device>(&message))
     return checkDevice(*device);
+  if (const auto *threads = pb::DynamicCastToGenerated<v1::Threads>(&message))
+    return checkThreads(*threads);
+  if (const auto *tree = pb::DynamicCastToGenerated<v1::Correction::Tree>(&message))
+    return checkTree(*tree);
+  if (const auto *accuracy = pb::DynamicCastToGenerated<v1::Accuracy>(&message))
+    if (accuracy->has_range_factor() && accuracy->range_factor() < 1)
+      return "range_factor must be at least 1";
   if (const auto *rule = pb::DynamicCastToGenerated<v1::OpSupport>(&message))
     return checkRule(*rule);
   if (const auto *range = pb::DynamicCastToGenerated<v1::Range>(&message))

@@ -1,6 +1,7 @@
 #include "partitioner/job.h"
 
 #include "dialect/transforms/preparation.h"
+#include "formats/bundle/bundle.h"
 #include "formats/context.h"
 #include "formats/model_io.h"
 #include "partitioner/deploy/composites.h"
@@ -117,14 +118,22 @@ absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, StringRef model, Artif
                                       const JobLimits &limits) {
   const std::unique_ptr<MLIRContext> context = makeContext();
   TAC_RETURN_IF_ERROR(checkJob(job));
-  TAC_ASSIGN_OR_RETURN(
-      const OwningOpRef<ModuleOp> module,
-      readModule(model, job.model_name().empty() ? "model" : job.model_name(), context.get()));
+  const std::string name = job.model_name().empty() ? "model" : job.model_name();
+  TAC_ASSIGN_OR_RETURN(const ModelSource source,
+                       ModelSource::open(model, name, job.bundle_section()));
+  TAC_RETURN_IF_ERROR(at(inFile(name), source.checkWritableAs(job.format())));
+  TAC_ASSIGN_OR_RETURN(const OwningOpRef<ModuleOp> module,
+                       readModule(source.model(), name, context.get()));
   if (isCancelled && isCancelled())
     return absl::CancelledError("the job was cancelled");
   TAC_RETURN_IF_ERROR(checkLimits(*module, limits));
   recordNumbering(*module);
-  JobOutputs outputs(job, sink);
+  const auto bundlingSink = [&](const v1::Artifact &artifact, ContentWriter writer) {
+    if (artifact.kind() != v1::ARTIFACT_KIND_MODEL || !bundleFormatWithId(job.format()))
+      return sink(artifact, writer);
+    return sink(artifact, [&](llvm::raw_ostream &out) { return source.writeBundle(writer, out); });
+  };
+  JobOutputs outputs(job, bundlingSink);
   if (!job.convert_only())
     TAC_RETURN_IF_ERROR(partition(job, *module, isCancelled, outputs));
   else if (job.has_optimize())
@@ -137,8 +146,9 @@ absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, StringRef model, Artif
 
 absl::StatusOr<v1::Plan> readStoredPlan(StringRef model, StringRef modelName) {
   const std::unique_ptr<MLIRContext> context = makeContext();
+  TAC_ASSIGN_OR_RETURN(const ModelSource source, ModelSource::open(model, modelName));
   TAC_ASSIGN_OR_RETURN(const OwningOpRef<ModuleOp> module,
-                       readModule(model, modelName, context.get()));
+                       readModule(source.model(), modelName, context.get()));
   absl::StatusOr<v1::Plan> plan = storedPlan(*module);
   TAC_RETURN_IF_ERROR(at(inFile(modelName), plan.status()));
   return plan;

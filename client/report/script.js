@@ -48,7 +48,8 @@ function drawHeadline() {
   document.title = `${explanation.model} on ${plan.profile}`;
   show("model", explanation.model.split("/").pop(), html("span", { class: "muted" }, ` on ${plan.profile}`));
   show("subtitle", `${opsOf(offloaded).toLocaleString("en")} of ${counted(opsOf(parts), "op")} offloaded, in ` +
-    `${counted(offloaded.length, "accelerator partition")}. All times are predictions.`);
+    `${counted(offloaded.length, "accelerator partition")}. All times are predictions; ` +
+    `a measurement is expected between ${time(plan.predicted_low_us)} and ${time(plan.predicted_high_us)}.`);
   show("headline", html("strong", {}, time(plan.predicted_us)), plan.optimal
     ? html("span", { class: "good" }, "proven optimal under the predicted costs")
     : html("span", { class: "muted" }, `no plan is predicted below ${time(plan.lower_bound_us)}`));

@@ -51,7 +51,8 @@ absl::Status batch(const JobFlags &flags, const BatchFlags &own, const Console &
   isolated.local.isolatesEveryModel = true;
   TAC_ASSIGN_OR_RETURN(const Runner runner, Runner::open(flags.server, flags.connection, isolated));
   const auto names = llvm::map_to_vector(jobs, [](const JobFlags &one) { return one.input; });
-  ResultsTable table({"model", own.asJson, flags.quiet}, names, gates, console);
+  ResultsTable table({.subject = "model", .asJson = own.asJson, .quiet = flags.quiet}, names, gates,
+                     console);
   ProgressBar progress(jobs.size(), console.err, !flags.quiet);
 
   // Rows are printed in the order given, each as soon as all before it are done.

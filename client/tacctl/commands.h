@@ -60,6 +60,7 @@ struct GateFlags {
   std::string latency;
   std::optional<uint32_t> partitions;
   std::string offloaded;
+  std::vector<std::string> memory;
 };
 
 struct OptimizeFlags {
@@ -72,6 +73,8 @@ struct OptimizeFlags {
 
 struct JobFlags {
   std::string input;
+  /// Which model to read, if the input is a bundle.
+  std::string section;
   std::string server;
   bool quiet = false;
   /// The command prints JSON on standard output, so no file may go there.
@@ -85,6 +88,9 @@ struct JobFlags {
   ConstraintFlags constraints;
   std::vector<std::string> inputShapes;
   std::optional<uint32_t> tripCount;
+  std::optional<uint32_t> threads;
+  std::vector<std::string> signatureWeights;
+  std::vector<std::string> state;
   bool noRewrites = false;
   OptimizeFlags optimize;
   ConnectionFlags connection;
@@ -97,6 +103,7 @@ struct ExplainFlags {
 };
 
 struct CompareFlags {
+  std::vector<std::string> models;
   /// If empty, the built-in profiles that are fitted to measurements.
   std::vector<std::string> profiles;
   bool asJson = false;

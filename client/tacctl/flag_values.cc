@@ -1,11 +1,13 @@
 #include "client/tacctl/flag_values.h"
 
+#include "formats/bundle/bundle.h"
 #include "formats/registry.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 
 namespace tac::cli {
 namespace {
@@ -114,6 +116,31 @@ absl::StatusOr<v1::InputShape> parseInputShape(StringRef flag) {
   return shape;
 }
 
+absl::StatusOr<v1::SignatureWeight> parseSignatureWeight(StringRef flag) {
+  const auto [key, amount] = flag.rsplit('=');
+  const auto [number, unit] = splitUnit(amount);
+  if (!std::isfinite(number) || !unit.empty())
+    return invalid("{0} is not KEY=N, with a number such as 100 or 0.5", quote(flag));
+  v1::SignatureWeight weight;
+  weight.set_key(printable(key.trim()));
+  weight.set_weight(number);
+  return weight;
+}
+
+absl::StatusOr<v1::StateTensor> parseStateTensor(StringRef flag) {
+  const auto [input, output] = flag.split('=');
+  if (input.empty() || (flag.contains('=') && output.empty()))
+    return invalid("{0} is not INPUT or INPUT=OUTPUT", quote(flag));
+  v1::StateTensor state;
+  state.set_input(printable(input));
+  state.set_output(printable(output));
+  return state;
+}
+
+std::string profileFromEnvironment() {
+  return llvm::sys::Process::GetEnv("TAC_PROFILE").value_or("");
+}
+
 absl::StatusOr<double> parseDurationUs(StringRef flag) {
   const auto [number, unit] = splitUnit(flag);
   const double us = number * llvm::StringSwitch<double>(unit)
@@ -146,6 +173,8 @@ absl::StatusOr<v1::ModelFormat> outputFormat(StringRef path, StringRef format) {
   if (name.empty())
     name = path == "-" ? "mlir" : llvm::sys::path::extension(path).ltrim('.');
   if (const ModelFormat *found = formatNamed(name))
+    return found->id;
+  if (const BundleFormat *found = bundleFormatNamed(name))
     return found->id;
   const auto names = llvm::map_to_vector(allFormats(), [](auto *known) { return known->name; });
   if (!format.empty())

@@ -26,6 +26,15 @@ absl::StatusOr<v1::Constraints::DeviceLimits> parseLimit(llvm::StringRef flag, L
 /// INPUT=1x224x224x3, with x or commas between the sizes. Without INPUT=, the first input.
 absl::StatusOr<v1::InputShape> parseInputShape(llvm::StringRef flag);
 
+/// KEY=N.
+absl::StatusOr<v1::SignatureWeight> parseSignatureWeight(llvm::StringRef flag);
+
+/// INPUT or INPUT=OUTPUT.
+absl::StatusOr<v1::StateTensor> parseStateTensor(llvm::StringRef flag);
+
+/// What TAC_PROFILE holds; empty if it is not set.
+std::string profileFromEnvironment();
+
 /// A number with us, ms or s.
 absl::StatusOr<double> parseDurationUs(llvm::StringRef flag);
 

@@ -20,6 +20,12 @@ absl::StatusOr<Gates> Gates::parse(const GateFlags &flags) {
       return badUsage("--gate-offloaded must be at most 100%");
     gates.leastOffloaded = *share;
   }
+  for (const llvm::StringRef list : flags.memory)
+    for (const llvm::StringRef flag : llvm::split(list, ',')) {
+      const auto limit = parseLimit(flag, Limit::Memory);
+      TAC_RETURN_IF_ERROR(asUsage(at("--gate-memory", limit.status())));
+      gates.mostMemory.push_back(*limit);
+    }
   return gates;
 }
 
@@ -39,6 +45,19 @@ std::vector<std::string> Gates::failures(const v1::Plan &plan) const {
     sentences.push_back(text("it offloads {0} of {1} ({2:P1}), and must offload {3:P1}",
                              totals.offloadedOps, counted(totals.ops, "op"),
                              totals.offloadedShare(), *leastOffloaded));
+  for (const v1::Constraints::DeviceLimits &limit : mostMemory) {
+    const auto memory = llvm::find_if(plan.memory(), [&](const v1::Plan::Memory &own) {
+      return sameName(own.device(), limit.device());
+    });
+    const auto most = static_cast<double>(limit.memory_bytes());
+    // A mistyped device must not turn the gate off.
+    if (memory == plan.memory().end())
+      sentences.push_back(text("it gives no peak memory for a device {0}", quote(limit.device())));
+    else if (memory->peak_bytes() > most)
+      sentences.push_back(text("the predicted peak memory on {0} is {1}, over the budget of {2}",
+                               printable(memory->device()), byteSize(memory->peak_bytes()),
+                               byteSize(most)));
+  }
   return sentences;
 }
 

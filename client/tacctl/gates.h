@@ -3,6 +3,7 @@
 #include "client/tacctl/commands.h"
 #include "support/status.h"
 
+#include <tac/v1/constraints.pb.h>
 #include <tac/v1/plan.pb.h>
 
 namespace tac::cli {
@@ -21,6 +22,7 @@ struct Gates {
   std::optional<double> mostUs;
   std::optional<uint32_t> mostPartitions;
   std::optional<double> leastOffloaded;
+  std::vector<v1::Constraints::DeviceLimits> mostMemory;
 };
 
 } // namespace tac::cli

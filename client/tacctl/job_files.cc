@@ -16,7 +16,8 @@ namespace {
 class Destinations {
 public:
   explicit Destinations(const JobFlags &flags)
-      : inputs{flags.input, flags.profile, flags.constraints.file, flags.apply},
+      : inputs{flags.input, flags.profile, profileFromEnvironment(), flags.constraints.file,
+               flags.apply},
         paths{{v1::ARTIFACT_KIND_MODEL, flags.outputs.model},
               {v1::ARTIFACT_KIND_PLAN, flags.outputs.plan},
               {v1::ARTIFACT_KIND_PROBLEM, flags.outputs.problem},
@@ -120,6 +121,7 @@ absl::StatusOr<v1::Explanation> JobResult::explanation() const {
 
 absl::StatusOr<JobResult> runOnFiles(const Runner &runner, const JobFlags &flags, v1::Job job) {
   job.set_model_name(modelNameFor(flags.input));
+  job.set_bundle_section(printable(flags.section));
   job.set_print_locations(flags.outputs.printLocations);
   if (!flags.outputs.model.empty()) {
     const auto format = outputFormat(flags.outputs.model, flags.outputs.format);

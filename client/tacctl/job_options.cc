@@ -82,9 +82,19 @@ absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options) {
   options.set_no_rewrites(flags.noRewrites);
   if (flags.tripCount)
     options.set_trip_count(*flags.tripCount);
+  if (flags.threads)
+    options.set_threads(*flags.threads);
+  TAC_RETURN_IF_ERROR(addEach("--signature-weight", flags.signatureWeights, parseSignatureWeight,
+                              *options.mutable_signature_weights()));
+  TAC_RETURN_IF_ERROR(addEach("--state", flags.state, parseStateTensor, *options.mutable_state()));
   if (!flags.apply.empty())
     TAC_RETURN_IF_ERROR(setGivenPlan(flags, options));
-  return flags.profile.empty() ? absl::OkStatus() : setProfile(options, flags.profile);
+  if (!flags.profile.empty())
+    return setProfile(options, flags.profile);
+  const std::string usual = profileFromEnvironment();
+  return usual.empty() || options.has_profile_name()
+             ? absl::OkStatus()
+             : at("TAC_PROFILE", setProfile(options, usual));
 }
 
 absl::Status setJob(const JobFlags &flags, v1::Job &job) {

@@ -1,5 +1,6 @@
 #include "client/tacctl/profile_commands.h"
 
+#include "client/tacctl/flag_values.h"
 #include "cost_models/calibration/probe_fit.h"
 #include "hardware/profile.h"
 #include "partitioner/calibration/observations.h"
@@ -13,7 +14,8 @@ namespace tac::cli {
 namespace {
 
 absl::StatusOr<v1::Profile> startOf(const ProfileFlags &flags) {
-  return loadProfile(flags.start.empty() ? defaultProfileName.str() : flags.start);
+  const std::string name = flags.start.empty() ? profileFromEnvironment() : flags.start;
+  return loadProfile(name.empty() ? defaultProfileName.str() : name);
 }
 
 void printErrors(const Calibration &calibration, llvm::raw_ostream &out) {
@@ -50,6 +52,19 @@ absl::Status finish(Calibration calibration, const ProfileFlags &flags, StagedFi
   return absl::OkStatus();
 }
 
+/// With the features that a `v1::Correction` may split on, so that trees can be fitted to them.
+llvm::json::Array describeKernels(const Calibration &calibration, const Observation &observation,
+                                  const Calibration::Prediction &prediction) {
+  llvm::json::Array rows;
+  for (const auto [kernel, us] : llvm::zip(observation.kernels, prediction.heldOutKernelUs))
+    rows.push_back(llvm::json::Object{{"device", calibration.profile.devices(kernel.device).name()},
+                                      {"kernel", v1::KernelClass_Name(kernel.run.kernel)},
+                                      {"precision", v1::Precision_Name(kernel.run.precision)},
+                                      {"features", llvm::json::Array(kernel.run.features)},
+                                      {"left_out_us", us}});
+  return rows;
+}
+
 void writePredictions(const Calibration &calibration, llvm::ArrayRef<Observation> observations,
                       llvm::raw_ostream &stream) {
   llvm::json::Array rows;
@@ -61,7 +76,8 @@ void writePredictions(const Calibration &calibration, llvm::ArrayRef<Observation
                            {"subject", observation.subject},
                            {"measured_us", observation.measuredUs},
                            {"before_us", prediction.beforeUs},
-                           {"left_out_us", prediction.heldOutUs}});
+                           {"left_out_us", prediction.heldOutUs},
+                           {"kernels", describeKernels(calibration, observation, prediction)}});
   stream << llvm::json::Value(std::move(rows)) << '\n';
 }
 
@@ -85,7 +101,9 @@ absl::StatusOr<std::vector<MeasurementFile>> filesOf(const CalibrateFlags &flags
 
 absl::Status calibrate(const CalibrateFlags &flags, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const std::vector<MeasurementFile> inputs, filesOf(flags));
-  TAC_ASSIGN_OR_RETURN(const v1::Profile start, startOf(flags.profile));
+  TAC_ASSIGN_OR_RETURN(v1::Profile start, startOf(flags.profile));
+  if (flags.threads)
+    TAC_RETURN_IF_ERROR(setThreads(start, *flags.threads));
   const auto checkModel = [&](llvm::StringRef bytes, const std::string &path) {
     return console.local.checkSafeToRead({bytes, path});
   };

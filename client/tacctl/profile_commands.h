@@ -4,6 +4,7 @@
 
 #include "client/tacctl/console.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct CalibrateFlags {
   /// For benchmark_model's reports: one for all files, or one for each.
   std::vector<std::string> models;
   std::vector<std::string> devices;
+  std::optional<uint32_t> threads;
   std::string source;
   bool isEstimate = false;
   std::string predictions;

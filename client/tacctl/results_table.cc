@@ -9,14 +9,23 @@
 #include <llvm/Support/FormatAdapters.h>
 
 #include <cmath>
+#include <cstring>
 
 namespace tac::cli {
 namespace {
 
-constexpr const char *columns = " {0,12} {1,12} {2,-5} {3,5} {4,12} {5,10} {6,11} {7,10}  {8}";
+constexpr const char *columns =
+    " {0,12} {1,12} {2,-5} {3,5} {4,12} {5,10} {6,11} {7,10}  {8,-7} {9,10}  {10}";
 
 std::string padded(llvm::StringRef name, size_t width) {
   return text("{0}", llvm::fmt_align(printable(name), llvm::AlignStyle::Left, width));
+}
+
+double peakBytesOf(const v1::Plan &plan) {
+  double bytes = 0;
+  for (const v1::Plan::Memory &memory : plan.memory())
+    bytes += memory.peak_bytes();
+  return bytes;
 }
 
 void describe(const v1::Plan &plan, llvm::json::Object &row) {
@@ -26,6 +35,9 @@ void describe(const v1::Plan &plan, llvm::json::Object &row) {
     if (baseline.has_predicted_us())
       baselines[baseline.strategy()] = baseline.predicted_us();
   row["predicted_us"] = plan.predicted_us();
+  row["predicted_low_us"] = plan.predicted_low_us();
+  row["predicted_high_us"] = plan.predicted_high_us();
+  row["peak_memory_bytes"] = peakBytesOf(plan);
   row["optimal"] = plan.optimal();
   row["baselines_us"] = std::move(baselines);
   if (const v1::Plan::Baseline *stock = report::stockBaseline(plan))
@@ -42,21 +54,29 @@ void describe(const v1::Plan &plan, llvm::json::Object &row) {
 
 ResultsTable::ResultsTable(Options options, llvm::ArrayRef<std::string> names, Gates gates,
                            const Console &console)
-    : options(std::move(options)), width(this->options.subject.size()), gates(gates),
+    : options(std::move(options)), width(this->options.subject.size()), gates(std::move(gates)),
       console(console) {
   for (const std::string &name : names)
     width = std::max(width, printable(name).size());
+  if (this->options.variants.size() > 1)
+    for (const std::string &variant : this->options.variants)
+      variantWidth = std::max({variantWidth, printable(variant).size(), std::strlen("model")});
   if (!this->options.asJson && !this->options.quiet)
-    console.out << report::strong(padded(this->options.subject, width) +
+    console.out << report::strong(labelOf(this->options.subject, "model") +
                                   text(columns, "predicted", "stock", "on", "gain", "host-only",
-                                       "estimated", "partitions", "offloaded", "to"))
+                                       "estimated", "partitions", "offloaded", "to", "memory",
+                                       "range"))
                 << '\n';
   console.out.flush();
 }
 
-void ResultsTable::printRow(const std::string &name, const v1::Plan *plan,
+std::string ResultsTable::labelOf(llvm::StringRef name, llvm::StringRef variant) const {
+  return padded(name, width) + (variantWidth > 0 ? "  " + padded(variant, variantWidth) : "");
+}
+
+void ResultsTable::printRow(const std::string &label, const v1::Plan *plan,
                             const absl::Status &status) const {
-  console.out << padded(name, width);
+  console.out << label;
   if (!plan) {
     console.out << report::bad(text(" {0,12}", "failed")) << '\n';
     return;
@@ -76,15 +96,21 @@ void ResultsTable::printRow(const std::string &name, const v1::Plan *plan,
                       stock ? printable(stock->device()) : "-", gain, baseline("host-only"),
                       percentage(estimated), totals.partitions,
                       text("{0:P0}", totals.offloadedShare()),
-                      totals.devices.empty() ? "-" : printable(llvm::join(totals.devices, ",")));
+                      totals.devices.empty() ? "-" : printable(llvm::join(totals.devices, ",")),
+                      byteSize(peakBytesOf(*plan)),
+                      describeRange(plan->predicted_low_us(), plan->predicted_high_us()));
   if (!status.ok())
     console.out << "  " << report::bad("gate failed");
   console.out << '\n';
 }
 
-void ResultsTable::add(const std::string &name, const absl::StatusOr<v1::JobSummary> &summary) {
+void ResultsTable::add(const std::string &name, const absl::StatusOr<v1::JobSummary> &summary,
+                       const std::string &variant) {
   const absl::Status status = summary.ok() ? gates.check(summary->plan()) : summary.status();
   llvm::json::Object row{{llvm::json::ObjectKey(options.subject), printable(name)}};
+  if (!variant.empty())
+    row["model"] = printable(variant);
+  const std::string subject = variantWidth > 0 ? text("{0} on {1}", variant, name) : name;
   if (summary.ok())
     describe(summary->plan(), row);
   if (!status.ok())
@@ -92,18 +118,19 @@ void ResultsTable::add(const std::string &name, const absl::StatusOr<v1::JobSumm
   rows.push_back(std::move(row));
 
   if (!options.asJson && !options.quiet)
-    printRow(name, summary.ok() ? &summary->plan() : nullptr, status);
-  printWarnings(summary.ok() ? *summary : v1::JobSummary::default_instance(), name, console);
+    printRow(labelOf(name, variant), summary.ok() ? &summary->plan() : nullptr, status);
+  printWarnings(summary.ok() ? *summary : v1::JobSummary::default_instance(), subject, console);
   if (status.ok())
     return;
   const std::optional<Place> place = placeOf(status);
-  printError(place && place->file == printable(name) ? status : at(inFile(name), status), console);
+  printError(place && place->file == printable(name) ? status : at(inFile(subject), status),
+             console);
   ++(summary.ok() ? failedGates : failedJobs);
   hasServerFailed |= kindOf(status) == ErrorKind::Server;
 }
 
 absl::Status ResultsTable::finish() {
-  const std::string all = counted(rows.size(), options.subject);
+  const std::string all = counted(rows.size(), variantWidth > 0 ? "row" : options.subject);
   if (options.asJson)
     console.out << llvm::json::Value(std::move(rows)) << '\n';
   if (failedJobs > 0)

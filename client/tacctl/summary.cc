@@ -96,7 +96,44 @@ void printBaselines(const v1::Plan &plan, llvm::raw_ostream &out) {
   }
 }
 
+void printSignatures(const v1::Plan &plan, llvm::raw_ostream &out) {
+  if (plan.signatures_size() < 2)
+    return;
+  for (const v1::Plan::Signature &signature : plan.signatures() | std::views::take(mostRows)) {
+    out << text("signature {0}: predicted {1} ({2})", quote(signature.key()),
+                milliseconds(signature.predicted_us()),
+                describeRange(signature.predicted_low_us(), signature.predicted_high_us()));
+    if (signature.has_tokens_per_second())
+      out << text(", {0:F1} tokens/s", signature.tokens_per_second());
+    if (signature.has_time_to_first_token_us())
+      out << ", first token after " << milliseconds(signature.time_to_first_token_us());
+    out << '\n';
+  }
+}
+
+void printMemory(const v1::Plan &plan, llvm::raw_ostream &out) {
+  if (plan.has_state())
+    out << text("state between calls: {0}, {1}, on {2}\n",
+                counted(plan.state().tensors(), "tensor"), byteSize(plan.state().bytes()),
+                printable(plan.state().device()));
+  std::vector<std::string> peaks;
+  for (const v1::Plan::Memory &memory : plan.memory())
+    if (memory.peak_bytes() > 0)
+      peaks.push_back(printable(memory.device()) + " " + byteSize(memory.peak_bytes()));
+  if (!peaks.empty())
+    out << "predicted peak memory: " << llvm::join(peaks, ", ") << '\n';
+}
+
 } // namespace
+
+std::string describeRange(double lowUs, double highUs) {
+  const char *pattern = "{0:F0} to {1:F0} ms";
+  if (lowUs < 1e3)
+    pattern = "{0:F3} to {1:F3} ms";
+  else if (lowUs < 1e5)
+    pattern = "{0:F1} to {1:F1} ms";
+  return text(pattern, lowUs / 1000, highUs / 1000);
+}
 
 void printPlan(const v1::Plan &plan, llvm::raw_ostream &out) {
   if (std::string verdict = report::verdictOn(plan); !verdict.empty())
@@ -104,6 +141,11 @@ void printPlan(const v1::Plan &plan, llvm::raw_ostream &out) {
   printPartitions(plan, out);
   out << '\n' << report::strong("predicted total on " + printable(plan.profile())) << '\n';
   printBaselines(plan, out);
+  if (plan.has_predicted_low_us())
+    out << "expected range of this plan: "
+        << describeRange(plan.predicted_low_us(), plan.predicted_high_us()) << '\n';
+  printSignatures(plan, out);
+  printMemory(plan, out);
   printRewrites(plan, out);
   for (const v1::DelegateFault &fault : plan.delegate_faults())
     out << "note: " << printable(fault.description()) << '\n';
@@ -146,10 +188,14 @@ void printWarnings(const v1::JobSummary &summary, llvm::StringRef subject, const
 }
 
 void printProfiles(llvm::ArrayRef<v1::Profile> profiles, llvm::raw_ostream &out) {
+  size_t width = 0;
+  for (const v1::Profile &profile : profiles)
+    width = std::max(width, profile.name().size());
   for (const v1::Profile &profile : profiles) {
     const auto names =
         llvm::map_range(profile.devices(), [](const v1::Device &d) { return d.name(); });
-    out << text("{0,-12} {1,-12} {2}\n", printable(profile.name()),
+    out << text("{0}  {1,-12} {2}\n",
+                llvm::fmt_align(printable(profile.name()), llvm::AlignStyle::Left, width),
                 printable(llvm::join(names, ",")), printable(profile.description()));
   }
 }

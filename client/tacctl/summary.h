@@ -19,4 +19,7 @@ void printWarnings(const v1::JobSummary &summary, llvm::StringRef subject, const
 
 void printProfiles(llvm::ArrayRef<v1::Profile> profiles, llvm::raw_ostream &out);
 
+/// "7.1 to 11.0 ms", with about three digits.
+std::string describeRange(double lowUs, double highUs);
+
 } // namespace tac::cli

@@ -3,3 +3,5 @@ add_library(tac_calibration
 target_link_libraries(tac_calibration PUBLIC tac_cost_models PRIVATE deps::csv Eigen3::Eigen)
 tac_use_precompiled_headers(tac_calibration)
 tac_embed(tac_calibration xnnpack_host.inc ${CMAKE_CURRENT_SOURCE_DIR}/xnnpack_host.textproto)
+# Without inlining, Eigen makes a fit take minutes.
+set_source_files_properties(regression.cc PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace tac {
 namespace {
@@ -17,10 +18,24 @@ void add(Terms &total, const Terms &more, double times) {
     sum += amount * times;
 }
 
+double costWith(const Observation::Kernel &kernel, llvm::ArrayRef<double> coefficients) {
+  const Terms amounts = termsOf(kernel.run.amounts);
+  return kernel.times * kernel.run.correction *
+         std::inner_product(amounts.begin(), amounts.end(), coefficients.begin(), 0.0);
+}
+
 double rounded(double value) {
   double result = 0;
   llvm::to_float(text("{0:e3}", value), result);
   return result;
+}
+
+/// A product of many rows is the same computation as a 1x1 convolution, and attention nearly so.
+CoefficientGroup sharedKernelOf(CoefficientGroup group) {
+  if (group.kernel && (group.kernel->kernelClass == v1::KERNEL_CLASS_GEMM ||
+                       group.kernel->kernelClass == v1::KERNEL_CLASS_ATTENTION))
+    group.kernel->kernelClass = v1::KERNEL_CLASS_POINTWISE;
+  return group;
 }
 
 /// The prior covariance of the log scale factors of two coefficients of one device. A chip may be
@@ -28,7 +43,8 @@ double rounded(double value) {
 /// `spread` scales all of these but the first.
 double priorCovariance(const CoefficientGroup &a, size_t termA, const CoefficientGroup &b,
                        size_t termB, double spread) {
-  const double own = (a == b ? 0.25 : 0) + (a == b && termA == termB ? 0.35 : 0);
+  const double likeness = (sharedKernelOf(a) == sharedKernelOf(b) ? 0.9 : 0) + (a == b ? 0.1 : 0);
+  const double own = likeness * (termA == termB ? 0.6 : 0.25);
   if (!a.kernel || !b.kernel)
     return 2 * own;
   const v1::Precision precisionA = a.kernel->precision;
@@ -114,9 +130,13 @@ public:
     for (size_t fold = 0; foldCount > 1 && fold < foldCount; ++fold) {
       const std::vector<double> coefficients =
           coefficientsFrom([&](size_t i) { return foldOf(i) != fold; });
-      for (auto [index, prediction] : llvm::enumerate(predictions))
-        if (foldOf(index) == fold)
-          prediction.heldOutUs = equations[index].predict(coefficients);
+      for (auto [index, prediction] : llvm::enumerate(predictions)) {
+        if (foldOf(index) != fold)
+          continue;
+        prediction.heldOutUs = equations[index].predict(coefficients);
+        for (const Observation::Kernel &kernel : observations[index].kernels)
+          prediction.heldOutKernelUs.push_back(kernelUs(kernel, coefficients));
+      }
     }
     return predictions;
   }
@@ -187,6 +207,14 @@ public:
   }
 
 private:
+  double kernelUs(const Observation::Kernel &kernel, llvm::ArrayRef<double> coefficients) const {
+    // A kernel that never runs is in no equation.
+    if (kernel.times == 0)
+      return 0;
+    const size_t group = indexOf.at({kernel.device, {{kernel.run.kernel, kernel.run.precision}}});
+    return costWith(kernel, coefficients.slice(group * termCount, termCount));
+  }
+
   size_t firstCoefficientOf(const CoefficientGroup &group) {
     const auto [found, isNew] = indexOf.try_emplace(group, groups.size());
     if (isNew) {
@@ -274,10 +302,29 @@ void summarize(std::vector<double> errors, v1::Accuracy &accuracy) {
   accuracy.set_p90_error(quantile(0.9));
 }
 
+/// The least of the errors that nine in ten do not exceed. Fewer than ten cannot tell.
+std::optional<double> boundOfNineInTen(std::vector<double> errors) {
+  if (errors.size() < 10)
+    return std::nullopt;
+  std::ranges::sort(errors);
+  return errors[llvm::divideCeil(9 * errors.size(), 10) - 1];
+}
+
+/// Both lists hold |log(predicted / measured)|. A subject with too few errors of its own borrows
+/// those of its device, and a device with too few doubles its worst.
+double rangeFactorOf(const std::vector<double> &own, const std::vector<double> &ofDevice) {
+  const double borrowed = std::max(
+      std::ranges::max(own), boundOfNineInTen(ofDevice).value_or(2 * std::ranges::max(ofDevice)));
+  constexpr double widest = 1000;
+  return rounded(std::min(widest, std::exp(boundOfNineInTen(own).value_or(borrowed))));
+}
+
 } // namespace
 
 void Observation::addKernel(int onDevice, const KernelRun &run, double times) {
-  add(amounts[{onDevice, {{run.kernel, run.precision}}}], termsOf(run.amounts), times);
+  kernels.push_back({onDevice, run, times});
+  add(amounts[{onDevice, {{run.kernel, run.precision}}}], termsOf(run.amounts),
+      times * run.correction);
 }
 
 void Observation::addTransfers(int onDevice, const TransferAmounts &more, double times) {
@@ -292,13 +339,18 @@ Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> obse
   struct ErrorLists {
     std::vector<double> before;
     std::vector<double> after;
+    std::vector<double> logs;
   };
+  std::map<int, std::vector<double>> logsByDevice;
   std::map<std::pair<int, std::string>, ErrorLists> errors;
   for (const auto [observation, prediction] : llvm::zip(observations, result.predictions)) {
-    auto &[before, after] = errors[{observation.device, observation.subject}];
+    auto &[before, after, logs] = errors[{observation.device, observation.subject}];
     before.push_back(std::abs((prediction.beforeUs / observation.measuredUs) - 1));
-    if (prediction.heldOutUs)
-      after.push_back(std::abs((*prediction.heldOutUs / observation.measuredUs) - 1));
+    if (!prediction.heldOutUs)
+      continue;
+    after.push_back(std::abs((*prediction.heldOutUs / observation.measuredUs) - 1));
+    logs.push_back(std::abs(std::log(*prediction.heldOutUs / observation.measuredUs)));
+    logsByDevice[observation.device].push_back(logs.back());
   }
   auto &recorded = *result.profile.mutable_accuracy();
   for (const auto &[key, lists] : errors) {
@@ -309,6 +361,8 @@ Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> obse
     Calibration::Errors &own = result.errors.emplace_back(Calibration::Errors{accuracy, accuracy});
     summarize(lists.before, own.before);
     summarize(lists.after, own.after);
+    if (!lists.logs.empty())
+      own.after.set_range_factor(rangeFactorOf(lists.logs, logsByDevice[key.first]));
     llvm::erase_if(recorded,
                    [&](const v1::Accuracy &old) { return old.device() == accuracy.device(); });
   }

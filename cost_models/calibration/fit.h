@@ -24,6 +24,12 @@ struct CoefficientGroup {
 
 /// A measured time, and the work that it was spent on.
 struct Observation {
+  struct Kernel {
+    int device = 0;
+    KernelRun run;
+    double times = 1;
+  };
+
   void addKernel(int onDevice, const KernelRun &run, double times = 1);
   void addTransfers(int onDevice, const TransferAmounts &more, double times = 1);
 
@@ -38,6 +44,7 @@ struct Observation {
   /// Errors are summarized for each device and subject, such as "whole float models".
   std::string subject;
   std::map<CoefficientGroup, Terms> amounts;
+  std::vector<Kernel> kernels;
 };
 
 struct Calibration {
@@ -47,6 +54,8 @@ struct Calibration {
     /// Predicted by a fit that held out the observation's family. Empty if there was nothing else
     /// to fit to.
     std::optional<double> heldOutUs;
+    /// The part of that which each of the observation's kernels takes.
+    std::vector<double> heldOutKernelUs;
   };
   struct Errors {
     v1::Accuracy before;
@@ -63,7 +72,7 @@ struct Calibration {
 /// Fits the coefficients of the measured devices of `start`. The fewer observations a device has,
 /// the less they move. A coefficient that barely affects the observations is scaled with related
 /// ones, and marked as an estimate. If XNNPACK's kernels predict the host better than its own
-/// starting coefficients do, its fit starts from those.
+/// starting coefficients do, its fit starts from those. A device's `correction` stays as it is.
 Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
                       const v1::Provenance &provenance);
 

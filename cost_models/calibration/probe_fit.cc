@@ -26,6 +26,7 @@ v1::KernelClass classOf(const probe::Task &task) {
 
 Calibration calibrateToProbe(v1::Profile start, int device, const probe::Report &report) {
   start.mutable_devices(device)->clear_op_costs();
+  start.mutable_devices(device)->clear_correction();
   start.mutable_devices(device)->set_float_bytes(report.usedHalf ? 2 : 4);
   const DeviceModel model(start.devices(device));
   std::vector<Observation> observations;

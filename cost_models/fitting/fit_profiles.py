@@ -1,161 +1,229 @@
 """Fits the built-in profiles to published measurements. Run it through scripts/fit-profiles.
 
-The fitting itself is `tacctl calibrate`. This builds the networks that were measured, as far as
-their costs can tell them apart, and lays the measurements out as its tables.
+The linear fit is `tacctl calibrate`. This decides what each profile starts from and is fitted to,
+then adds trees and estimates, and prints the errors on held-out families.
 """
 
 import argparse
 import csv
-import itertools
 import json
-import re
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import networks
-from networks import Layer, Module
+from google.protobuf import descriptor_pb2, message_factory, text_format
+
+import estimates
+import scores
+import trees
+from measurements import AI_HUB_RELEASE, S24, Measurements, Row
+from trees import Prediction
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
-USC = "Fitted to qed-usc/mobile-ml-benchmark at 40ba833a9c (MIT), TFLite 2.10"
+USC = "Fitted to qed-usc/mobile-ml-benchmark at 40ba833a9c (MIT)"
 HOSTED = "Fitted to TFLite's hosted-models page, tensorflow/docs-l10n at a8946c38a4 (Apache-2.0)"
 PAPER = "Fitted to table 6 of arXiv 2404.10518"
-AI_HUB = "Fitted to quic/ai-hub-models at 52c080d2 (BSD-3-Clause)"
+AI_HUB = f"Fitted to qualcomm/ai-hub-models {AI_HUB_RELEASE} (BSD-3-Clause)"
+PROXIES = "Fitted to the Galaxy S23 in arXiv 2404.10518, and to LiteRT-LM at 767d74f9 (Apache-2.0)"
 
-# Networks that differ only in depth, width or a small block count as one family.
-FAMILIES = """bagnet bninception diracnet dla efficientnet fbnet fdmobilenet ghostnet hardnet hrnet
-mnasnet mobilenetv2 mobilenet peleenet proxylessnas regnet resnext spnasnet squeeze vovnet resnet"""
+NO_DSP = 'devices { name: "DSP" remove: true }'
+MALI = "parallel_outputs: 0 winograd { min_channels: 64 min_tiles: 32 }"
+METAL = """parallel_outputs: 0 support {
+    unknown: "the GPU's rules are those of the delegate on Android, and were not checked on Metal"
+}"""
+ACCELERATOR = """devices {
+    name: "GPU" support { rule_set: "gpu_accelerator" } keeps_integer_weights: true
+}"""
+ONLY_INTEGERS = """devices { name: "NPU" support {
+    types: ["i8", "u8"]
+    unknown: "the NPU is taken to run only 8-bit models, as AI Hub times no other on it; its other "
+             "rules are those of the Snapdragon 8 Gen 3"
+} }"""
 
-# model, device, latency_us, family, ops
-Row = tuple[Path, str, float, str, str]
+
+class UscPhone(NamedTuple):
+    column: str
+    # The set of cores that the profile stands for, such as "3med".
+    cores: str
+    description: str
+    gpu: str = ""
 
 
-def family_of(model: str) -> str:
-    return next(family for family in FAMILIES.split() if family in model)
+USC_PHONES = {
+    "pixel4": UscPhone(
+        "pixel4", "3med", "Pixel 4: Snapdragon 855 on 3 mid cores, Adreno 640, Hexagon 690"
+    ),
+    "galaxy_s10": UscPhone(
+        "s10", "2large", "Galaxy S10: Exynos 9820 on 2 large cores, Mali G76", MALI
+    ),
+    "mi8_se": UscPhone("mi8se", "2large", "Mi 8 SE: Snapdragon 710 on 2 large cores, and its GPU"),
+    "galaxy_a03s": UscPhone(
+        "a03s", "4large", "Galaxy A03s: Helio P35 on 4 large cores, and its GPU"
+    ),
+    "iphone7": UscPhone("iphone7", "2large", "iPhone 7 on 2 large cores, and its GPU", METAL),
+    "iphone_xs": UscPhone("iphonexs", "2large", "iPhone XS on 2 large cores, and its GPU", METAL),
+}
+
+# The name in AI Hub's tables, the chip, and what differs from the others.
+SNAPDRAGONS = {
+    "galaxy_s24": (S24, "Galaxy S24: Snapdragon 8 Gen 3", ""),
+    "galaxy_s25": ("Samsung Galaxy S25", "Galaxy S25: Snapdragon 8 Elite", ""),
+    "snapdragon_8_elite_gen5": ("Snapdragon 8 Elite Gen 5 QRD", "Snapdragon 8 Elite Gen 5", ""),
+    "snapdragon_7_gen4": ("Snapdragon 7 Gen 4 QRD", "Snapdragon 7 Gen 4", ONLY_INTEGERS),
+    "dragonwing_iq9075": ("Dragonwing IQ-9075 EVK", "Dragonwing IQ-9075", ""),
+}
+
+
+def profile_class(scratch: Path) -> Any:
+    descriptors = scratch / "profile.desc"
+    flags = ["-I", str(ROOT / "proto"), "--include_imports", "-o", str(descriptors)]
+    subprocess.run(["protoc", *flags, "tac/v1/profile.proto"], check=True)
+    files = descriptor_pb2.FileDescriptorSet.FromString(descriptors.read_bytes()).file
+    return message_factory.GetMessages(files)["tac.v1.Profile"]
+
+
+def device_of(profile: Any, name: str) -> Any:
+    return next(device for device in profile.devices if device.name == name)
 
 
 class Fitter:
     def __init__(self, data: Path, tacctl: Path, scratch: Path) -> None:
-        self.data, self.tacctl, self.scratch = data, tacctl, scratch
-        kernels = [row for row in self.read("usc_gpu_per_op.csv") if row["model"] != "model"]
-        self.usc = {
-            model: networks.layers_from_kernels(rows)
-            for model, rows in itertools.groupby(kernels, lambda row: row["model"])
-        }
+        self.tacctl, self.scratch = tacctl, scratch
+        self.tables, self.profile_class = Measurements(data, scratch), profile_class(scratch)
+        self.xnnpack = self.load(HERE.parent / "calibration" / "xnnpack_host.textproto").devices[0]
+        self.fitted: dict[str, Any] = {}
+        self.held_out: dict[str, list[Prediction]] = {}
+        self.older_snapdragon: Any = None
 
-    def read(self, name: str) -> list[dict[str, str]]:
-        with open(self.data / name, newline="") as file:
-            return list(csv.DictReader(file))
+    def run(self, *arguments: str | Path) -> str:
+        command = [self.tacctl, *arguments]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    def save(self, name: str, layers: list[Layer], quantized: bool) -> Path:
-        path = self.scratch / f"{name}{'_int8' if quantized else ''}.mlir"
-        path.write_text(Module(layers, quantized).text)
+    def load(self, path: Path) -> Any:
+        return text_format.Parse(self.run("profiles", path), self.profile_class())
+
+    def save(self, profile: Any) -> Path:
+        path = self.scratch / "saved.textproto"
+        path.write_text(text_format.MessageToString(profile))
         return path
 
-    def derive(self, parent: Path, overrides: str) -> Path:
+    def derive(self, parent: Any, *overrides: str) -> Any:
         path = self.scratch / "derived.textproto"
-        path.write_text(f'inherits: "{parent}"\n{overrides}')
-        return path
+        path.write_text("\n".join([f'inherits: "{self.save(parent)}"', *overrides]))
+        return self.load(path)
 
-    def calibrate(self, start: Path, out: Path, rows: list[Row], source: str, *flags: str) -> Any:
-        """Returns each measurement with its prediction by a fit that held out its family."""
-        table, predictions = self.scratch / "table.csv", self.scratch / "predictions.json"
+    def calibrate(
+        self, start: Any, rows: Iterable[Row], source: str, *flags: str
+    ) -> tuple[Any, list[Prediction]]:
+        """Also returns each measurement with its prediction by a fit that held out its family."""
+        table, out = self.scratch / "table.csv", self.scratch / "fitted.textproto"
         with open(table, "w", newline="") as file:
-            csv.writer(file).writerows([("model", "device", "latency_us", "family", "ops"), *rows])
-        print(f"{out.stem}: {source}", flush=True)
-        options = ["--profile", start, "-o", out, "--source", source, "--predictions", predictions]
-        subprocess.run([self.tacctl, "calibrate", table, *map(str, options), *flags], check=True)
-        return json.loads(predictions.read_text())
+            csv.writer(file).writerows([Row._fields, *rows])
+        options = ["--source", source, "--predictions", "-", *flags]
+        printed = self.run("calibrate", table, "--profile", self.save(start), "-o", out, *options)
+        return self.load(out), json.loads(printed)
 
-    def usc_rows(self, phone: str, cores: str) -> Iterator[Row]:
-        for row in self.read("usc_cnn_whole_model.csv"):
-            if row["device"] == phone and row["cores"] in (cores, "gpu"):
-                model, on_gpu = row["model"], row["cores"] == "gpu"
-                path = self.save(model, self.usc[model], row["precision"] == "quant")
-                yield path, "GPU" if on_gpu else "CPU", float(row["mean_us"]), family_of(model), ""
-        for model, layers in self.usc.items():
-            path = self.save(model, layers, False)
-            for layer, (first, last) in zip(layers, Module(layers, False).op_ranges, strict=True):
-                if layer.row:
-                    us = float(layer.row[f"{phone}_us"])
-                    yield path, "GPU", us, family_of(model), f"{first}-{last}"
-
-    def paper_rows(self, column: str, device: str, quantized: bool) -> Iterator[Row]:
-        for row in self.read("mobilenetv4_paper.csv"):
-            if match := re.fullmatch(r"MobileNet-V([12])(?:-([\d.]+)x)?", row["model"]):
-                build = networks.mobilenet_v1 if match[1] == "1" else networks.mobilenet_v2
-                path = self.save(row["model"], build(float(match[2] or 1)), quantized)
-                yield path, device, 1000 * float(row[column]), row["model"], ""
-
-    def pixel3_rows(self) -> Iterator[Row]:
-        for row in self.read("pixel3_cpu_gpu_nnapi.csv"):
-            if match := re.match(r"Mobilenet_V1_([\d.]+)_(\d+)", row["model"]):
-                quantized = row["model_precision"] == "uint8"
-                layers = networks.mobilenet_v1(float(match[1]), int(match[2]))
-                path = self.save(match[0], layers, quantized)
-                accelerator = ("DSP", "nnapi_ms") if quantized else ("GPU", "gpu_ms")
-                for device, column in [("CPU", "cpu_4t_ms"), accelerator]:
-                    yield path, device, 1000 * float(row[column]), match[1], ""
-
-    def npu_rows(self) -> Iterator[Row]:
-        known = {
-            "mobilenet_v2": networks.mobilenet_v2(1),
-            "resnet18": self.usc["resnet18"],
-            "resnet50": networks.bottleneck_resnet(50),
-            "resnet101": networks.bottleneck_resnet(101),
-            "resnext50": networks.bottleneck_resnet(50, 128, 32),
-            "resnext101": networks.bottleneck_resnet(101, 256, 32),
-            "squeezenet1_1": self.usc["squeezenet_v1_1"],
-            "wideresnet50": networks.bottleneck_resnet(50, 128),
-        }
-        for row in self.read("qualcomm_aihub_tflite.csv"):
-            if row["device"] == "Samsung Galaxy S24" and row["model"] in known:
-                path = self.save(row["model"], known[row["model"]], row["precision"] == "w8a8")
-                yield path, "NPU", 1000 * float(row["latency_ms"]), row["model"], ""
-
-    def fit_all(self, folder: Path) -> dict[str, Any]:
-        """Writes the profiles, and returns the held-out predictions of two of them."""
-        start, pixel4 = HERE / "start.textproto", folder / "pixel4.textproto"
-        about = ["--description", "Pixel 4: Snapdragon 855 on 3 mid cores, Adreno 640, Hexagon 690"]
-        held_out = {
-            "pixel4": self.calibrate(
-                start, pixel4, list(self.usc_rows("pixel4", "3med")), USC, *about
+    def profile(self, name: str) -> Any:
+        """Fits it on first use, as some profiles start from others."""
+        if name not in self.fitted:
+            fit = self.usc_phone if name in USC_PHONES else self.snapdragon
+            self.fitted[name], self.held_out[name] = (
+                self.pixel3() if name == "pixel3" else fit(name)
             )
-        }
-        rows = list(self.paper_rows("pixel4_hexagon_int8_ms", "DSP", True))
-        self.calibrate(pixel4, pixel4, rows, PAPER, *about)
+            self.fitted[name].name = name
+        return self.fitted[name]
 
-        about = ["--description", "Pixel 3: Snapdragon 845 on 4 threads, Adreno 630, Hexagon 685"]
+    def usc_phone(self, name: str) -> tuple[Any, list[Prediction]]:
+        phone, start = USC_PHONES[name], self.load(HERE / "start.textproto")
+        if name == "galaxy_s10":
+            # Its timed kernels are only half of a model's time, so the rest needs a good start.
+            start = self.start_from_pixel4(int(phone.cores[0]))
+        if name != "pixel4":
+            start = self.derive(start, NO_DSP, f'devices {{ name: "GPU" {phone.gpu} }}')
+        profile, rows = self.calibrate(start, self.tables.usc_rows(phone.column, phone.cores), USC)
+        cpu, gpu = device_of(profile, "CPU"), device_of(profile, "GPU")
+        corrected = trees.correct_held_out(rows, "GPU")
+        if scores.median_error(corrected, "GPU") < scores.median_error(rows, "GPU"):
+            trees.store(rows, gpu)
+            gpu.correction.provenance.source = USC
+            rows = corrected
+            scores.record(profile, "GPU", rows)
+        estimates.fill_products(gpu)
+        estimates.fill_from_xnnpack(cpu, self.xnnpack)
+        cpu.threads.count = cpu.threads.cores = int(phone.cores[0])
+        cpu.threads.serial_share = round(self.tables.serial_share(phone.column, phone.cores), 3)
+        cpu.threads.provenance.estimate, cpu.threads.provenance.source = False, USC
+        if name == "pixel4":
+            on_dsp = self.tables.paper_rows("pixel4_hexagon_int8_ms", "DSP", True)
+            profile, more = self.calibrate(profile, on_dsp, PAPER)
+            rows += more
+        profile.description = phone.description
+        return profile, rows
+
+    def start_from_pixel4(self, thread_count: int, *overrides: str) -> Any:
+        profile = self.derive(self.profile("pixel4"), *overrides)
+        # The trees have learnt the quirks of one GPU.
+        device_of(profile, "GPU").ClearField("correction")
+        threads = device_of(profile, "CPU").threads
+        threads.count = threads.cores = thread_count
+        estimates.mark(threads, "The serial share is that of pixel4")
+        return profile
+
+    def pixel3(self) -> tuple[Any, list[Prediction]]:
         source = f"{HOSTED}; 8-bit NNAPI is taken to be the DSP"
-        held_out["pixel3"] = self.calibrate(
-            pixel4, folder / "pixel3.textproto", list(self.pixel3_rows()), source, *about
-        )
+        start = self.start_from_pixel4(4)
+        profile, rows = self.calibrate(start, self.tables.pixel3_rows(), source)
+        profile.description = "Pixel 3: Snapdragon 845 on 4 threads, Adreno 630, Hexagon 685"
+        return profile, rows
 
-        no_dsp = 'devices { name: "DSP" remove: true }\n'
-        mali = (
-            'devices { name: "GPU" parallel_outputs: 0'
-            " winograd { min_channels: 64 min_tiles: 32 } }"
-        )
-        about = ["--description", "Galaxy S10: Exynos 9820 on 2 large cores, Mali G76"]
-        rows = list(self.usc_rows("s10", "2large"))
-        self.calibrate(
-            self.derive(pixel4, no_dsp + mali), folder / "galaxy_s10.textproto", rows, USC, *about
-        )
+    def language_model_rows(self) -> Iterable[Row]:
+        """Only their ops' time: the runtime keeps the cache, and these graphs do not name it."""
+        for row in self.tables.joined_rows("galaxy_s24", "litert_lm"):
+            plan = json.loads(self.run("partition", row.model, "--devices", "CPU", "--json"))[
+                "plan"
+            ]
+            count = sum(len(part["ops"]) for part in plan["graphs"][0]["partitions"])
+            yield row._replace(ops=f"0-{count - 1}", family="language model")
 
-        s24 = folder / "galaxy_s24.textproto"
-        about = ["--description", "Galaxy S24: Snapdragon 8 Gen 3 NPU; CPU and GPU are estimates"]
-        rows = [
-            *self.paper_rows("s23_cpu_int8_ms", "CPU", True),
-            *self.paper_rows("s23_gpu_fp16_ms", "GPU", False),
-        ]
-        older = self.derive(pixel4, no_dsp + (HERE / "npu.textproto").read_text())
-        self.calibrate(older, s24, rows, f"{PAPER}, which has the Galaxy S23", "--estimate", *about)
-        self.calibrate(s24, s24, list(self.npu_rows()), AI_HUB, *about)
-        return held_out
+    def s24_without_npu(self) -> tuple[Any, list[Prediction]]:
+        if self.older_snapdragon is None:
+            start = self.start_from_pixel4(4, NO_DSP, ACCELERATOR)
+            # USC's transformers ran on TFLite 2.15, and these chips run today's LiteRT.
+            cpu = device_of(start, "CPU")
+            estimates.fill_from_xnnpack(cpu, self.xnnpack, estimates.TRANSFORMER_CLASSES)
+            rows = [
+                *self.tables.paper_rows("s23_cpu_int8_ms", "CPU", True),
+                *self.tables.paper_rows("s23_gpu_fp16_ms", "GPU", False),
+                *self.tables.joined_rows("galaxy_s24", "arXiv"),
+            ]
+            # By the GPU's rules, part of MobileNetV4's hybrids would count as the CPU's time.
+            rows = [
+                row._replace(family="mobilenetv4" if "MNv4" in row.model.name else "mobilenet")
+                for row in rows
+                if row.device == "CPU" or "Hybrid" not in row.model.name
+            ]
+            rows += self.language_model_rows()
+            self.older_snapdragon = self.calibrate(start, rows, PROXIES, "--estimate")
+        profile, predictions = self.older_snapdragon
+        return self.derive(profile, (HERE / "npu.textproto").read_text()), predictions
+
+    def snapdragon(self, name: str) -> tuple[Any, list[Prediction]]:
+        phone, chip, overrides = SNAPDRAGONS[name]
+        start, proxies = self.s24_without_npu()
+        if phone != S24:
+            factor, count = self.tables.cpu_time_over_s24(phone)
+            source = f"galaxy_s24's, by the ratio of CPU times on {count} of AI Hub's models"
+            for device in ("CPU", "GPU"):
+                estimates.scale(device_of(start, device), factor, source)
+            del start.accuracy[:]
+        profile, rows = self.calibrate(start, self.tables.npu_rows(phone), AI_HUB)
+        profile = self.derive(profile, overrides)
+        profile.description = f"{chip}. Its NPU is fitted; its CPU and GPU are estimates"
+        return profile, rows + (proxies if phone == S24 else [])
 
 
 def plot(predictions: list[dict[str, Any]], path: Path) -> None:
@@ -166,6 +234,8 @@ def plot(predictions: list[dict[str, Any]], path: Path) -> None:
     for label, device, subject in [
         ("CPU, float", "CPU", "whole float models"),
         ("CPU, int8", "CPU", "whole 8-bit models"),
+        ("CPU, float transformers", "CPU", "whole float transformers"),
+        ("CPU, int8 transformers", "CPU", "whole 8-bit transformers"),
         ("GPU", "GPU", "whole float models"),
     ]:
         own = [p for p in predictions if (p["device"], p["subject"]) == (device, subject)]
@@ -180,21 +250,28 @@ def plot(predictions: list[dict[str, Any]], path: Path) -> None:
 
 
 def main() -> None:
+    names = [*USC_PHONES, "pixel3", *SNAPDRAGONS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of published latencies")
+    parser.add_argument("--only", nargs="+", choices=names, default=names, help="what to fit")
     parser.add_argument("--tacctl", type=Path, default=ROOT / "build" / "bin" / "tacctl")
     parser.add_argument("--profiles", type=Path, default=ROOT / "hardware" / "profiles")
     parser.add_argument("--plot", type=Path, help="draw predicted against measured, as SVG")
     parser.add_argument("--predictions", type=Path, help="write the held-out predictions, as JSON")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        held_out = Fitter(arguments.data, arguments.tacctl, Path(scratch)).fit_all(
-            arguments.profiles.resolve()
-        )
-    if arguments.plot:
-        plot(held_out["pixel4"], arguments.plot)
+        fitter = Fitter(arguments.data, arguments.tacctl, Path(scratch))
+        texts = {
+            name: fitter.run("profiles", fitter.save(fitter.profile(name)))
+            for name in arguments.only
+        }
+    for name, text in texts.items():
+        (arguments.profiles / f"{name}.textproto").write_text(text)
+    scores.print_table(fitter.held_out)
+    if arguments.plot and "pixel4" in fitter.held_out:
+        plot(fitter.held_out["pixel4"], arguments.plot)
     if arguments.predictions:
-        arguments.predictions.write_text(json.dumps(held_out))
+        arguments.predictions.write_text(json.dumps(fitter.held_out))
 
 
 if __name__ == "__main__":

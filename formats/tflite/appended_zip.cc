@@ -1,5 +1,6 @@
 #include "formats/tflite/appended_zip.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Endian.h>
 
 #include <vector>
@@ -16,6 +17,7 @@ constexpr StringRef headerMagic = "PK\1\2";
 constexpr StringRef endMagic = "PK\5\6";
 constexpr StringRef end64Magic = "PK\6\6";
 constexpr StringRef locator64Magic = "PK\6\7";
+constexpr size_t localHeaderSize = 30;
 constexpr size_t headerSize = 46;
 constexpr size_t endSize = 22;
 constexpr size_t end64Size = 56;
@@ -42,6 +44,8 @@ struct Directory {
   /// What the archive's own offsets call `firstEntry`.
   uint64_t firstOffset = 0;
   std::vector<OffsetField> offsets;
+  /// Where the directory's record of each entry is.
+  std::vector<size_t> headers;
 };
 
 std::optional<size_t> findEndRecord(StringRef bytes) {
@@ -57,18 +61,29 @@ std::optional<size_t> findEndRecord(StringRef bytes) {
   return std::nullopt;
 }
 
-/// The field of the header at `header` that holds its entry's offset.
-std::optional<OffsetField> entryOffsetField(const Directory &zip, size_t header) {
-  const auto isElsewhere = [&](size_t at) { return zip.valueOf({header + at, false}) == seeZip64; };
-  if (!isElsewhere(42))
-    return OffsetField{header + 42, false};
-  size_t extra = header + headerSize + zip.shortAt(header + 28);
-  const size_t end = extra + zip.shortAt(header + 30);
-  while (extra + 4 <= end && zip.shortAt(extra) != 1)
-    extra += 4 + zip.shortAt(extra + 2);
-  // The two sizes come first, where they too are wide.
-  const size_t position = extra + 4 + (isElsewhere(20) ? 8 : 0) + (isElsewhere(24) ? 8 : 0);
+/// The field that holds one of a header's numbers. `narrow` lists the header's 32-bit fields up to
+/// the wanted one, in the order in which a Zip64 record among the `extras` has their wide forms.
+std::optional<OffsetField> fieldOf(const Directory &zip, std::initializer_list<size_t> narrow,
+                                   size_t extras, size_t extrasSize) {
+  const auto isElsewhere = [&](size_t at) { return zip.valueOf({at, false}) == seeZip64; };
+  if (const size_t wanted = *std::rbegin(narrow); !isElsewhere(wanted))
+    return OffsetField{wanted, false};
+  const size_t end = extras + extrasSize;
+  while (extras + 4 <= end && zip.shortAt(extras) != 1)
+    extras += 4 + zip.shortAt(extras + 2);
+  const size_t position = extras + 4 + (8 * (llvm::count_if(narrow, isElsewhere) - 1));
   return position + 8 <= end ? std::optional(OffsetField{position, true}) : std::nullopt;
+}
+
+/// The same for the directory's header at `header`.
+std::optional<OffsetField> directoryField(const Directory &zip, size_t header,
+                                          std::initializer_list<size_t> narrow) {
+  return fieldOf(zip, narrow, header + headerSize + zip.shortAt(header + 28),
+                 zip.shortAt(header + 30));
+}
+
+std::optional<OffsetField> entryOffsetField(const Directory &zip, size_t header) {
+  return directoryField(zip, header, {header + 24, header + 20, header + 42});
 }
 
 std::optional<Directory> readDirectory(StringRef bytes, size_t endRecord) {
@@ -101,6 +116,7 @@ std::optional<Directory> readDirectory(StringRef bytes, size_t endRecord) {
     if (!field)
       return std::nullopt;
     zip.offsets.push_back(*field);
+    zip.headers.push_back(header);
     zip.firstOffset = std::min(zip.firstOffset, zip.valueOf(*field));
     header = next;
   }
@@ -112,6 +128,56 @@ std::optional<Directory> readDirectory(StringRef bytes, size_t endRecord) {
 }
 
 absl::Status damaged() { return invalid("the zip archive at its end is truncated or corrupt"); }
+
+absl::StatusOr<Directory> directoryOf(StringRef archive) {
+  const std::optional<size_t> endRecord = findEndRecord(archive);
+  std::optional<Directory> zip = endRecord ? readDirectory(archive, *endRecord) : std::nullopt;
+  if (!zip)
+    return damaged();
+  return *std::move(zip);
+}
+
+/// Where an entry's own header and its data are, and the fields of its sizes in both headers.
+struct EntryLayout {
+  size_t local = 0;
+  StringRef data;
+  std::vector<OffsetField> sizes;
+};
+
+absl::StatusOr<EntryLayout> layoutOf(const Directory &zip, size_t header) {
+  const std::optional<OffsetField> offset = entryOffsetField(zip, header);
+  const uint64_t local =
+      offset ? zip.valueOf(*offset) - zip.firstOffset + zip.firstEntry : zip.start;
+  if (local >= zip.start || zip.start - local < localHeaderSize ||
+      !zip.bytes.substr(local).starts_with(entryMagic))
+    return damaged();
+  const size_t extras = local + localHeaderSize + zip.shortAt(local + 26);
+  const size_t data = extras + zip.shortAt(local + 28);
+  if (data > zip.start)
+    return damaged();
+  EntryLayout layout{local};
+  for (const std::optional<OffsetField> &field :
+       {directoryField(zip, header, {header + 24, header + 20}),
+        directoryField(zip, header, {header + 24}),
+        fieldOf(zip, {local + 22, local + 18}, extras, data - extras),
+        fieldOf(zip, {local + 22}, extras, data - extras)}) {
+    if (!field)
+      return damaged();
+    layout.sizes.push_back(*field);
+  }
+  const uint64_t size = zip.valueOf(layout.sizes.front());
+  if (size > zip.start - data)
+    return damaged();
+  layout.data = zip.bytes.substr(data, size);
+  return layout;
+}
+
+void store(char *address, bool isWide, uint64_t value) {
+  if (isWide)
+    endian::write64le(address, value);
+  else
+    endian::write32le(address, value);
+}
 
 } // namespace
 
@@ -126,10 +192,8 @@ absl::StatusOr<StringRef> findZip(StringRef tail) {
 }
 
 absl::StatusOr<MovedZip> moveZip(StringRef archive, uint64_t position) {
-  const std::optional<size_t> endRecord = findEndRecord(archive);
-  const auto zip = endRecord ? readDirectory(archive, *endRecord) : std::nullopt;
-  if (!zip)
-    return damaged();
+  const absl::StatusOr<Directory> zip = directoryOf(archive);
+  TAC_RETURN_IF_ERROR(zip.status());
 
   // Past 4 GiB a narrow field cannot count from the file's start. Readers also accept offsets
   // that count from the archive's own start, as in self-extracting archives.
@@ -141,13 +205,54 @@ absl::StatusOr<MovedZip> moveZip(StringRef archive, uint64_t position) {
   MovedZip moved{archive.take_front(zip->start), archive.drop_front(zip->start).str()};
   for (const OffsetField &field : zip->offsets) {
     const uint64_t value = zip->valueOf(field) - zip->firstOffset + origin;
-    char *address = &moved.directory[field.position - zip->start];
-    if (field.isWide)
-      endian::write64le(address, value);
-    else
-      endian::write32le(address, value);
+    store(&moved.directory[field.position - zip->start], field.isWide, value);
   }
   return moved;
+}
+
+absl::StatusOr<std::vector<ZipEntry>> zipEntries(StringRef archive) {
+  TAC_ASSIGN_OR_RETURN(const Directory zip, directoryOf(archive));
+  std::vector<ZipEntry> entries;
+  for (const size_t header : zip.headers) {
+    TAC_ASSIGN_OR_RETURN(const EntryLayout layout, layoutOf(zip, header));
+    entries.push_back({archive.substr(header + headerSize, zip.shortAt(header + 28)), layout.data,
+                       zip.shortAt(header + 10) != 0});
+  }
+  return entries;
+}
+
+absl::StatusOr<ResizedZip> resizeZipEntry(StringRef archive, size_t index, uint64_t size,
+                                          uint32_t crc32, uint64_t padding) {
+  TAC_ASSIGN_OR_RETURN(const Directory zip, directoryOf(archive));
+  const size_t header = zip.headers[index];
+  TAC_ASSIGN_OR_RETURN(const EntryLayout layout, layoutOf(zip, header));
+  const size_t begin = layout.data.data() - archive.data();
+  ResizedZip resized{archive.take_front(layout.local), archive.slice(layout.local, begin).str(),
+                     archive.slice(begin + layout.data.size(), zip.start),
+                     archive.drop_front(zip.start).str()};
+  const auto addressOf = [&](size_t position) {
+    return position >= zip.start ? &resized.directory[position - zip.start]
+                                 : &resized.header[position - layout.local];
+  };
+  bool fits = true;
+  const auto set = [&](const OffsetField &field, uint64_t value) {
+    fits &= field.isWide || value < seeZip64;
+    store(addressOf(field.position), field.isWide, value);
+  };
+  for (const OffsetField &field : layout.sizes)
+    set(field, size);
+  for (const size_t flags : {layout.local + 6, header + 8}) {
+    // Both headers now have the sizes, so a descriptor after the data no longer counts.
+    constexpr size_t hasDescriptor = 8;
+    endian::write16le(addressOf(flags), zip.shortAt(flags) & ~hasDescriptor);
+    endian::write32le(addressOf(flags + 8), crc32);
+  }
+  for (const OffsetField &field : zip.offsets)
+    if (zip.valueOf(field) - zip.firstOffset + zip.firstEntry > layout.local)
+      set(field, zip.valueOf(field) - layout.data.size() + size + padding);
+  if (!fits)
+    return invalid("the bundle would pass 4 GiB, and its zip directory has no room for that");
+  return resized;
 }
 
 } // namespace tac::tflite

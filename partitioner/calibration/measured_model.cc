@@ -22,7 +22,8 @@ MeasuredModel::load(const std::string &path, ArrayRef<Target> targets, const Mod
   TAC_ASSIGN_OR_RETURN(model->bytes, mapFile(path));
   if (check)
     TAC_RETURN_IF_ERROR(check(model->bytes->getBuffer(), path));
-  auto module = readModule(model->bytes->getBuffer(), path, model->context.get());
+  TAC_ASSIGN_OR_RETURN(model->source, ModelSource::open(model->bytes->getBuffer(), path));
+  auto module = readModule(model->source.model(), path, model->context.get());
   TAC_RETURN_IF_ERROR(model->bytes->checkUnchanged());
   TAC_ASSIGN_OR_RETURN(model->module, std::move(module));
   TAC_RETURN_IF_ERROR(unpartition(*model->module));
@@ -43,7 +44,7 @@ absl::StatusOr<Observation> MeasuredModel::whole(int device) const {
   const std::vector<func::FuncOp> reached = calls.reachableFrom(calls.functions().front());
   const uint32_t mostPartitions =
       device == search::host ? 0 : asItCame.devices[device].delegateMaxPartitions;
-  Observation observation = blank(device, text("whole {0} models", precisionName()));
+  Observation observation = blank(device, subjectOf(facts(), primaryRegion()));
   bool isOffloaded = device == search::host;
   for (const auto [graph, region, topology] : llvm::enumerate(regions, topologies)) {
     if (!llvm::is_contained(reached, region.block->getParent()->getParentOfType<func::FuncOp>()))
@@ -64,7 +65,11 @@ absl::StatusOr<Observation> MeasuredModel::someOps(int device, size_t first, siz
   if (last >= ops.size())
     return invalid("there is no op {0}: {1} has {2}", last, quote(name()),
                    counted(ops.size(), "op"));
-  return kernels(device, ops.slice(first, last - first + 1));
+  if (first > 0 || last == 0 || last + 1 < ops.size())
+    return kernels(device, ops.slice(first, last - first + 1));
+  Observation observation = blank(device, subjectOf(facts(), primaryRegion()));
+  addCompute(device, ops, 1, observation);
+  return observation;
 }
 
 Observation MeasuredModel::kernels(int device, ArrayRef<Operation *> ops) const {
@@ -85,18 +90,6 @@ Observation MeasuredModel::delegated(int device, const std::vector<int> &ops,
 
 Observation MeasuredModel::blank(int device, std::string subject) const {
   return {.device = device, .name = name(), .family = name(), .subject = std::move(subject)};
-}
-
-/// That of most of the arithmetic.
-StringRef MeasuredModel::precisionName() const {
-  std::array<double, v1::Precision_ARRAYSIZE> flops{};
-  for (Operation *op : primaryRegion().ops) {
-    const Work work = workOf(facts().view(op));
-    flops[work.precision] += work.flops;
-  }
-  constexpr std::array<StringRef, v1::Precision_ARRAYSIZE> names = {"float",  "float",  "8-bit",
-                                                                    "16-bit", "hybrid", "8-bit"};
-  return names[llvm::max_element(flops) - flops.begin()];
 }
 
 void MeasuredModel::addCompute(int device, ArrayRef<Operation *> ops, double runs,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cost_models/calibration/fit.h"
+#include "formats/bundle/bundle.h"
 #include "partitioner/problem/extraction.h"
 #include "partitioner/search/topology.h"
 #include "support/files.h"
@@ -24,7 +25,8 @@ public:
   /// runs.
   absl::StatusOr<Observation> whole(int device) const;
 
-  /// The compute of the primary graph's ops from `first` to `last`, inclusive.
+  /// The compute of the primary graph's ops from `first` to `last`, inclusive. All of several ops
+  /// count as a whole model, with no transfers.
   absl::StatusOr<Observation> someOps(int device, size_t first, size_t last) const;
 
   /// The compute of a few ops.
@@ -42,7 +44,6 @@ public:
 
 private:
   Observation blank(int device, std::string subject) const;
-  llvm::StringRef precisionName() const;
   void addCompute(int device, llvm::ArrayRef<mlir::Operation *> ops, double runs,
                   Observation &observation) const;
   void addSchedule(size_t graph, const search::Schedule &schedule, bool withTransfers,
@@ -51,6 +52,7 @@ private:
   std::string fileStem;
   llvm::ArrayRef<Target> targets;
   std::unique_ptr<MappedFile> bytes;
+  ModelSource source;
   std::unique_ptr<mlir::MLIRContext> context;
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::unique_ptr<ModelFacts> modelFacts;

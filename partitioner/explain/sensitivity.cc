@@ -1,6 +1,7 @@
 #include "partitioner/explain/sensitivity.h"
 
 #include "partitioner/explain/budgeted_solver.h"
+#include "partitioner/planning/predictions.h"
 #include "support/text.h"
 
 #include <set>
@@ -10,23 +11,7 @@ namespace {
 
 using Sensitivity = v1::Explanation::Sensitivity;
 
-constexpr double assumedError = 0.25;
 constexpr double toleratedRegret = 0.01;
-
-/// A scenario scales all of a device's costs by one factor, so the error on whole models is the one
-/// that fits it.
-Sensitivity::Error errorOf(const v1::Profile &profile, const std::string &device) {
-  std::optional<std::pair<bool, double>> worst;
-  for (const v1::Accuracy &accuracy : profile.accuracy())
-    if (sameName(accuracy.device(), device) && accuracy.p90_error() > 0)
-      worst = std::max(worst, std::optional(std::pair(accuracy.subject().starts_with("whole"),
-                                                      accuracy.p90_error())));
-  Sensitivity::Error error;
-  error.set_device(device);
-  error.set_error(worst ? worst->second : assumedError);
-  error.set_assumed(!worst);
-  return error;
-}
 
 void scale(search::Problem &problem, size_t device, double factor) {
   problem.devices[device].launchUs *= factor;
@@ -62,8 +47,13 @@ double regretOf(const Sensitivity::Scenario &scenario) {
 
 absl::StatusOr<Sensitivity> sensitivityOf(const ModelPlan &modelPlan) {
   Sensitivity result;
-  for (const Target &target : modelPlan.problem.targets())
-    *result.add_errors() = errorOf(modelPlan.problem.profile(), target.device.name());
+  for (const auto [target, own] :
+       llvm::zip(modelPlan.problem.targets(), deviceErrorsOf(modelPlan.problem))) {
+    Sensitivity::Error &error = *result.add_errors();
+    error.set_device(target.device.name());
+    error.set_error(own.factor - 1);
+    error.set_assumed(own.isAssumed);
+  }
 
   BudgetedSolver solver(modelPlan.options, INFINITY);
   std::vector<Sensitivity::Scenario> scenarios;

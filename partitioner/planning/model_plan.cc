@@ -5,6 +5,7 @@
 #include "partitioner/planning/plan_message.h"
 #include "partitioner/planning/strategies.h"
 #include "partitioner/search/verifier.h"
+#include "support/text.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -96,6 +97,53 @@ absl::StatusOr<search::Solution> solve(const ModelProblem &problem,
   return solution;
 }
 
+/// Solves with the state on the host, then on each accelerator that can hold it, and leaves the
+/// problem with the best. The baselines keep their state on the host, as stock delegates do not
+/// know of it.
+absl::StatusOr<search::Solution> solveWithState(ModelProblem &problem,
+                                                const search::SolveOptions &options) {
+  TAC_ASSIGN_OR_RETURN(search::Solution best, solve(problem, options));
+  if (problem.state().distinct.empty() || options.strategy != search::Strategy::Best)
+    return best;
+  auto latenciesUs = best.latenciesUs;
+  double boundUs = best.plan.lowerBoundUs;
+  int bestDevice = search::host;
+  for (int device = search::host + 1; device < std::ssize(problem.targets()); ++device) {
+    if (!problem.moveStateTo(device))
+      continue;
+    absl::StatusOr<search::Solution> other = search::solve(problem.constrained(), options);
+    if (absl::IsFailedPrecondition(other.status()) || absl::IsResourceExhausted(other.status()))
+      continue;
+    TAC_RETURN_IF_ERROR(other.status());
+    boundUs = std::min(boundUs, other->plan.lowerBoundUs);
+    if (other->plan.predictedUs < best.plan.predictedUs) {
+      best = *std::move(other);
+      bestDevice = device;
+    }
+  }
+  // Each move makes the problem anew, so the topologies must point to the last one.
+  problem.moveStateTo(bestDevice);
+  for (auto [topology, graph] : llvm::zip(best.topologies, problem.constrained().graphs))
+    topology.graph = &graph;
+  latenciesUs[static_cast<size_t>(search::Strategy::Best)] = best.plan.predictedUs;
+  best.latenciesUs = latenciesUs;
+  best.plan.optimal &= boundUs >= best.plan.lowerBoundUs;
+  best.plan.lowerBoundUs = boundUs;
+  return best;
+}
+
+absl::Status moveStateAsPlanned(ModelProblem &problem, const v1::Plan &given) {
+  if (!given.has_state() || problem.state().distinct.empty())
+    return absl::OkStatus();
+  for (const auto [index, target] : llvm::enumerate(problem.targets()))
+    if (sameName(target.device.name(), given.state().device()) &&
+        problem.moveStateTo(static_cast<int>(index)))
+      return absl::OkStatus();
+  return invalid("the plan cannot be applied: its state is on {0}, which is not a device in use "
+                 "that runs every op on the state",
+                 quote(given.state().device()));
+}
+
 } // namespace
 
 absl::StatusOr<ModelPlan> findPlan(ModelProblem &problem, const v1::PartitionOptions &options,
@@ -103,9 +151,10 @@ absl::StatusOr<ModelPlan> findPlan(ModelProblem &problem, const v1::PartitionOpt
   ModelPlan plan{.problem = problem, .ids = OpIds()};
   TAC_ASSIGN_OR_RETURN(plan.options, solveOptionsFor(options));
   plan.options.isCancelled = std::move(isCancelled);
+  TAC_RETURN_IF_ERROR(moveStateAsPlanned(problem, options.plan()));
   TAC_ASSIGN_OR_RETURN(plan.solution, options.has_plan()
                                           ? evaluateGivenPlan(problem, options.plan(), plan.options)
-                                          : solve(problem, plan.options));
+                                          : solveWithState(problem, plan.options));
   if (plan.options.strategy == search::Strategy::Delegate && !options.has_plan())
     problem.allowWrongOps();
   // Each partition of a split model is a file, and a file may hold ops of any type.

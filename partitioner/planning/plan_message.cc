@@ -5,6 +5,8 @@
 #include "partitioner/planning/assumptions.h"
 #include "partitioner/planning/caveats.h"
 #include "partitioner/planning/delegate_faults.h"
+#include "partitioner/planning/peak_memory.h"
+#include "partitioner/planning/predictions.h"
 #include "partitioner/rewrites/catalogue.h"
 #include "partitioner/search/messages.h"
 #include "support/text.h"
@@ -71,6 +73,9 @@ void addAssumptions(const ModelPlan &plan, v1::Plan &message) {
     if (!target.rules.unknown().empty() &&
         std::ranges::count(plan.partitions, target.device.name(), &Partition::device) > 0)
       message.add_assumptions(printable(target.rules.unknown()));
+  if (problem.stateDevice() != search::host)
+    message.add_assumptions(text("the app keeps the state in the {0}'s buffers between calls",
+                                 message.state().device()));
   noteEstimates(problem.constrained(), plan.solution, problem.targets(), message);
 }
 
@@ -81,6 +86,8 @@ v1::Plan describePlan(const ModelPlan &plan) {
   message.set_profile(printable(plan.problem.profile().name()));
   describeGraphs(plan, message);
   addStockBaseline(plan, message);
+  addPredictions(plan, message);
+  addPeakMemory(plan, message);
   addAssumptions(plan, message);
   return message;
 }

@@ -15,6 +15,11 @@ absl::StatusOr<std::shared_ptr<const Chip>> Chip::of(const v1::PartitionOptions 
                                             ? llvm::StringRef(options.profile_name())
                                             : defaultProfileName));
   }
+  if (options.has_threads()) {
+    chip->givenProfile = chip->profile();
+    chip->chosenProfile = &chip->givenProfile;
+    TAC_RETURN_IF_ERROR(setThreads(chip->givenProfile, options.threads()));
+  }
   TAC_ASSIGN_OR_RETURN(const auto devices,
                        selectDevices(chip->profile(), std::vector(options.devices().begin(),
                                                                   options.devices().end())));

@@ -1,10 +1,12 @@
 #include "partitioner/problem/extraction.h"
 
+#include "cost_models/error_range.h"
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/rewrites/patterns.h"
 #include "partitioner/rewrites/rewrite_finder.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
 
@@ -62,6 +64,14 @@ bool isUnknownWork(const OpView &op, const Work &work) {
                       [](const OpView &part) { return isUnknownWork(part, workOf(part)); });
 }
 
+/// Constants, variables and tokens never cross between devices, and are no tensors of the problem.
+bool canCross(const TensorFacts &tensor) {
+  if (tensor.constant || tensor.absent || isToken(tensor.value.getType()))
+    return false;
+  Operation *producer = tensor.value.getDefiningOp();
+  return !(tensor.variable && producer && isLiteral(producer));
+}
+
 class GraphBuilder {
 public:
   GraphBuilder(const ModelFacts &facts, const GraphRegion &region, ArrayRef<Target> targets,
@@ -84,13 +94,11 @@ public:
   }
 
 private:
-  /// Nothing for what never crosses between devices: constants, variables and tokens.
   std::optional<int> tensorFor(Value value) {
     const TensorFacts &tensor = facts.tensor(value);
     // A marker's result stands for the marker's operand.
     value = tensor.value;
-    if (tensor.constant || tensor.absent || isToken(value.getType()) ||
-        (tensor.variable && value.getDefiningOp() && isLiteral(value.getDefiningOp())))
+    if (!canCross(tensor))
       return std::nullopt;
     const auto [found, isNew] = tensorIndices.try_emplace(value, graph.tensors.size());
     if (isNew) {
@@ -300,6 +308,27 @@ search::Problem extractProblem(const ModelFacts &facts, ArrayRef<GraphRegion> re
   for (const GraphRegion &region : regions)
     problem.graphs.push_back(GraphBuilder(facts, region, targets, weights, rewrites).build());
   return problem;
+}
+
+std::vector<Value> tensorValuesOf(const ModelFacts &facts, const GraphRegion &region) {
+  llvm::SetVector<Value, std::vector<Value>> values;
+  const auto add = [&](Value value) {
+    if (const TensorFacts &tensor = facts.tensor(value); canCross(tensor))
+      values.insert(tensor.value);
+  };
+  // In the order in which `GraphBuilder::connect` numbers them.
+  for (Operation *op : region.ops) {
+    forEachInput(op, add);
+    llvm::for_each(op->getResults(), add);
+  }
+  return values.takeVector();
+}
+
+std::string subjectOf(const ModelFacts &facts, const GraphRegion &region) {
+  WorkKind kind;
+  for (Operation *op : region.ops)
+    kind.add(workOf(facts.view(op)));
+  return kind.subject();
 }
 
 } // namespace tac

@@ -14,4 +14,10 @@ class RewriteFinder;
 search::Problem extractProblem(const ModelFacts &facts, llvm::ArrayRef<GraphRegion> regions,
                                llvm::ArrayRef<Target> targets, RewriteFinder *rewrites = nullptr);
 
+/// The value that each tensor of a region's graph stands for.
+std::vector<mlir::Value> tensorValuesOf(const ModelFacts &facts, const GraphRegion &region);
+
+/// The kind of work that a region does; see `WorkKind`.
+std::string subjectOf(const ModelFacts &facts, const GraphRegion &region);
+
 } // namespace tac

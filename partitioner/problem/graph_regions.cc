@@ -20,7 +20,7 @@ public:
   GraphRegionFinder(const ModelFacts &facts, uint32_t tripCount)
       : facts(facts), tripCount(tripCount) {}
 
-  std::vector<GraphRegion> run() {
+  std::vector<GraphRegion> run(const EntryRuns &entryRuns) {
     const CallGraph &calls = facts.calls();
     DenseMap<Operation *, std::vector<GraphRegion>> byFunction;
     for (func::FuncOp function : calls.callersFirst()) {
@@ -30,7 +30,7 @@ public:
       GraphRegion region = callers.lookup_or(function, GraphRegion{.runs = 0});
       region.name = printable(function.getName());
       region.isEntry = calls.isEntry(function);
-      region.runs += region.isEntry ? 1 : 0;
+      region.runs += region.isEntry ? entryRuns.lookup_or(function, 1.0) : 0;
       addRegion(function.getBody(), region);
       byFunction[function] = std::exchange(found, {});
     }
@@ -139,8 +139,9 @@ private:
 
 } // namespace
 
-std::vector<GraphRegion> findGraphRegions(const ModelFacts &facts, uint32_t tripCount) {
-  return GraphRegionFinder(facts, tripCount).run();
+std::vector<GraphRegion> findGraphRegions(const ModelFacts &facts, uint32_t tripCount,
+                                          const EntryRuns &entryRuns) {
+  return GraphRegionFinder(facts, tripCount).run(entryRuns);
 }
 
 } // namespace tac

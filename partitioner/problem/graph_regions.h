@@ -23,8 +23,12 @@ struct GraphRegion {
   std::vector<mlir::Operation *> ops;
 };
 
+/// How often entry functions run. One that is not listed runs once.
+using EntryRuns = llvm::DenseMap<mlir::Operation *, double>;
+
 /// The primary function's body first. A region's block comes after the block of its op. `tripCount`
 /// is for loops whose own count is not a constant.
-std::vector<GraphRegion> findGraphRegions(const ModelFacts &facts, uint32_t tripCount);
+std::vector<GraphRegion> findGraphRegions(const ModelFacts &facts, uint32_t tripCount,
+                                          const EntryRuns &entryRuns = EntryRuns());
 
 } // namespace tac

@@ -28,7 +28,9 @@ absl::Status ModelProblem::extract(const v1::PartitionOptions &options) {
   if (options.has_trip_count())
     defaultTrips = options.trip_count();
   modelFacts = std::make_unique<ModelFacts>(source, givenShapes);
-  allRegions = findGraphRegions(facts(), defaultTrips);
+  TAC_ASSIGN_OR_RETURN(const EntryRuns entryRuns, readSignatureWeights(facts().calls(), options));
+  TAC_ASSIGN_OR_RETURN(carried, findCarriedState(facts(), options));
+  allRegions = findGraphRegions(facts(), defaultTrips, entryRuns);
   if (!options.no_rewrites())
     rewrites = std::make_unique<RewriteFinder>(facts(), targets());
   asItCame = extractProblem(facts(), allRegions, targets(), rewrites.get());
@@ -49,13 +51,33 @@ absl::Status ModelProblem::constrain(const v1::Constraints &given) {
     addCompositeConstraints();
   if (outputNeeds.split)
     addSplitConstraints();
-
-  if (!allConstraints.empty()) {
-    search::Problem &problem = toSolve.emplace(asItCame);
-    for (const Constraint &constraint : allConstraints)
-      constraint.apply(problem);
-  }
+  applyConstraints();
   return absl::OkStatus();
+}
+
+void ModelProblem::applyConstraints() {
+  toSolve.reset();
+  if (allConstraints.empty())
+    return;
+  search::Problem &problem = toSolve.emplace(asItCame);
+  for (const Constraint &constraint : allConstraints)
+    constraint.apply(problem);
+}
+
+bool ModelProblem::moveStateTo(int device) {
+  std::optional<Constraint> constraint;
+  if (device != search::host) {
+    constraint =
+        keepStateOn(device, carried, {facts(), allRegions, profile(), targets(), asItCame});
+    if (!constraint)
+      return false;
+  }
+  if (std::exchange(stateHome, device) != search::host)
+    allConstraints.erase(allConstraints.begin());
+  if (constraint)
+    allConstraints.insert(allConstraints.begin(), *std::move(constraint));
+  applyConstraints();
+  return true;
 }
 
 void ModelProblem::keepOnHost(std::string description,

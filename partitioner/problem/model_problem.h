@@ -6,6 +6,7 @@
 #include "partitioner/problem/chip.h"
 #include "partitioner/problem/constraints.h"
 #include "partitioner/problem/input_shapes.h"
+#include "partitioner/problem/signature_calls.h"
 #include "partitioner/problem/state_groups.h"
 #include "partitioner/rewrites/rewrite_finder.h"
 
@@ -44,11 +45,19 @@ public:
   const search::Problem &unconstrained() const { return asItCame; }
   /// What `unconstrained` would be on these targets, which stand for the same devices.
   search::Problem unconstrainedOn(llvm::ArrayRef<Target> others) const;
-  /// The user's, then the outputs'. Applied in order, they turn `unconstrained` into `constrained`.
+  /// The state's, the user's, then the outputs'. Applied in order, they turn `unconstrained` into
+  /// `constrained`.
   llvm::ArrayRef<Constraint> constraints() const { return allConstraints; }
   bool hasUserConstraints() const { return isConstrainedByUser; }
   /// The problem to solve.
   const search::Problem &constrained() const { return toSolve ? *toSolve : asItCame; }
+
+  const CarriedState &state() const { return carried; }
+  /// Where that stays between calls. At first it is the host.
+  int stateDevice() const { return stateHome; }
+  /// Changes `constraints` and `constrained` to suit. False, with no change, if the device cannot
+  /// run an op that touches the state.
+  bool moveStateTo(int device);
 
   /// The region's ops that an op of `constrained` stands for: one, unless they share state.
   llvm::SmallVector<int, 1> membersOf(size_t graph, int op) const;
@@ -72,6 +81,7 @@ private:
 
   absl::Status extract(const v1::PartitionOptions &options);
   absl::Status constrain(const v1::Constraints &given);
+  void applyConstraints();
   void keepOnHost(std::string description, std::function<bool(mlir::Operation *)> isSelected);
   void addCompositeConstraints();
   void addSplitConstraints();
@@ -88,6 +98,9 @@ private:
   search::Problem asItCame;
   std::vector<Constraint> allConstraints;
   bool isConstrainedByUser = false;
+  CarriedState carried;
+  /// Off the host, the first of `allConstraints` keeps the state there.
+  int stateHome = search::host;
   std::optional<search::Problem> toSolve;
   /// By graph. Empty unless the model is to be split.
   std::vector<StateGroups> stateGroups;

@@ -48,12 +48,13 @@ def test_pixel3_picks_each_clear_winner(tmp_path):
 def test_the_fit_holds_on_left_out_families(tmp_path):
     script, output = ROOT / "cost_models" / "fitting" / "fit_profiles.py", tmp_path / "out.json"
     flags = ["--tacctl", BIN / "tacctl", "--profiles", tmp_path, "--predictions", output]
+    flags += ["--only", "pixel4", "pixel3"]
     subprocess.run([sys.executable, "-B", script, SHARED / "latency", *flags], check=True)
     left_out = json.loads(output.read_text())
 
     for kind, limits in {
-        ("GPU", "whole float models"): (0.07, 0.18),
-        ("CPU", "whole float models"): (0.07, 0.18),
+        ("GPU", "whole float models"): (0.05, 0.13),
+        ("CPU", "whole float models"): (0.07, 0.19),
         ("CPU", "whole 8-bit models"): (0.12, 0.30),
     }.items():
         rows = [p for p in left_out["pixel4"] if (p["device"], p["subject"]) == kind]

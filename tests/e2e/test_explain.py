@@ -174,13 +174,14 @@ def test_a_close_call_does_not_hold(gpu_us, holds, tmp_path):
     chip = write_profile(tmp_path / "chip", device("GPU", ["*"], fixed_us=gpu_us))
     chip.write_text(chip.read_text() + """
       accuracy { device: "GPU" subject: "single ops" count: 9 p90_error: 0.9 }
-      accuracy { device: "GPU" subject: "whole models" count: 9 p90_error: 0.1 }""")  # fmt: skip
+      accuracy { device: "CPU" subject: "whole float models" range_factor: 1.25 }
+      accuracy { device: "GPU" subject: "whole float models" p90_error: 0.1 }""")  # fmt: skip
     flags = [models.chain("TANH").save(tmp_path / "m.tflite"), "--profile", chip]
     sensitivity = explanation_of(*flags)["sensitivity"]
     assert sensitivity["holds"] == holds
     assert [(e["error"], e["assumed"]) for e in sensitivity["errors"]] == [
-        (0.25, True),
-        (0.1, False),
+        (near(0.25), False),
+        (near(0.1), False),
     ]
     scenarios = {s["description"]: (s["plan_us"], s["best_us"]) for s in sensitivity["scenarios"]}
     slow = 1.1 * gpu_us

@@ -23,6 +23,7 @@ COMMANDS = re.findall(r"^  ([a-z]+)  ", tacctl("--help").stdout, re.MULTILINE)
 
 def test_every_example_in_the_help_runs(tmp_path):
     models.mobilenet_v1().save(tmp_path / "model.tflite")
+    models.mobilenet_v1(0.25, 96, True).save(tmp_path / "int8.tflite")
     (tmp_path / "models").mkdir()
     models.chain("TANH").save(tmp_path / "models" / "a.tflite")
     (tmp_path / "models.txt").write_text("model.tflite\n")
@@ -95,7 +96,10 @@ COMPLETERS = {
     ("line", "want"),
     [
         ("tacctl co", ["compare", "completion", "convert"]),
-        ("tacctl explain m --gate-", ["--gate-latency", "--gate-offloaded", "--gate-partitions"]),
+        (
+            "tacctl explain m --gate-",
+            ["--gate-latency", "--gate-memory", "--gate-offloaded", "--gate-partitions"],
+        ),
         ("tacctl partition --profile pix", ["pixel3", "pixel4"]),
         ("tacctl solve --strategy ", ["best", "delegate", "first-fit"]),
         ("tacctl batch --devices GPU,D", ["GPU,DSP"]),

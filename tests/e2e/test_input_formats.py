@@ -49,7 +49,6 @@ def field(number, data):
 NODE = field(1, b"input") + field(2, b"Placeholder")
 HEADER = json.dumps({"w": {"dtype": "F32", "shape": [1], "data_offsets": [0, 4]}}).encode()
 OTHER_FORMATS = {
-    "MediaPipe .task": b"\0\0" + zip_of("detector.tflite"),
     "PyTorch archive": zip_of("model/data.pkl", "model/version"),
     "Keras model": zip_of("config.json", "model.weights.h5"),
     "zip archive; unzip": zip_of("notes.txt"),
@@ -61,7 +60,6 @@ OTHER_FORMATS = {
     "SavedModel": b"\x08\x01" + field(2, field(2, field(1, NODE))),
     "GraphDef": field(1, NODE) + field(4, b"\x08\x01"),
     "ExecuTorch": b"\x20\0\0\0ET12eh00" + bytes(64),
-    "LiteRT-LM": b"LITERTLM\1\0\0\0" + bytes(64) + TFLITE,
     "HDF5": b"\x89HDF\r\n\x1a\n" + bytes(64),
     "safetensors": struct.pack("<Q", len(HEADER)) + HEADER + bytes(4),
     "GGUF": b"GGUF\3\0\0\0" + bytes(64),
@@ -81,7 +79,6 @@ def test_another_format_is_named_from_its_content(name, tmp_path):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("bundle.task", ".task bundle; unzip"),
         ("jax_block.jaxexport", "jax.export.deserialize"),
         ("jax_block.plain.mlirbc", "from another tool ('MLIR23.0.0git')"),
         ("jax_block.portable.mlirbc", "portable artifact"),

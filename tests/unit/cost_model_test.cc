@@ -40,6 +40,33 @@ TEST(Work, AGatherReadsOnlyWhatItPicks) {
   EXPECT_DOUBLE_EQ(workOf(op.view).weights.bytes, 4 * 64 * 4);
 }
 
+TEST(Work, AProductsClassFollowsItsOperands) {
+  const auto classOf = [](const std::string &rows, const std::string &right) {
+    return workOf(OneOp("batch_matmul", {rows + "x4xf32", right}, rows + "x5xf32").view).kernel;
+  };
+  EXPECT_EQ(classOf("1", "1.0 : 4x5xf32"), v1::KERNEL_CLASS_MATMUL);
+  EXPECT_EQ(classOf("64", "1.0 : 4x5xf32"), v1::KERNEL_CLASS_GEMM);
+  EXPECT_EQ(classOf("64", "4x5xf32"), v1::KERNEL_CLASS_ATTENTION);
+}
+
+TEST(Work, Int4WeightsAreReadAsStoredOnlyWhereTheDeviceKeepsThem) {
+  const OneOp op("fully_connected", {"1x8xf32", "1 : 5x8xi4", "none"}, "1x5xf32", noActivation);
+  const Work work = workOf(op.view);
+  EXPECT_EQ(work.precision, v1::PRECISION_HYBRID_INT4);
+  v1::Device gpu;
+  gpu.set_float_bytes(2);
+  EXPECT_EQ(DeviceModel(gpu).bytesOfWeights(work.weights, work), 80);
+  gpu.set_keeps_integer_weights(true);
+  EXPECT_EQ(DeviceModel(gpu).bytesOfWeights(work.weights, work), 20);
+}
+
+TEST(Work, ACacheThatIsReturnedIsUpdatedInPlace) {
+  const OneOp op("dynamic_update_slice", {"100x4xf32", "1x4xf32", "2xi32"}, "100x4xf32");
+  EXPECT_EQ(workOf(op.view).written.elements, 400);
+  op.view.op->getNextNode()->insertOperands(0, op.view.op->getResults());
+  EXPECT_EQ(workOf(op.view).written.elements, 4);
+}
+
 TEST(Work, ADynamicBatchIsNotFree) {
   EXPECT_EQ(flopsOf({"fully_connected", {"?x8xf32", "5x8xf32", "none"}, "?x5xf32", noActivation}),
             2 * 5 * 8);

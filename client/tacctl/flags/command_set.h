@@ -46,6 +46,7 @@ void addCompletionCommands(CommandSet &commands);
 /// A flag that may be repeated, and takes one value each time.
 CLI::Option *addList(CLI::App &command, const std::string &name, std::vector<std::string> &values,
                      const std::string &form, const std::string &help);
+void addThreadsFlag(CLI::App &command, std::optional<uint32_t> &threads, const std::string &help);
 void addServerFlags(CLI::App &command, JobFlags &flags);
 void addDevicesFlag(CLI::App &command, JobFlags &flags);
 void addSearchFlags(CLI::App &command, SearchFlags &flags);

@@ -3,9 +3,16 @@
 namespace tac::cli {
 namespace {
 
+void addSectionFlag(CLI::App &command, JobFlags &flags) {
+  command.add_option("--section", flags.section, "Which model of a bundle to read")
+      ->type_name("NAME|N");
+}
+
 void addModel(CLI::App &command, JobFlags &flags) {
-  command.add_option("MODEL", flags.input, ".tflite, MLIR text or bytecode; - is standard input")
+  command
+      .add_option("MODEL", flags.input, ".tflite, .litertlm, .task or MLIR; - is standard input")
       ->required();
+  addSectionFlag(command, flags);
 }
 
 void addFormatFlags(CLI::App &command, OutputFlags &flags) {
@@ -15,10 +22,10 @@ void addFormatFlags(CLI::App &command, OutputFlags &flags) {
 }
 
 CLI::Option *addModelOutput(CLI::App &command, OutputFlags &flags) {
-  CLI::Option *output =
-      command
-          .add_option("-o,--output", flags.model, ".mlir, .mlirbc or .tflite; - is standard output")
-          ->type_name("OUT");
+  CLI::Option *output = command
+                            .add_option("-o,--output", flags.model,
+                                        ".mlir, .mlirbc, .tflite or a bundle; - is standard output")
+                            ->type_name("OUT");
   addFormatFlags(command, flags);
   return output;
 }
@@ -32,7 +39,7 @@ void addLayoutFlags(CLI::App &command, OutputFlags &flags) {
 }
 
 void addProfileAndQuiet(CLI::App &command, JobFlags &flags) {
-  command.add_option("--profile", flags.profile, "The chip; pixel4 by default")
+  command.add_option("--profile", flags.profile, "The chip; $TAC_PROFILE, or pixel4")
       ->type_name("NAME|FILE");
   command.add_flag("-q,--quiet", flags.quiet, "Print only warnings and errors");
 }
@@ -160,9 +167,10 @@ Action declareConvert(CLI::App &command, JobFlags &job) {
 
 Action declareCompare(CLI::App &command, JobFlags &job) {
   const auto own = std::make_shared<CompareFlags>();
-  setExamples(command,
-              {"model.tflite", "model.tflite --profiles pixel3,pixel4 --gate-latency 16ms"});
-  addModel(command, job);
+  setExamples(command, {"model.tflite", "model.tflite --profiles pixel3,pixel4 --gate-latency 16ms",
+                        "model.tflite int8.tflite --profiles galaxy_s25,pixel4"});
+  command.add_option("MODELS", own->models, "A model, or several variants of one")->required();
+  addSectionFlag(command, job);
   addList(command, "--profiles,--profile", own->profiles, "NAME|FILE,...",
           "The chips; the measured built-in ones by default")
       ->delimiter(',');
@@ -201,7 +209,8 @@ void addJobCommands(CommandSet &commands) {
   commands.add("explain", "Tell why each op runs where it does, and what to fix", declareExplain);
   commands.add("optimize", "Simplify and repair a model so that it fits a chip", declareOptimize);
   commands.add("convert", "Read and write a model, with no partitioning", declareConvert);
-  commands.add("compare", "Print a table of one model on several chips", declareCompare);
+  commands.add("compare", "Print a table of a model, or its variants, on several chips",
+               declareCompare);
   commands.add("batch", "Partition many models; a bad one does not stop the rest", declareBatch);
 }
 

@@ -6,7 +6,8 @@ namespace tac::cli {
 namespace {
 
 void addProfileFlags(CLI::App &command, ProfileFlags &flags) {
-  command.add_option("--profile", flags.start, "The profile to start from; pixel4 by default")
+  command
+      .add_option("--profile", flags.start, "The profile to start from; $TAC_PROFILE, or pixel4")
       ->type_name("NAME|FILE");
   command.add_option("-o,--output", flags.output, "The profile to write")->type_name("FILE");
   command.add_option("--name", flags.name, "Its name; that of the file by default");
@@ -35,6 +36,7 @@ Action declareCalibrate(CLI::App &command, JobFlags & /*job*/) {
           "What a report timed: once, or once for each file");
   addList(command, "--device", flags.devices, "DEVICE",
           "Where a report's accelerator delegate ran, if its rows do not show that");
+  addThreadsFlag(command, flags.threads, "How many the host was timed on");
   command.add_option("--source", flags.source, "What to record as the source of the figures");
   command.add_flag("--estimate", flags.isEstimate, "Mark all fitted figures as estimates");
   command

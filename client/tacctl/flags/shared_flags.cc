@@ -33,6 +33,12 @@ CLI::Option *addList(CLI::App &command, const std::string &name, std::vector<std
   return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
 }
 
+void addThreadsFlag(CLI::App &command, std::optional<uint32_t> &threads, const std::string &help) {
+  command.add_option("--threads", threads, help + "; the profile's number by default")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+}
+
 void addServerFlags(CLI::App &command, JobFlags &flags) {
   const auto add = [&](const char *name, auto &value, const char *form, const char *variable,
                        const char *help) {
@@ -85,6 +91,12 @@ void addPlanningFlags(CLI::App &command, JobFlags &flags) {
       .add_option("--trip-count", flags.tripCount,
                   "Trips of a loop whose count is not a constant; 10 by default")
       ->type_name("N");
+  addThreadsFlag(command, flags.threads, "The CPU's threads");
+  addList(command, "--signature-weight", flags.signatureWeights, "KEY=N",
+          "How often a signature counts, such as decode=100")
+      ->delimiter(',');
+  addList(command, "--state", flags.state, "INPUT[=OUTPUT]",
+          "An input that takes an output of the call before");
   command.add_flag("--no-rewrites", flags.noRewrites, "Rewrite no op to suit a device");
   addConstraintFlags(command, flags.constraints);
 }
@@ -96,6 +108,9 @@ void addGateFlags(CLI::App &command, GateFlags &flags) {
           "The most partitions on accelerators");
   addGate(command, "--gate-offloaded", flags.offloaded, "PERCENT",
           "The least share of ops on accelerators, such as 80%");
+  addList(command, "--gate-memory", flags.memory, "DEVICE=SIZE",
+          "The most predicted peak memory, such as GPU=512MiB")
+      ->group("Gates (exit status 4)");
 }
 
 } // namespace tac::cli

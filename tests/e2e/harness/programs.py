@@ -8,7 +8,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 BIN = Path(os.environ.get("TAC_BIN_DIR", ROOT / "build" / "bin"))
 EXAMPLES = ROOT / "examples"
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "TAC_SERVER"}
+ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if name not in ("TAC_SERVER", "TAC_PROFILE")
+}
 
 
 def tacctl(*arguments, status=0, **options):
