@@ -10,8 +10,11 @@ absl::StatusOr<uint32_t> BufferTable::add(Attribute value) {
   if (const auto found = byAttribute.find(value); found != byAttribute.end())
     return found->second;
   TAC_ASSIGN_OR_RETURN(const ConstantBytes payload, bytesOfConstant(value, copies));
-  if (payload.size == 0)
-    return 0;
+  if (payload.size == 0) {
+    if (!emptyIndex)
+      emptyIndex = addMetadata("");
+    return *emptyIndex;
+  }
   // Tensors of different types can share one resource.
   const auto [found, isNew] =
       byAddress.try_emplace({payload.pattern.data(), payload.size}, buffers.size());

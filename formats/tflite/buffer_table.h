@@ -9,7 +9,7 @@ namespace tac::tflite {
 /// The buffers of the file being written. Data that several tensors share is stored once.
 class BufferTable {
 public:
-  /// The buffer's index; 0 if `value` is null or empty.
+  /// The buffer's index; 0 if `value` is null.
   absl::StatusOr<uint32_t> add(mlir::Attribute value);
   /// A buffer of its own, for metadata. `bytes` are copied.
   uint32_t addMetadata(llvm::StringRef bytes);
@@ -17,7 +17,12 @@ public:
   llvm::ArrayRef<ConstantBytes> payloads() const { return buffers; }
   llvm::BumpPtrAllocator &arena() { return copies; }
 
+  /// The buffer of constants that have no elements. LiteRT takes such a tensor for a constant only
+  /// if its buffer has a vector of data.
+  std::optional<uint32_t> emptyBuffer() const { return emptyIndex; }
+
 private:
+  std::optional<uint32_t> emptyIndex;
   std::vector<ConstantBytes> buffers = {ConstantBytes()};
   llvm::BumpPtrAllocator copies;
   llvm::UniqueStringSaver metadataCopies{copies};

@@ -131,6 +131,10 @@ private:
   std::vector<Offset<wire::Buffer>> writeBuffers(size_t byOffset) {
     std::vector<Offset<wire::Buffer>> tables;
     for (const ConstantBytes &payload : context.buffers.payloads()) {
+      if (tables.size() == context.buffers.emptyBuffer()) {
+        tables.push_back(wire::CreateBuffer(builder, builder.CreateVector(std::vector<uint8_t>())));
+        continue;
+      }
       wire::BufferBuilder table(builder);
       if (payload.size > 0 && tables.size() < byOffset)
         context.layout.addByOffset(wire::Buffer::VT_OFFSET, wire::Buffer::VT_SIZE, payload);

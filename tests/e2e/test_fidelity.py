@@ -376,3 +376,16 @@ def test_bad_indices_and_sizes_are_named(damage, message, tmp_path):
     model = models.chain("TANH", "ABS")
     damage(model, model.main.table)
     assert message in refusal("partition", model.save(tmp_path / "model.tflite"))
+
+
+def test_a_constant_with_no_elements_stays_a_constant(tmp_path):
+    """Without a vector of data it is not one, and a delegate then rejects the reshape's result."""
+    model = Model()
+    g = model.main
+    g.returns(g.reshape(g.input([1]), []))
+    tacctl("convert", model.save(tmp_path / "in.tflite"), "-o", tmp_path / "out.tflite")
+    written = load(tmp_path / "out.tflite")
+    graph = written.subgraphs[0]
+    data = written.buffers[graph.tensors[graph.operators[0].inputs[1]].buffer].data
+    assert data is not None
+    assert len(data) == 0
