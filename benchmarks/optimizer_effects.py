@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.builder import load
 from harness.optimizing import optimize
-from harness.programs import EXAMPLES, ROOT
+from harness.programs import ROOT
 from runtimes import GpuAccelerator
 
 HEADER = [
@@ -62,7 +62,7 @@ def rows(models: list[Path], scratch: Path, always: list[Path]) -> list[list[str
         gain = 1 - times[1] / times[0]
         if gain <= LEAST_GAIN and not is_repaired and model not in always:
             continue
-        current = optimize(model, output, "--profile", EXAMPLES / "gpu_accelerator.textproto")
+        current = optimize(model, output, "--profile", "galaxy_s25", "--devices", "GPU")
         listed.append(
             [
                 model.stem,

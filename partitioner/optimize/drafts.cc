@@ -1,5 +1,6 @@
 #include "partitioner/optimize/drafts.h"
 
+#include "partitioner/problem/signature_calls.h"
 #include "partitioner/rewrites/replacement.h"
 
 using namespace mlir;
@@ -32,8 +33,10 @@ absl::Status Drafts::analyze(Draft &draft) const {
     return absl::OkStatus();
   TAC_ASSIGN_OR_RETURN(InputShapes shapes,
                        resolveInputShapes(draft.module, options.input_shapes()));
+  TAC_ASSIGN_OR_RETURN(const EntryRuns entryRuns,
+                       readSignatureWeights(CallGraph(draft.module), options));
   draft.forecast =
-      std::make_unique<Forecast>(draft.module, targets, std::move(shapes), tripCount());
+      std::make_unique<Forecast>(draft.module, targets, std::move(shapes), tripCount(), entryRuns);
   return absl::OkStatus();
 }
 

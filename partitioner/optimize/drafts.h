@@ -24,8 +24,8 @@ public:
   using Step = llvm::function_ref<absl::Status(Draft &)>;
   using Test = llvm::function_ref<bool(const Forecast &old, const Forecast &now)>;
 
-  /// Of `options`, only the input shapes and the trip count are read. See `markAsTrial` for
-  /// `areTrials`.
+  /// Of `options`, only the input shapes, the trip count and the signatures' weights are read. See
+  /// `markAsTrial` for `areTrials`.
   Drafts(mlir::ModuleOp module, llvm::ArrayRef<Target> targets, const v1::PartitionOptions &options,
          search::SolveOptions search, Ledger ledger, bool areTrials);
 

@@ -187,6 +187,18 @@ MaybeArray tiled(const Array &input, ArrayRef<int64_t> shape) {
   return input.reshaped(spread).broadcast(repeated);
 }
 
+MaybeArray selected(ArrayRef<Array> operands, ArrayRef<int64_t> shape) {
+  if (!llvm::all_of(operands,
+                    [&](const Array &operand) { return broadcastsTo(operand.shape, shape); }))
+    return std::nullopt;
+  Array result = operands[0].broadcast(shape);
+  const Array chosen = operands[1].broadcast(shape);
+  const Array otherwise = operands[2].broadcast(shape);
+  for (auto [value, x, y] : llvm::zip(result.values, chosen.values, otherwise.values))
+    value = value != 0 ? x : y;
+  return result;
+}
+
 /// One result of an op that cuts its input into parts.
 MaybeArray part(OpResult result, const Array &input, std::optional<int64_t> axis) {
   const bool isUnpacked = isOp(result.getOwner(), OpKind::Unpack);
@@ -230,6 +242,8 @@ MaybeArray moved(OpResult result, MutableArrayRef<Array> operands) {
     return steps.mapped(
         [&](double step) { return input.values[0] + (step * operands[2].values[0]); });
   }
+  case OpKind::SelectV2:
+    return selected(operands, shape);
   case OpKind::Split:
     return part(result, input, axisIn(operands[0]));
   case OpKind::SplitV:
@@ -255,7 +269,7 @@ Array sizesOf(Value tensor) {
 bool onlyMoves(Operation *op) {
   using enum generated::OpKind;
   return llvm::is_contained({BroadcastTo, Concatenation, EmbeddingLookup, Fill, Gather, Pack, Range,
-                             ReverseV2, Slice, Split, SplitV, StridedSlice, Tile, Unpack},
+                             ReverseV2, SelectV2, Slice, Split, SplitV, StridedSlice, Tile, Unpack},
                             infoOf(op).kind) &&
          integerAttribute(op, "batch_dims") == 0 && activationOf(op) == "NONE";
 }
@@ -349,7 +363,10 @@ bool canEvaluate(Operation *op) {
     return false;
   if (isReduction(infoOf(op).kind))
     return !isQuantized(result) && (isFloat32(result) || !isOp(op, OpKind::Mean));
-  // Stored integers can be moved only between tensors of one scale.
+  // LiteRT's kernel copies stored integers, whatever their scales are.
+  if (isOp(op, OpKind::SelectV2) && isQuantized(result))
+    return llvm::all_of(op->getOperands().drop_front(), isQuantized);
+  // Other ops' can be moved only between tensors of one scale.
   const auto isAlike = [&](Value value) {
     return isQuantized(value) ? areCopyable(value, result)
                               : !isQuantized(result) || getElementTypeOrSelf(value).isInteger();

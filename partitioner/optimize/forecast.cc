@@ -19,8 +19,8 @@ uint32_t offloadedOps(const search::Schedule &schedule) {
 } // namespace
 
 Forecast::Forecast(ModuleOp module, ArrayRef<Target> targets, InputShapes shapes,
-                   uint32_t tripCount)
-    : facts(module, std::move(shapes)), regions(findGraphRegions(facts, tripCount)),
+                   uint32_t tripCount, const EntryRuns &entryRuns)
+    : facts(module, std::move(shapes)), regions(findGraphRegions(facts, tripCount, entryRuns)),
       targets(targets) {}
 
 absl::Status Forecast::solve(const search::SolveOptions &options) {

@@ -14,7 +14,7 @@ class Forecast {
 public:
   /// `module` and `targets` must outlive this, and stay as they are.
   Forecast(mlir::ModuleOp module, llvm::ArrayRef<Target> targets, InputShapes shapes,
-           uint32_t tripCount);
+           uint32_t tripCount, const EntryRuns &entryRuns);
 
   /// Must have succeeded before any of the functions below is called.
   absl::Status solve(const search::SolveOptions &options);

@@ -12,7 +12,7 @@
 namespace tac {
 
 struct OptimizerSettings {
-  /// Only its input shapes, trip count and effort are read.
+  /// Only its input shapes, trip count, signature weights, devices and effort are read.
   const v1::PartitionOptions &prediction;
   const v1::OptimizeOptions &options;
   /// Their faults are then repaired even at a cost to the best plan, if that is too small to

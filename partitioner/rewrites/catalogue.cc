@@ -146,6 +146,15 @@ bool isPlain(Value value) {
          (hasOneScale || (isa<quant::UniformQuantizedPerAxisType>(element) && literalData(value)));
 }
 
+/// A rewrite that does not pass a layer's weights on as they are checks their scales itself.
+bool isPlainOrWeights(OpOperand &operand) {
+  const Value value = operand.get();
+  return isPlain(value) ||
+         (isOp(operand.getOwner(), OpKind::FullyConnected) && operand.getOperandNumber() == 1 &&
+          ElementType::of(value.getType()).bits < 8 && literalData(value) &&
+          elementCount(value) > 0);
+}
+
 bool hasHighRank(Operation *op) {
   const auto isHigh = [](Type type) {
     auto ranked = dyn_cast<RankedTensorType>(type);
@@ -204,7 +213,8 @@ bool isRewritable(Operation *op) {
          op->getNumOperands() + op->getNumResults() <= mostTensors &&
          payloadOf(op->getParentOp()) != op &&
          !entry(operatorInfo(op), operator_field::hasUnknownFields) &&
-         llvm::all_of(op->getOperands(), isPlain) && llvm::all_of(op->getResults(), isPlain);
+         llvm::all_of(op->getOpOperands(), isPlainOrWeights) &&
+         llvm::all_of(op->getResults(), isPlain);
 }
 
 std::vector<Operation *> rewrite(Operation *op, v1::Rewrite rewrite) {

@@ -18,7 +18,7 @@ llvm::SmallVector<v1::Rewrite> candidatesFor(mlir::Operation *op, const v1::Devi
 llvm::SmallVector<v1::Rewrite> candidatesFor(mlir::Operation *op, llvm::ArrayRef<int> rewrites);
 
 /// The op is not in a control node, and its tensors are not empty and are fully described by their
-/// types.
+/// types, but for the blockwise weights of a fully connected op.
 bool isRewritable(mlir::Operation *op);
 
 /// Replaces `op`, and returns the new ops without constants. If the rewrite does not apply, returns

@@ -70,3 +70,25 @@ def test_field_cases(tmp_path):
         in tacctl("partition", cases / "sum_overflow.mlir").stderr
     )
     assert not tacctl("partition", cases / "sum_overflow.mlir", "--devices", "CPU").stderr
+
+
+@needs_shared
+def test_weights_that_no_rewrite_can_widen_are_left_to_the_host(tmp_path):
+    path, output = SHARED / "models" / "qwen_fc_int4_blockwise.tflite", tmp_path / "out.tflite"
+    optimization = optimize(path, output, "--devices", "GPU")
+    assert gpu_of(optimization["before"])["fails_to_load"]
+    assert not gpu_of(optimization["after"])["fails_to_load"]
+    assert shared_tool("same_outputs").main(path, output) == 0
+
+
+@needs_shared
+def test_the_stock_baseline_follows_the_signatures_weights():
+    path = SHARED / "models" / "toy_llm_kv_cache_multisig.tflite"
+    plans = [
+        plan_of(path, "--signature-weight", "signature_1=9", *flags)
+        for flags in ([], ["--optimize"])
+    ]
+    before, after = (
+        next(b for b in plan["baselines"] if b["strategy"] == "stock") for plan in plans
+    )
+    assert before["predicted_us"] == after["predicted_us"]

@@ -15,14 +15,11 @@ from harness.optimizing import (
     optimize,
     run_passes,
 )
-from harness.programs import EXAMPLES, ROOT, tacctl
+from harness.programs import ROOT, tacctl
 from test_random_graphs import random_model
 
 LIT = ROOT / "tests" / "lit"
-CHIPS = [
-    *(path.stem for path in sorted((ROOT / "hardware" / "profiles").glob("*.textproto"))),
-    EXAMPLES / "gpu_accelerator.textproto",
-]
+CHIPS = [path.stem for path in sorted((ROOT / "hardware" / "profiles").glob("*.textproto"))]
 # A longer search: TAC_RANDOM_GRAPHS=2000 scripts/test -R end-to-end
 GRAPHS = int(os.environ.get("TAC_RANDOM_GRAPHS", 60))
 

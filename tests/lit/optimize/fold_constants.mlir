@@ -82,6 +82,19 @@ func.func @mask(%x: tensor<3x3xf32>) -> tensor<3x3xf32> {
   return %r : tensor<3x3xf32>
 }
 
+// CHECK-LABEL: @quantized_mask(
+// CHECK-NEXT: tfl.add
+// CHECK-NEXT: return
+func.func @quantized_mask(%x: tensor<2x!quant.uniform<i8:f32, 0.5>>) -> tensor<2x!quant.uniform<i8:f32, 0.5>> {
+  %c = arith.constant dense<[true, false]> : tensor<2xi1>
+  %a = "tfl.pseudo_qconst"() {qtype = tensor<!quant.uniform<i8:f32, 0.1>>, value = dense<7> : tensor<i8>} : () -> tensor<!quant.uniform<i8:f32, 0.1>>
+  %b = "tfl.pseudo_qconst"() {qtype = tensor<!quant.uniform<i8:f32, 0.5>>, value = dense<-9> : tensor<i8>} : () -> tensor<!quant.uniform<i8:f32, 0.5>>
+  %m = "tfl.select_v2"(%c, %a, %b)
+      : (tensor<2xi1>, tensor<!quant.uniform<i8:f32, 0.1>>, tensor<!quant.uniform<i8:f32, 0.5>>) -> tensor<2x!quant.uniform<i8:f32, 0.5>>
+  %r = tfl.add %x, %m {fused_activation_function = "NONE"} : tensor<2x!quant.uniform<i8:f32, 0.5>>
+  return %r : tensor<2x!quant.uniform<i8:f32, 0.5>>
+}
+
 // CHECK-LABEL: @integers(
 // CHECK-NEXT: tfl.add{{[(" ]}}
 // CHECK-NEXT: return
