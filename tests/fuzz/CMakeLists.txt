@@ -14,6 +14,7 @@ endfunction()
 tac_add_fuzzer(tflite tac_partitioner)
 tac_add_fuzzer(mlir tac_partitioner)
 tac_add_fuzzer(text tac_commands tac_service)
+tac_add_fuzzer(runtime tac_models)
 
 add_test(NAME mutate-bytecode
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/mutate-bytecode --models 3 --inputs 250)
