@@ -6,9 +6,11 @@ include(GNUInstallDirs)
 set(data ${CMAKE_INSTALL_DATADIR}/tac)
 set(config ${CMAKE_INSTALL_LIBDIR}/cmake/tac)
 
-install(TARGETS tac-opt tac-server tac-translate tacctl)
+install(TARGETS tac-opt tac-runner tac-server tac-translate tacctl)
 install(DIRECTORY hardware/profiles hardware/rules examples integrations/bazel DESTINATION ${data}
         PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY runtime DESTINATION ${data})
+install(PROGRAMS scripts/build-android DESTINATION ${data}/scripts)
 install(DIRECTORY proto/tac DESTINATION ${data}/proto)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN CMakeLists.txt EXCLUDE)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})

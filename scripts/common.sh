@@ -58,6 +58,32 @@ install_runtimes() {
   fi
 }
 
+# install_device_tools: what stands in for a phone in the tests: LiteRT for aarch64 under qemu, and
+# adb with its daemon. Call install_python_packages first.
+install_device_tools() {
+  local arm=$root/build/aarch64 adbd=$root/build/adbd litert
+  install_packages adb iproute2 make util-linux
+  litert=$(grep '^ai-edge-litert==' "$root/tests/requirements.txt")
+  if [[ $(uname -m) == x86_64 ]]; then
+    install_packages g++-aarch64-linux-gnu qemu-user
+    [[ -d $arm/ai_edge_litert-${litert#*==}.dist-info ]] ||
+      "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --no-compile --upgrade \
+        --platform manylinux_2_27_aarch64 --only-binary :all: --target "$arm" "$litert" >&2
+  fi
+  # adbd is a shell for anyone who reaches it, and its package has a service. So it is only unpacked.
+  [[ -d $adbd/root ]] || (
+    mkdir -p "$adbd/lists/partial" && cd "$adbd" &&
+      echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+        "http://deb.debian.org/debian bookworm-backports main" >sources.list &&
+      apt=(apt-get -qq -o "Dir::Etc::SourceList=$adbd/sources.list" -o Dir::Etc::SourceParts=- \
+        -o "Dir::State::Lists=$adbd/lists" -o "Dir::Cache=$adbd" -o APT::Sandbox::User="$(id -un)") &&
+      "${apt[@]}" update &&
+      "${apt[@]}" download {adbd,android-lib{base,boringssl,cutils,log}}/bookworm-backports &&
+      for package in *.deb; do dpkg-deb -x "$package" unpacked || exit; done &&
+      mv unpacked root
+  ) >&2 || echo "adbd could not be fetched, so the tests of adb will be skipped." >&2
+}
+
 # build_folder: where the preset named by TAC_PRESET builds.
 build_folder() {
   local folder=$root/build-${TAC_PRESET:-release}

@@ -1,7 +1,8 @@
 add_library(tac_commands
   batch.cc batch_files.cc commands.cc compare.cc diff.cc exit_status.cc flag_values.cc gates.cc
   job_files.cc job_options.cc plan_json.cc profile_commands.cc results_table.cc runner.cc summary.cc)
-target_link_libraries(tac_commands PUBLIC tac_client tac_report tac_worker)
+target_sources(tac_commands PRIVATE device_commands.cc verification.cc)
+target_link_libraries(tac_commands PUBLIC tac_client tac_device tac_report tac_worker)
 tac_use_precompiled_headers(tac_commands)
 
 add_subdirectory(flags)

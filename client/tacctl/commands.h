@@ -71,6 +71,19 @@ struct OptimizeFlags {
   std::optional<double> maxActivation;
 };
 
+/// Where and how a model is really run.
+struct DeviceFlags {
+  /// The folder with libLiteRt.so.
+  std::string runtime;
+  /// Set if the model runs through adb. Empty for the only device.
+  std::optional<std::string> adb;
+  uint32_t threads = 1;
+  bool fp16 = false;
+  std::optional<double> tolerance;
+  uint32_t runs = 30;
+  bool cpuTime = false;
+};
+
 struct JobFlags {
   std::string input;
   /// Which model to read, if the input is a bundle.
@@ -85,6 +98,8 @@ struct JobFlags {
   SearchFlags search;
   /// A plan's JSON, to use in place of the search's.
   std::string apply;
+  /// A file that `tune` wrote.
+  std::string measurements;
   ConstraintFlags constraints;
   std::vector<std::string> inputShapes;
   std::optional<uint32_t> tripCount;
@@ -95,6 +110,9 @@ struct JobFlags {
   OptimizeFlags optimize;
   ConnectionFlags connection;
   GateFlags gates;
+  /// Compare the written model's outputs with the input's, on `device`.
+  bool verify = false;
+  DeviceFlags device;
 };
 
 struct ExplainFlags {

@@ -2,6 +2,7 @@
 
 #include "client/report/views.h"
 #include "client/tacctl/flag_values.h"
+#include "client/tacctl/verification.h"
 #include "partitioner/options.h"
 #include "support/proto_io.h"
 #include "support/text.h"
@@ -17,7 +18,7 @@ class Destinations {
 public:
   explicit Destinations(const JobFlags &flags)
       : inputs{flags.input, flags.profile, profileFromEnvironment(), flags.constraints.file,
-               flags.apply},
+               flags.apply, flags.measurements},
         paths{{v1::ARTIFACT_KIND_MODEL, flags.outputs.model},
               {v1::ARTIFACT_KIND_PLAN, flags.outputs.plan},
               {v1::ARTIFACT_KIND_PROBLEM, flags.outputs.problem},
@@ -148,10 +149,21 @@ absl::StatusOr<JobResult> runOnFiles(const Runner &runner, const JobFlags &flags
     llvm::raw_string_ostream stream(result.explanationJson);
     return writer(stream);
   };
+  std::optional<Verification> verification;
+  if (flags.verify) {
+    TAC_ASSIGN_OR_RETURN(verification,
+                         Verification::start(flags, job, {model->getBuffer(), flags.input}));
+  }
   absl::StatusOr<v1::JobSummary> summary =
-      runner.run(job, {model->getBuffer(), flags.input}, receive);
+      runner.run(job, {model->getBuffer(), flags.input},
+                 [&](const v1::Artifact &artifact, ContentWriter writer) {
+                   return verification ? verification->receive(artifact, writer, receive)
+                                       : receive(artifact, writer);
+                 });
   TAC_RETURN_IF_ERROR(model->checkUnchanged());
   TAC_ASSIGN_OR_RETURN(result.summary, std::move(summary));
+  if (verification)
+    TAC_RETURN_IF_ERROR(verification->finish());
   TAC_RETURN_IF_ERROR(destinations.stageExplanation(result));
   TAC_RETURN_IF_ERROR(destinations.commit());
   return result;

@@ -87,6 +87,14 @@ absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options) {
   TAC_RETURN_IF_ERROR(addEach("--signature-weight", flags.signatureWeights, parseSignatureWeight,
                               *options.mutable_signature_weights()));
   TAC_RETURN_IF_ERROR(addEach("--state", flags.state, parseStateTensor, *options.mutable_state()));
+  if (!flags.measurements.empty()) {
+    TAC_ASSIGN_OR_RETURN(const std::string json, readTextFile(flags.measurements));
+    TAC_RETURN_IF_ERROR(parseJson(json, flags.measurements, *options.mutable_measurements()));
+    // Without `--profile`, the measurements go with the one that they were made with.
+    if (const std::string &profile = options.measurements().plan().profile();
+        flags.profile.empty() && builtinProfile(profile).ok())
+      options.set_profile_name(profile);
+  }
   if (!flags.apply.empty())
     TAC_RETURN_IF_ERROR(setGivenPlan(flags, options));
   if (!flags.profile.empty())

@@ -1,5 +1,6 @@
 #include "client/tacctl/profile_commands.h"
 
+#include "client/tacctl/device_commands.h"
 #include "client/tacctl/flag_values.h"
 #include "cost_models/calibration/probe_fit.h"
 #include "hardware/profile.h"
@@ -97,13 +98,28 @@ absl::StatusOr<std::vector<MeasurementFile>> filesOf(const CalibrateFlags &flags
   return files;
 }
 
+absl::Status measureModels(const CalibrateFlags &flags, std::vector<MeasurementFile> &files,
+                           const Console &console) {
+  for (MeasurementFile &file : files) {
+    // The fit is for ops as the model has them.
+    const JobFlags job{.input = file.model = file.path,
+                       .profile = flags.profile.start,
+                       .noRewrites = true,
+                       .device = flags.device};
+    TAC_ASSIGN_OR_RETURN(file.measured, measureModel(job, console));
+  }
+  return absl::OkStatus();
+}
+
 } // namespace
 
 absl::Status calibrate(const CalibrateFlags &flags, const Console &console) {
-  TAC_ASSIGN_OR_RETURN(const std::vector<MeasurementFile> inputs, filesOf(flags));
+  TAC_ASSIGN_OR_RETURN(std::vector<MeasurementFile> inputs, filesOf(flags));
   TAC_ASSIGN_OR_RETURN(v1::Profile start, startOf(flags.profile));
   if (flags.threads)
     TAC_RETURN_IF_ERROR(setThreads(start, *flags.threads));
+  if (flags.measures)
+    TAC_RETURN_IF_ERROR(measureModels(flags, inputs, console));
   const auto checkModel = [&](llvm::StringRef bytes, const std::string &path) {
     return console.local.checkSafeToRead({bytes, path});
   };

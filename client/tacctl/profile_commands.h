@@ -2,7 +2,7 @@
 
 // The commands that make profiles.
 
-#include "client/tacctl/console.h"
+#include "client/tacctl/commands.h"
 
 #include <optional>
 #include <string>
@@ -28,6 +28,9 @@ struct CalibrateFlags {
   std::string source;
   bool isEstimate = false;
   std::string predictions;
+  /// The files are models, to be measured on `device`.
+  bool measures = false;
+  DeviceFlags device;
 };
 
 struct ProbeFlags {

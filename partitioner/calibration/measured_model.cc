@@ -4,6 +4,7 @@
 #include "formats/context.h"
 #include "formats/model_io.h"
 #include "partitioner/outlining/outline.h"
+#include "partitioner/problem/model_problem.h"
 #include "partitioner/search/baselines.h"
 #include "support/text.h"
 
@@ -86,6 +87,19 @@ Observation MeasuredModel::delegated(int device, const std::vector<int> &ops,
   // The ops that no partition lists count as part of the first.
   addSchedule(0, {{search::host}, {device, ops}}, withTransfers, observation);
   return observation;
+}
+
+Observation MeasuredModel::launch(int device) const {
+  Observation observation = blank(device, "launches");
+  observation.addTransfers(device, {.launches = 1});
+  return observation;
+}
+
+absl::Status MeasuredModel::checkFingerprints(const v1::Measurements &measured) const {
+  v1::PartitionOptions options;
+  options.set_no_rewrites(true);
+  *options.mutable_measurements()->mutable_fingerprints() = measured.fingerprints();
+  return ModelProblem::build(*module, options).status();
 }
 
 Observation MeasuredModel::blank(int device, std::string subject) const {

@@ -7,6 +7,7 @@
 #include "support/files.h"
 
 #include <mlir/IR/OwningOpRef.h>
+#include <tac/v1/measurements.pb.h>
 
 namespace tac {
 
@@ -34,6 +35,12 @@ public:
 
   /// Ops of the primary graph as one partition, with its launch and transfers if asked.
   Observation delegated(int device, const std::vector<int> &ops, bool withTransfers) const;
+
+  /// One launch, with no compute and no transfer.
+  Observation launch(int device) const;
+
+  /// Fails if they are of another model.
+  absl::Status checkFingerprints(const v1::Measurements &measured) const;
 
   const std::string &name() const { return fileStem; }
   const ModelFacts &facts() const { return *modelFacts; }

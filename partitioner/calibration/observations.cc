@@ -3,6 +3,8 @@
 #include "cost_models/calibration/measurement_table.h"
 #include "hardware/profile.h"
 #include "partitioner/calibration/report_observations.h"
+#include "partitioner/problem/measured_costs.h"
+#include "support/proto_io.h"
 #include "support/text.h"
 
 #include <filesystem>
@@ -19,7 +21,14 @@ public:
         targets(profile.devices().begin(), profile.devices().end()) {}
 
   absl::Status read(const MeasurementFile &file) {
+    if (file.measured)
+      return at(inFile(file.path), addMeasured(file, *file.measured));
     TAC_ASSIGN_OR_RETURN(const std::string contents, readTextFile(file.path));
+    if (withoutByteOrderMark(contents).ltrim().starts_with("{")) {
+      v1::Measurements measured;
+      TAC_RETURN_IF_ERROR(parseJson(contents, file.path, measured));
+      return at(inFile(file.path), addMeasured(file, measured));
+    }
     if (isBenchmarkReport(contents)) {
       TAC_ASSIGN_OR_RETURN(const auto nodes, parseBenchmarkReport(contents, file.path));
       return at(inFile(file.path), addReport(file, nodes));
@@ -48,6 +57,28 @@ private:
     TAC_RETURN_IF_ERROR(use(file.model));
     TAC_ASSIGN_OR_RETURN(const auto more, observeReport(*model, nodes, profile, file.device));
     llvm::append_range(observations, more);
+    return absl::OkStatus();
+  }
+
+  absl::Status addMeasured(const MeasurementFile &file, const v1::Measurements &measured) {
+    const std::string beside = std::filesystem::path(file.path).parent_path() / measured.model();
+    std::error_code ignored;
+    if (file.model.empty() && !std::filesystem::is_regular_file(beside, ignored))
+      return invalid("{0} is not beside it; give --model, the model that was tuned",
+                     quote(measured.model()));
+    TAC_RETURN_IF_ERROR(use(file.model.empty() ? beside : file.model));
+    TAC_RETURN_IF_ERROR(model->checkFingerprints(measured));
+    TAC_RETURN_IF_ERROR(checkMeasurements(measured, profile, model->problem()));
+    for (const v1::Measurements::Device &device : measured.devices()) {
+      TAC_ASSIGN_OR_RETURN(const int index, findDeviceIndex(profile, device.name()));
+      // The cost of an op in a loop depends on the assumed trips, and a rewritten op is other work.
+      for (const v1::Measurements::Op &op : device.ops())
+        if (op.graph() == 0 && op.us() > 0 && model->problem().graphs[0].ops[op.op()].runsOn(index))
+          observations.emplace_back(model->kernels(index, model->primaryRegion().ops[op.op()]))
+              .measuredUs = op.us();
+      if (index != search::host && device.launch_us() > 0)
+        observations.emplace_back(model->launch(index)).measuredUs = device.launch_us();
+    }
     return absl::OkStatus();
   }
 

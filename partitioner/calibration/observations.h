@@ -2,14 +2,18 @@
 
 #include "partitioner/calibration/measured_model.h"
 
+#include <tac/v1/measurements.pb.h>
+
 namespace tac {
 
-/// A file of measurements: a table, or one of benchmark_model's reports.
+/// A file of measurements: a table, one of benchmark_model's reports, or what `tune` saved.
 struct MeasurementFile {
   std::string path;
   /// For a report: the model that ran, and the device of its accelerator's delegate, if given.
   std::string model;
   std::string device;
+  /// If set, this takes the place of the file's contents.
+  std::optional<v1::Measurements> measured;
 };
 
 /// Reads the files and the models that they name, and ties each time to the work that it covers.

@@ -39,6 +39,15 @@ std::optional<Partition> partitionForConstantResults(const PartitionedModule &pa
   return partition.ops.empty() ? std::nullopt : std::optional(std::move(partition));
 }
 
+v1::Manifest::Tensor describeTensor(Type type) {
+  v1::Manifest::Tensor tensor;
+  tensor.set_type(ElementType::of(type).name.str());
+  if (const auto ranked = dyn_cast<RankedTensorType>(type))
+    for (const int64_t size : ranked.getShape())
+      tensor.add_shape(ShapedType::isDynamic(size) ? -1 : static_cast<int32_t>(size));
+  return tensor;
+}
+
 /// Gives each tensor of one graph a unique name, which is its own name where possible.
 class TensorNames {
 public:
@@ -55,10 +64,14 @@ public:
     return name(value, stringOf(entry(tensorInfo(value), tensor_field::name)));
   }
 
-  void list(ValueRange values, Names &list) {
-    for (const Value value : values)
-      if (!isToken(value.getType()))
-        *list.Add() = of(value);
+  /// Also gives the graph the type and shape of each.
+  void list(ValueRange values, Names &list, v1::Manifest::Graph &graph) {
+    for (const Value value : values) {
+      if (isToken(value.getType()))
+        continue;
+      *list.Add() = of(value);
+      (*graph.mutable_tensors())[of(value)] = describeTensor(value.getType());
+    }
   }
 
 private:
@@ -156,6 +169,8 @@ SplitModel::SplitModel(const PartitionedModule &partitioned) : module(partitione
   for (const auto &[function, call] : outlined)
     callees[call] = function;
   manifest.set_format_version(manifestFormatVersion);
+  if (partitioned.plan.message.builtin_host())
+    manifest.set_builtin_host(true);
   for (const func::FuncOp entry : entries)
     describeGraph(entry, callees);
 }
@@ -165,14 +180,14 @@ void SplitModel::describeGraph(func::FuncOp entry,
   v1::Manifest::Graph &graph = *manifest.add_graphs();
   graph.set_name(printable(entry.getName()));
   TensorNames names(entry);
-  names.list(entry.getArguments(), *graph.mutable_inputs());
-  names.list(entry.front().back().getOperands(), *graph.mutable_outputs());
+  names.list(entry.getArguments(), *graph.mutable_inputs(), graph);
+  names.list(entry.front().back().getOperands(), *graph.mutable_outputs(), graph);
   for (auto call : entry.getOps<func::CallOp>()) {
     v1::Manifest::Step &step = *graph.add_steps();
     step.set_signature(call.getCallee().str());
     step.set_device(stringOf(call->getAttr(attr::device)).str());
-    names.list(call.getOperands(), *step.mutable_inputs());
-    names.list(call.getResults(), *step.mutable_outputs());
+    names.list(call.getOperands(), *step.mutable_inputs(), graph);
+    names.list(call.getResults(), *step.mutable_outputs(), graph);
     exportStep(steps.emplace_back(callees.lookup(call)), call, names);
   }
   for (const Signature &signature : signaturesOf(entry)) {

@@ -91,6 +91,10 @@ void makePartitions(ModelPlan &plan) {
 
 absl::StatusOr<search::Solution> solve(const ModelProblem &problem,
                                        const search::SolveOptions &options) {
+  // A plan that was timed counts for more than one that is predicted to be faster.
+  if (problem.measurements().has_plan())
+    if (auto timed = evaluateGivenPlan(problem, problem.measurements().plan(), options); timed.ok())
+      return timed;
   absl::StatusOr<search::Solution> solution = search::solve(problem.constrained(), options);
   if (absl::IsFailedPrecondition(solution.status()))
     return conflictAmong(problem.unconstrained(), problem.constraints().vec(), options);

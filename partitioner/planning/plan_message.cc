@@ -2,6 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "dialect/signatures.h"
+#include "hardware/profile.h"
 #include "partitioner/planning/assumptions.h"
 #include "partitioner/planning/caveats.h"
 #include "partitioner/planning/delegate_faults.h"
@@ -15,6 +16,8 @@ using namespace mlir;
 
 namespace tac {
 namespace {
+
+constexpr StringRef xnnpackDeviceName = "XNNPACK";
 
 void describeRewrite(const OpView &op, const RewriteTree &rewrite, v1::Plan::Rewrite &message) {
   message.set_type(printable(op.type));
@@ -76,6 +79,10 @@ void addAssumptions(const ModelPlan &plan, v1::Plan &message) {
   if (problem.stateDevice() != search::host)
     message.add_assumptions(text("the app keeps the state in the {0}'s buffers between calls",
                                  message.state().device()));
+  if (!problem.measurements().devices().empty())
+    message.add_assumptions(text("the costs of ops were measured on {0}; transfer costs are the "
+                                 "profile's",
+                                 printable(problem.measurements().source())));
   noteEstimates(problem.constrained(), plan.solution, problem.targets(), message);
 }
 
@@ -84,6 +91,8 @@ void addAssumptions(const ModelPlan &plan, v1::Plan &message) {
 v1::Plan describePlan(const ModelPlan &plan) {
   v1::Plan message = search::toMessage(plan.problem.constrained(), plan.solution);
   message.set_profile(printable(plan.problem.profile().name()));
+  if (findDevice(plan.problem.profile(), xnnpackDeviceName).ok())
+    message.set_builtin_host(true);
   describeGraphs(plan, message);
   addStockBaseline(plan, message);
   addPredictions(plan, message);

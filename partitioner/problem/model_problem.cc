@@ -2,6 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
+#include "partitioner/problem/measured_costs.h"
 #include "partitioner/problem/unwrappable_ops.h"
 #include "partitioner/search/baselines.h"
 #include "partitioner/search/messages.h"
@@ -19,6 +20,9 @@ ModelProblem::build(ModuleOp module, const v1::PartitionOptions &options, Output
   std::unique_ptr<ModelProblem> problem(new ModelProblem(module, needs));
   TAC_ASSIGN_OR_RETURN(problem->chip, Chip::of(options));
   TAC_RETURN_IF_ERROR(problem->extract(options));
+  if (options.has_measurements())
+    TAC_RETURN_IF_ERROR(
+        at("the measurements cannot be used", problem->useMeasurements(options.measurements())));
   TAC_RETURN_IF_ERROR(problem->constrain(options.constraints()));
   return problem;
 }
@@ -37,10 +41,24 @@ absl::Status ModelProblem::extract(const v1::PartitionOptions &options) {
   return absl::OkStatus();
 }
 
+absl::Status ModelProblem::useMeasurements(const v1::Measurements &given) {
+  std::vector<std::string> fingerprints;
+  fingerprints.reserve(allRegions.size());
+  for (size_t graph = 0; graph < allRegions.size(); ++graph)
+    fingerprints.push_back(fingerprintOf(graph));
+  if (!llvm::equal(fingerprints, given.fingerprints()))
+    return invalid("the fingerprints differ, so they are of another model");
+  TAC_RETURN_IF_ERROR(checkMeasurements(given, profile(), asItCame));
+  measured = given;
+  setMeasuredCosts(measured, asItCame);
+  return absl::OkStatus();
+}
+
 absl::Status ModelProblem::constrain(const v1::Constraints &given) {
   TAC_ASSIGN_OR_RETURN(allConstraints, readConstraints(given, {facts(), allRegions, profile(),
                                                                targets(), asItCame}));
   isConstrainedByUser = !allConstraints.empty() || !given.tac_filters().empty();
+  llvm::append_range(allConstraints, faultConstraints(measured, asItCame));
   const auto isFiltered = [](Operation *op) {
     return payloadOf(op)->getDiscardableAttr(attr::skipped) != nullptr;
   };
@@ -129,7 +147,10 @@ void ModelProblem::addSplitConstraints() {
 
 search::Problem ModelProblem::unconstrainedOn(ArrayRef<Target> others) const {
   RewriteFinder finder(facts(), others);
-  return extractProblem(facts(), allRegions, others, rewrites ? &finder : nullptr);
+  search::Problem problem =
+      extractProblem(facts(), allRegions, others, rewrites ? &finder : nullptr);
+  setMeasuredCosts(measured, problem);
+  return problem;
 }
 
 void ModelProblem::allowWrongOps() {

@@ -41,6 +41,9 @@ public:
   uint32_t tripCount() const { return defaultTrips; }
   OutputNeeds needs() const { return outputNeeds; }
 
+  /// Empty if the job has none.
+  const v1::Measurements &measurements() const { return measured; }
+
   /// The model as it came. Its op j of graph i is `regions()[i].ops[j]`.
   const search::Problem &unconstrained() const { return asItCame; }
   /// What `unconstrained` would be on these targets, which stand for the same devices.
@@ -80,6 +83,7 @@ private:
   ModelProblem(mlir::ModuleOp module, OutputNeeds needs) : source(module), outputNeeds(needs) {}
 
   absl::Status extract(const v1::PartitionOptions &options);
+  absl::Status useMeasurements(const v1::Measurements &given);
   absl::Status constrain(const v1::Constraints &given);
   void applyConstraints();
   void keepOnHost(std::string description, std::function<bool(mlir::Operation *)> isSelected);
@@ -95,6 +99,7 @@ private:
   std::vector<GraphRegion> allRegions;
   /// Null if rewrites are off.
   std::unique_ptr<RewriteFinder> rewrites;
+  v1::Measurements measured;
   search::Problem asItCame;
   std::vector<Constraint> allConstraints;
   bool isConstrainedByUser = false;

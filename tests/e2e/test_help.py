@@ -36,7 +36,7 @@ def test_every_example_in_the_help_runs(tmp_path):
         assert examples
         for example in examples:
             # These need measurements or a device, and have tests of their own.
-            if not re.search("COMMAND|calibrate|probe|runtime_info", example):
+            if not re.search("COMMAND|calibrate|probe|runtime_info|^run |^tune |--adb", example):
                 words = example.partition(" > ")[0].split()
                 assert tacctl(*words, status=None, cwd=tmp_path).returncode in (0, 4), example
     assert re.fullmatch(r"\d+\.\d+\.\d+\n", tacctl("--version").stdout)

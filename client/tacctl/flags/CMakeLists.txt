@@ -1,5 +1,6 @@
 add_library(tac_flags
-  command_line.cc completion.cc job_commands.cc plan_commands.cc profile_commands.cc shared_flags.cc)
+  command_line.cc completion.cc device_commands.cc job_commands.cc plan_commands.cc
+  profile_commands.cc shared_flags.cc)
 set_source_files_properties(command_line.cc PROPERTIES
   COMPILE_DEFINITIONS TAC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tac_flags PUBLIC tac_commands)

@@ -19,7 +19,8 @@ constexpr const char *overview = R"(Examples:
   tacctl explain model.tflite --op softmax
   tacctl COMMAND --help
 
-Exit status: 1 bad model, profile or constraint; 2 bad usage; 3 the server failed; 4 a gate failed.)";
+Exit status: 1 bad model, profile or constraint; 2 bad usage; 3 the server or device failed;
+4 a gate or check failed.)";
 
 /// Keeps the left column to a flag and the form of its value.
 struct Formatter : CLI::Formatter {
@@ -114,6 +115,7 @@ CommandSet::CommandSet(std::string wanted)
   app.get_formatter()->column_width(32);
   addJobCommands(*this);
   addPlanCommands(*this);
+  addDeviceCommands(*this);
   addProfileCommands(*this);
   addCompletionCommands(*this);
   app.footer(overview);

@@ -41,6 +41,8 @@ void addJobCommands(CommandSet &commands);
 void addPlanCommands(CommandSet &commands);
 /// profiles, calibrate and probe.
 void addProfileCommands(CommandSet &commands);
+/// run and tune.
+void addDeviceCommands(CommandSet &commands);
 void addCompletionCommands(CommandSet &commands);
 
 /// A flag that may be repeated, and takes one value each time.
@@ -50,6 +52,9 @@ void addThreadsFlag(CLI::App &command, std::optional<uint32_t> &threads, const s
 void addServerFlags(CLI::App &command, JobFlags &flags);
 void addDevicesFlag(CLI::App &command, JobFlags &flags);
 void addSearchFlags(CLI::App &command, SearchFlags &flags);
+void addVerifyFlags(CLI::App &command, JobFlags &flags);
+/// Where and how models are timed.
+void addTimingFlags(CLI::App &command, DeviceFlags &flags);
 /// All that decides a plan, but for the profile.
 void addPlanningFlags(CLI::App &command, JobFlags &flags);
 

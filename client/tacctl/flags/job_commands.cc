@@ -119,6 +119,7 @@ Action declarePartition(CLI::App &command, JobFlags &job) {
   addViewFlags(command, files);
   addCommonFlags(command, job);
   addApplyFlag(command, job);
+  addVerifyFlags(command, job);
   return [&job](const Console &console) { return partition(job, console); };
 }
 
@@ -151,6 +152,7 @@ Action declareOptimize(CLI::App &command, JobFlags &job) {
           "Fix a dynamic input at this size");
   addOptimizerFlags(command, job.optimize, nullptr);
   addServerFlags(command, job);
+  addVerifyFlags(command, job);
   return [&job](const Console &console) {
     job.optimize.isOn = true;
     return optimize(job, console);

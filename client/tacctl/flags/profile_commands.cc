@@ -26,10 +26,12 @@ Action declareProfiles(CLI::App &command, JobFlags &job) {
 Action declareCalibrate(CLI::App &command, JobFlags & /*job*/) {
   const auto own = std::make_shared<CalibrateFlags>();
   CalibrateFlags &flags = *own;
-  setExamples(command, {"times.csv -o chip.textproto"});
+  setExamples(command, {"times.csv -o chip.textproto",
+                        "--measure a.tflite b.tflite --adb --runtime arm64-v8a -o chip.textproto"});
   command
       .add_option("FILES", flags.files,
-                  "Tables of model, device and latency_ms, or benchmark_model's per-op reports")
+                  "Tables of model, device and latency_ms, benchmark_model's per-op reports, or "
+                  "what tune saved")
       ->required();
   addProfileFlags(command, flags.profile);
   addList(command, "--model", flags.models, "MODEL",
@@ -42,6 +44,9 @@ Action declareCalibrate(CLI::App &command, JobFlags & /*job*/) {
   command
       .add_option("--predictions", flags.predictions, "Write each measurement and its predictions")
       ->type_name("FILE.json");
+  command.add_flag("--measure", flags.measures, "FILES are .tflite models, to be measured now")
+      ->excludes("--model", "--device");
+  addTimingFlags(command, flags.device);
   return [own](const Console &console) { return calibrate(*own, console); };
 }
 

@@ -98,6 +98,9 @@ void addPlanningFlags(CLI::App &command, JobFlags &flags) {
   addList(command, "--state", flags.state, "INPUT[=OUTPUT]",
           "An input that takes an output of the call before");
   command.add_flag("--no-rewrites", flags.noRewrites, "Rewrite no op to suit a device");
+  command
+      .add_option("--measurements", flags.measurements, "Use the costs and plan that tune saved")
+      ->type_name("FILE.json");
   addConstraintFlags(command, flags.constraints);
 }
 

@@ -1,0 +1,5 @@
+add_library(tac_device lab.cc machine.cc op_costs.cc output_check.cc run_report.cc tuner.cc)
+target_link_libraries(tac_device PUBLIC tac_partitioner)
+tac_use_precompiled_headers(tac_device)
+# tacctl starts it, and looks for it beside itself.
+add_dependencies(tac_device tac-runner)
