@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from harness import builder, models
-from harness.devices import GPU, LITERT, WITH_RUNTIME, XNNPACK, alternating, needs_gpu
+from harness.devices import GPU, LITERT, WITH_RUNTIME, XNNPACK, alternating, needs_gpu, run_report
 from harness.programs import BIN, ROOT, tacctl
 
 pytestmark = pytest.mark.skipif(
@@ -132,6 +132,14 @@ def test_an_app_only_adds_the_stand_in(libraries):
     np.testing.assert_allclose(result["output"], CHAIN_OUTPUT, atol=1e-4)
     result, _ = app("stand-in", libraries, libraries / "chain.tflite", TAC_RUNTIME_MODE="strict")
     assert not result["loads"]
+
+
+@needs_gpu
+def test_the_runner_works_beside_the_stand_in(libraries):
+    """As on a phone, where both are pushed."""
+    (libraries / "libLiteRt.so").symlink_to(LITERT / "libLiteRt.so")
+    report = run_report(alternating(libraries, "GPU", *GPU), "--runtime", libraries)
+    assert report["followed_plan"] and report["outputs_match"]
 
 
 @needs_gpu
