@@ -17,7 +17,7 @@ namespace {
 class Destinations {
 public:
   explicit Destinations(const JobFlags &flags)
-      : inputs{flags.input, flags.profile, profileFromEnvironment(), flags.constraints.file,
+      : inputs{flags.input, flags.profile,     profileFromEnvironment(), flags.constraints.file,
                flags.apply, flags.measurements},
         paths{{v1::ARTIFACT_KIND_MODEL, flags.outputs.model},
               {v1::ARTIFACT_KIND_PLAN, flags.outputs.plan},

@@ -93,10 +93,16 @@ void addVerifyFlags(CLI::App &command, JobFlags &flags) {
 
 void addTimingFlags(CLI::App &command, DeviceFlags &flags) {
   addRuntimeFlags(command, flags);
+  // A command that predicts has this flag already, and then the run uses the same number.
+  CLI::Option *threads = command.get_option_no_throw("--threads");
+  if (!threads)
+    threads = command.add_option("--threads", flags.threads, "For the CPU; 1 by default")
+                  ->type_name("N")
+                  ->group(deviceGroup);
+  threads->check(within(1, 256))->each([&flags](const std::string &typed) {
+    llvm::to_integer(typed, flags.threads);
+  });
   for (CLI::Option *option : {
-           command.add_option("--threads", flags.threads, "For the CPU; 1 by default")
-               ->type_name("N")
-               ->check(within(1, 256)),
            command.add_flag("--fp16", flags.fp16, "Let the GPU compute in 16-bit floats"),
            command.add_option("--runs", flags.runs, "The most timed runs; 30 by default")
                ->type_name("N")
