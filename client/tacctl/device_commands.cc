@@ -10,6 +10,7 @@
 #include "support/proto_io.h"
 #include "support/text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 #include <tac/v1/manifest.pb.h>

@@ -116,7 +116,7 @@ absl::Status measureModels(const CalibrateFlags &flags, std::vector<MeasurementF
 absl::Status calibrate(const CalibrateFlags &flags, const Console &console) {
   TAC_ASSIGN_OR_RETURN(std::vector<MeasurementFile> inputs, filesOf(flags));
   TAC_ASSIGN_OR_RETURN(v1::Profile start, startOf(flags.profile));
-  if (flags.threads || flags.measures)
+  if (flags.threads || (flags.measures && start.devices(0).has_threads()))
     TAC_RETURN_IF_ERROR(setThreads(start, flags.threads.value_or(flags.device.threads)));
   if (flags.measures)
     TAC_RETURN_IF_ERROR(measureModels(flags, inputs, console));
