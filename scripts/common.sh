@@ -58,6 +58,11 @@ install_runtimes() {
   fi
 }
 
+# debian_mirror: where this machine's apt gets Debian 12's packages.
+debian_mirror() {
+  apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Identifier: Packages' | sed -n 1p
+}
+
 # install_device_tools: what stands in for a phone in the tests: LiteRT for aarch64 under qemu, and
 # adb with its daemon. Call install_python_packages first.
 install_device_tools() {
@@ -74,7 +79,7 @@ install_device_tools() {
   [[ -d $adbd/root ]] || (
     mkdir -p "$adbd/lists/partial" && cd "$adbd" &&
       echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-        "http://deb.debian.org/debian bookworm-backports main" >sources.list &&
+        "$(debian_mirror) bookworm-backports main" >sources.list &&
       apt=(apt-get -qq -o "Dir::Etc::SourceList=$adbd/sources.list" -o Dir::Etc::SourceParts=- \
         -o "Dir::State::Lists=$adbd/lists" -o "Dir::Cache=$adbd" -o APT::Sandbox::User="$(id -un)") &&
       "${apt[@]}" update &&
