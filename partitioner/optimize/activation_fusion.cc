@@ -75,7 +75,9 @@ bool mergeClamps(Operation *op, const Clamp &clamp, Edit &edit) {
   const Type type = op->getResult(0).getType();
   Replacement &make = edit.make();
   if (isTfl(op) || isTensorFlow(op)) {
-    const OpKind kind = !named ? OpKind::Unknown : isTfl(op) ? named->op : named->tensorFlowOp;
+    if (!named)
+      return false;
+    const OpKind kind = isTfl(op) ? named->op : named->tensorFlowOp;
     return kind != OpKind::Unknown && edit.replace(make.op(kind, clamp.input, type));
   }
   const StringRef dialect = op->getName().getDialectNamespace();
@@ -123,6 +125,7 @@ public:
     constexpr size_t mostOps = 12;
     ops.insert(root);
     llvm::SmallDenseSet<Value> read;
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
     for (size_t index = 0; index < ops.size(); ++index)
       for (const Value operand : ops[index]->getOperands()) {
         if (edit.isConstant(operand))

@@ -1,17 +1,10 @@
 #pragma once
 
-// Computes what ops compute, for constants and for telling which function some ops amount to.
+// Computes the values of constants that a model derives from other constants.
 
-#include "partitioner/rewrites/array.h"
+#include "partitioner/optimize/arithmetic.h"
 
 namespace tac::optimizer {
-
-/// For an element-wise op of any dialect that `evaluate` knows, the `tfl` op that does the same, or
-/// else one of `HloClamp`, `HloErf` and `ChloErfc`. `OpKind::Unknown` for every other op.
-OpKind arithmeticOf(mlir::Operation *op);
-
-/// One element of the result of such an op, with its fused activation.
-double evaluate(mlir::Operation *op, llvm::ArrayRef<double> operands);
 
 /// Whether `evaluateConstant` knows this static `tfl` op.
 bool canEvaluate(mlir::Operation *op);

@@ -71,6 +71,16 @@ SmallVector<Operation *> scalablePath(Operation *reduction) {
   return {};
 }
 
+Value times(Replacement &make, Value value, double factor) {
+  if (!isStoredConstant(value))
+    return build::binary(make, OpKind::Mul, value, make.scalar(static_cast<float>(factor)));
+  return make.constant(withShape(value, shapeOf(value)), [&] {
+    const std::optional<Array> old = realArray(value);
+    return old ? std::optional(old->mapped([&](double number) { return number * factor; }))
+               : std::nullopt;
+  });
+}
+
 } // namespace
 
 std::optional<LargeSum> largeSumOf(Operation *op, double maxActivation) {
@@ -125,15 +135,6 @@ bool rescaleSum(Operation *op, Edit &edit, double maxActivation) {
   const double scale = root * root;
   if (root < 0x1p-14)
     return false;
-  const auto times = [](Replacement &make, Value value, double factor) {
-    if (!isStoredConstant(value))
-      return build::binary(make, OpKind::Mul, value, make.scalar(static_cast<float>(factor)));
-    return make.constant(withShape(value, shapeOf(value)), [&] {
-      const std::optional<Array> old = realArray(value);
-      return old ? std::optional(old->mapped([&](double number) { return number * factor; }))
-                 : std::nullopt;
-    });
-  };
 
   Replacement &make = edit.make();
   Value value = op->getOperand(0);

@@ -143,7 +143,7 @@ private:
       const auto test = [&](const Forecast &old, const Forecast &now) {
         const double lostUs = now.prediction().predicted_us() - old.prediction().predicted_us();
         // Runs on a phone vary by more than this.
-        constexpr double unmeasurableUs = 50;
+        constexpr double unmeasurableUs = 100;
         const bool isNamed = !settings.prediction.devices().empty() &&
                              (old.planUses(device) || old.prediction().offloaded_ops() == 0);
         if (isNoSlower(old, now) ||
@@ -246,7 +246,7 @@ private:
       return absl::OkStatus();
     };
     const auto isFaster = [](const Forecast &old, const Forecast &now) {
-      return !isNoSlower(now, old);
+      return now.prediction().predicted_us() < old.prediction().predicted_us();
     };
     return skipped.contains(spaceToDepth) ? absl::OkStatus()
                                           : drafts.attempt(step, isFaster).status();

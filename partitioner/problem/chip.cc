@@ -5,7 +5,7 @@
 namespace tac {
 
 absl::StatusOr<std::shared_ptr<const Chip>> Chip::of(const v1::PartitionOptions &options) {
-  const auto chip = std::make_shared<Chip>();
+  auto chip = std::make_shared<Chip>();
   if (options.has_profile()) {
     TAC_ASSIGN_OR_RETURN(chip->givenProfile, resolveProfile(options.profile()));
     chip->chosenProfile = &chip->givenProfile;

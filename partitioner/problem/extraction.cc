@@ -149,7 +149,19 @@ private:
         graph.tensors[tensorIndices.lookup(fused->value)].uploadUs[device] +=
             target.model.costOf(view, work).us - cost.us;
       setGroup(op, device, target.rules.groupOf(view));
+      meetViews(view, op, device);
     }
+  }
+
+  /// An op that a device takes at a high rank needs a real reshape beside one that it does not.
+  void meetViews(const OpView &view, search::Op &op, size_t device) {
+    for (const TensorFacts *input : view.inputs)
+      if (input->rank() > commonRank &&
+          computedShapes.lookup_or({input->value, device}, input->shape) != input->shape)
+        *op.costUs[device] += RewriteFinder::reshapeUs(*input, targets[device]);
+    for (const TensorFacts *output : view.outputs)
+      if (output->rank() > commonRank)
+        computedShapes[{output->value, device}] = output->shape;
   }
 
   static void setCost(search::Op &op, size_t device, const OpCost &cost) {

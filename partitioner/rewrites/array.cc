@@ -63,19 +63,19 @@ public:
     if (!data || !codec.read || ElementType::of(data.getType()).bits != bits)
       return;
     if (const absl::StatusOr<ConstantBytes> payload = bytesOfConstant(data, arena); payload.ok()) {
-      bytes = payload->pattern;
-      count = std::min<size_t>(bytes.size() * 8 / bits, data.getNumElements());
+      bytes = payload->pattern.begin();
+      count = std::min<size_t>(payload->pattern.size() * 8 / bits, data.getNumElements());
     }
   }
 
   /// 0 if the literal cannot be read.
   size_t size() const { return count; }
-  double operator[](size_t index) const { return codec.read(bytes.data(), index); }
+  double operator[](size_t index) const { return codec.read(bytes, index); }
 
 private:
   llvm::BumpPtrAllocator arena;
   Codec codec;
-  StringRef bytes;
+  const char *bytes = nullptr;
   size_t count = 0;
 };
 

@@ -201,7 +201,8 @@ SmallVector<v1::Rewrite> candidatesFor(Operation *op, ArrayRef<int> rewrites) {
   SmallVector<v1::Rewrite> candidates;
   if (const Patterns *own = patternsFor(op))
     for (const int rewrite : rewrites)
-      if (own->contains(rewrite) && (rewrite != v1::REWRITE_REDUCE_RANK || hasHighRank(op)))
+      if (own->contains(rewrite) && (rewrite != v1::REWRITE_REDUCE_RANK || hasHighRank(op)) &&
+          (rewrite != v1::REWRITE_EQUALIZE_RANKS || op->getNumOperands() == 2))
         candidates.push_back(static_cast<v1::Rewrite>(rewrite));
   return candidates;
 }

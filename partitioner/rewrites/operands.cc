@@ -215,7 +215,7 @@ std::optional<SmallVector<Span, 4>> literalSpans(Operation *op) {
   if (!isAllStatic(op) || !llvm::all_of(op->getOperands().drop_front(), literalData))
     return std::nullopt;
   const ArrayRef<int64_t> extents = shapeOf(op->getOperand(0));
-  const SmallVector<Span, 4> spans = uncheckedSpans(op);
+  SmallVector<Span, 4> spans = uncheckedSpans(op);
   const auto isWithin = [](const Span &span, int64_t extent) {
     const auto [low, high] =
         std::minmax({span.first, span.first + ((span.length - 1) * span.stride)});

@@ -209,18 +209,17 @@ def test_space_to_depth_is_used_where_it_is_faster(taps, stride, margin, rng, tm
 def test_a_fault_is_repaired_at_a_cost_only_for_a_device_that_is_named(tmp_path):
     model = Model()
     g = model.main
-    x = g.input([1, 2, 3])
-    for _ in range(200):
-        x = g.binary("SUB", g.op("TANH", [x]), g.input([]))
+    x = g.binary("SUB", g.binary("SUB", g.input([1, 2, 3]), g.input([])), g.input([]))
     path, output = saved(model, x, tmp_path), tmp_path / "out.tflite"
-    optimization = optimize(path, output)
+    slow = device("GPU", ["sub"], launch_us=1e6, rules='rule_set: "gpu_delegate"')
+    chip = ["--profile", write_profile(tmp_path / "chip.textproto", slow)]
+    optimization = optimize(path, output, *chip)
     assert not optimization["changes"]
     assert "optimize with --devices GPU" in optimization["notes"][0]
-    assert not optimize(path, output, "--devices", "GPU")["after"]["delegates"][0]["fails_to_load"]
-    assert (
-        plan_of(path, "--optimize", "--devices", "GPU")["predicted_us"]
-        == plan_of(path)["predicted_us"]
-    )
+    after = optimize(path, output, *chip, "--devices", "GPU")["after"]
+    assert not after["delegates"][0]["fails_to_load"]
+    planned = plan_of(path, *chip, "--optimize", "--devices", "GPU")
+    assert planned["predicted_us"] == plan_of(path, *chip)["predicted_us"]
 
 
 def test_a_repair_that_is_slower_is_not_made(blocked, tmp_path):

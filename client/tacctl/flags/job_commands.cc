@@ -140,9 +140,9 @@ Action declareExplain(CLI::App &command, JobFlags &job) {
 }
 
 Action declareOptimize(CLI::App &command, JobFlags &job) {
-  setExamples(command, {"model.tflite -o out.tflite",
-                        "model.tflite -o out.tflite --profile galaxy_s24 --devices GPU",
-                        "model.tflite -o out.tflite --input-shape 1x224x224x3"});
+  setExamples(command, {"model.tflite -o new.tflite",
+                        "model.tflite -o new.tflite --profile galaxy_s24 --devices GPU",
+                        "model.tflite -o new.tflite --input-shape 1x224x224x3"});
   addModel(command, job);
   addModelOutput(command, job.outputs);
   addProfileAndQuiet(command, job);
