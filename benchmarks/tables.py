@@ -49,7 +49,7 @@ def output_of(command: Command) -> str:
 
 def seconds(command: Command) -> float:
     start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     return time.perf_counter() - start
 
 
@@ -310,8 +310,8 @@ def optimizer_speed(setting: Setting) -> None:
     print_table(
         ["`tacctl optimize`", "Measured"],
         [
-            ["Against `partition`, median model", f"{statistics.median(ratios):.2f}"],
-            ["Against `partition`, worst model", f"{max(ratios):.1f}"],
+            ["Against `partition -q`, median model", f"{statistics.median(ratios):.2f}"],
+            ["Against `partition -q`, worst model", f"{max(ratios):.1f}"],
             ["100,000 ops against 10,000", f"{large / small:.1f} ({large:.1f} s)"],
             [
                 f"Anonymous memory on ViT, of {vit.stat().st_size / 1e6:.0f} MB",

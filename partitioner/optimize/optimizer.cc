@@ -142,12 +142,12 @@ private:
       };
       const auto test = [&](const Forecast &old, const Forecast &now) {
         const double lostUs = now.prediction().predicted_us() - old.prediction().predicted_us();
-        // Runs on a phone vary by more than this.
-        constexpr double unmeasurableUs = 100;
+        // Runs on a phone vary by more than either.
+        const bool isUnmeasurable =
+            isNoSlower(old, now, 0.01) || now.prediction().predicted_us() < 100;
         const bool isNamed = !settings.prediction.devices().empty() &&
                              (old.planUses(device) || old.prediction().offloaded_ops() == 0);
-        if (isNoSlower(old, now) ||
-            (settings.isForStockDelegates && (lostUs < unmeasurableUs || isNamed)))
+        if (isNoSlower(old, now) || (settings.isForStockDelegates && (isUnmeasurable || isNamed)))
           return true;
         if (settings.isForStockDelegates)
           notes.push_back(text("the {0} delegate's faults are not repaired, as the best plan would "
