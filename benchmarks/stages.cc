@@ -97,6 +97,13 @@ void job(benchmark::State &state, llvm::StringRef bytes) {
     require(runJob(job, bytes, keep).status());
 }
 
+/// A job that writes no file.
+void planOnly(benchmark::State &state, llvm::StringRef bytes) {
+  const auto noFiles = [](const v1::Artifact &, ContentWriter) { return absl::OkStatus(); };
+  while (state.KeepRunning())
+    require(runJob({}, bytes, noFiles).status());
+}
+
 using Stage = void (*)(benchmark::State &, llvm::StringRef);
 
 constexpr auto stages = std::to_array<std::pair<const char *, Stage>>({
@@ -106,6 +113,7 @@ constexpr auto stages = std::to_array<std::pair<const char *, Stage>>({
     {"outline", apply},
     {"write_tflite", write<v1::MODEL_FORMAT_TFLITE>},
     {"write_mlir", write<v1::MODEL_FORMAT_MLIR>},
+    {"job_plan", planOnly},
     {"job_tflite", job<v1::MODEL_FORMAT_TFLITE>},
     {"job_mlirbc", job<v1::MODEL_FORMAT_MLIR_BYTECODE>},
     {"job_mlir", job<v1::MODEL_FORMAT_MLIR>},

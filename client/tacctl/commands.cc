@@ -45,9 +45,9 @@ absl::Status partition(const JobFlags &flags, const Console &console) {
   job.set_preview_optimization(!flags.quiet && !flags.asJson && !job.has_optimize());
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));
-  if (flags.asJson) {
+  if (flags.asJson)
     console.out << toJson(result.summary, JsonDefaults::Print);
-  } else if (!flags.quiet) {
+  if (console.printsText(flags.asJson) && !flags.quiet) {
     printPlan(result.summary.plan(), tableStream(result, console));
     if (result.summary.has_delegate_advice())
       printAdvice(result.summary.delegate_advice(), tableStream(result, console));
@@ -67,7 +67,7 @@ absl::Status optimize(const JobFlags &flags, const Console &console) {
   TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));
   if (flags.asJson)
     console.out << toJson(result.summary, JsonDefaults::Print);
-  else if (!flags.quiet)
+  if (console.printsText(flags.asJson) && !flags.quiet)
     report::printOptimization(result.summary.optimization(), tableStream(result, console));
   printWarnings(result.summary, "", console);
   return absl::OkStatus();
@@ -90,9 +90,9 @@ absl::Status explain(const JobFlags &flags, const ExplainFlags &own, const Conso
   TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));
 
   llvm::raw_ostream &out = tableStream(result, console);
-  if (flags.asJson) {
+  if (flags.asJson)
     out << result.explanationJson;
-  } else if (!flags.quiet) {
+  if (console.printsText(flags.asJson) && !flags.quiet) {
     TAC_ASSIGN_OR_RETURN(const v1::Explanation explanation, result.explanation());
     if (!own.onlySummary) {
       report::printOps(explanation, out);

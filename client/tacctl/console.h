@@ -32,6 +32,10 @@ struct Console {
   Clients *clients = nullptr;
   /// Reads models and runs the jobs that go to no server.
   LocalJobs local;
+  /// `--json` leaves the text for people in place, so that a library gets both from one run.
+  bool addsTextToJson = false;
+
+  bool printsText(bool asJson) const { return !asJson || addsTextToJson; }
 };
 
 } // namespace tac::cli

@@ -69,8 +69,8 @@ absl::StatusOr<device::Subject> putSplit(device::Lab &lab, const std::string &pa
       TAC_ASSIGN_OR_RETURN(const auto file,
                            mapFile(fs::absolute(path).parent_path() / step.file()));
       // Under a name of ours, which cannot replace one of the runner's files.
-      step.set_file(text("step{0}.tflite", count++));
-      TAC_RETURN_IF_ERROR(lab.put(step.file(), file->getBuffer()));
+      step.set_file(text("step{0}.model", count++));
+      TAC_RETURN_IF_ERROR(lab.put(step.file(), file->getBuffer(), path));
       subject.usesGpu |= sameName(step.device(), device::gpuDevice);
     }
   TAC_RETURN_IF_ERROR(lab.put(subject.file, toJson(manifest, JsonDefaults::Omit)));
@@ -89,6 +89,7 @@ absl::StatusOr<v1::RunReport> runOnDevice(const JobFlags &flags, const RunFlags 
                          openLab(flags.device, {reference->getBuffer(), original}));
     TAC_ASSIGN_OR_RETURN(const device::Subject subject,
                          putSplit(lab, isFolder ? flags.input + "/manifest.json" : flags.input));
+    TAC_RETURN_IF_ERROR(setReference(lab, original, subject.file));
     return reportRun(lab, subject, nullptr, originalFile, !own.onlyCheck);
   }
   TAC_ASSIGN_OR_RETURN(const auto model, mapFile(flags.input));
@@ -97,14 +98,28 @@ absl::StatusOr<v1::RunReport> runOnDevice(const JobFlags &flags, const RunFlags 
   std::unique_ptr<MappedFile> other;
   if (!original.empty()) {
     TAC_ASSIGN_OR_RETURN(other, mapFile(original));
+    if (isOnnx(other->getBuffer()) != isOnnx(reference.bytes))
+      return invalid("{0} and {1} are not for the same runtime", quote(flags.input), quote(original));
     reference = {other->getBuffer(), original};
   }
   TAC_ASSIGN_OR_RETURN(device::Lab lab, openLab(flags.device, reference));
-  const std::string file = other ? "model.tflite" : originalFile;
+  const std::string file = other ? "planned.model" : originalFile;
   if (other)
-    TAC_RETURN_IF_ERROR(lab.put(file, model->getBuffer()));
+    TAC_RETURN_IF_ERROR(lab.put(file, model->getBuffer(), flags.input));
+  TAC_RETURN_IF_ERROR(setReference(lab, reference.path, file));
   return reportRun(lab, device::Subject::following(file, plan), &plan, originalFile,
                    !own.onlyCheck);
+}
+
+absl::StatusOr<device::Lab> openLabToTune(const DeviceFlags &flags, const ModelFile &model) {
+  if (isOnnx(model.bytes))
+    return invalid("{0} is an ONNX model, and only LiteRT's ops can be measured this way. Give "
+                   "'tacctl calibrate' a profile that ONNX Runtime wrote, and check the plan with "
+                   "'tacctl run'",
+                   quote(model.path));
+  TAC_ASSIGN_OR_RETURN(device::Lab lab, openLab(flags, model));
+  TAC_RETURN_IF_ERROR(setReference(lab, model.path));
+  return lab;
 }
 
 device::TunerHooks hooksFor(const JobFlags &flags, const ModelFile &model, const Console &console) {
@@ -197,7 +212,7 @@ absl::Status runModel(const JobFlags &flags, const RunFlags &own, const Console 
   TAC_ASSIGN_OR_RETURN(const v1::RunReport report, runOnDevice(flags, own, console));
   if (flags.asJson)
     console.out << toJson(report, JsonDefaults::Print);
-  else
+  if (console.printsText(flags.asJson))
     printReport(report, console.out);
   return report.problems().empty() ? absl::OkStatus()
                                    : gateFailed(llvm::join(report.problems(), "\n"));
@@ -206,7 +221,8 @@ absl::Status runModel(const JobFlags &flags, const RunFlags &own, const Console 
 absl::Status tune(const JobFlags &flags, const TuneFlags &own, const Console &console) {
   const std::string &output = flags.outputs.model;
   if (!output.ends_with(".tflite"))
-    return badUsage("-o must name a .tflite file");
+    return badUsage(text("-o must name a .tflite file{0}",
+                         output.ends_with(".onnx") ? "; ONNX models cannot be tuned" : ""));
   const std::string save = own.save.empty()
                                ? fs::path(output).replace_extension("measurements.json").string()
                                : own.save;
@@ -220,7 +236,7 @@ absl::Status tune(const JobFlags &flags, const TuneFlags &own, const Console &co
   TAC_RETURN_IF_ERROR(setOptions(flags, *job.mutable_options()));
   TAC_ASSIGN_OR_RETURN(const auto mapped, mapFile(flags.input));
   const ModelFile model{mapped->getBuffer(), flags.input};
-  TAC_ASSIGN_OR_RETURN(device::Lab lab, openLab(flags.device, model));
+  TAC_ASSIGN_OR_RETURN(device::Lab lab, openLabToTune(flags.device, model));
 
   device::TunerHooks hooks = hooksFor(flags, model, console);
   hooks.checkpoint = [&](const Measured &measured) {
@@ -258,7 +274,7 @@ absl::StatusOr<v1::Measurements> measureModel(const JobFlags &flags, const Conso
   TAC_RETURN_IF_ERROR(setOptions(flags, options));
   TAC_ASSIGN_OR_RETURN(const auto mapped, mapFile(flags.input));
   const ModelFile model{mapped->getBuffer(), flags.input};
-  TAC_ASSIGN_OR_RETURN(device::Lab lab, openLab(flags.device, model));
+  TAC_ASSIGN_OR_RETURN(device::Lab lab, openLabToTune(flags.device, model));
   const device::TunerHooks hooks = hooksFor(flags, model, console);
   hooks.progress("measuring " + quote(flags.input));
   device::Tuner tuner(lab, originalFile, options, hooks, {}, TuneFlags().budgetSeconds);

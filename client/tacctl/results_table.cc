@@ -61,7 +61,7 @@ ResultsTable::ResultsTable(Options options, llvm::ArrayRef<std::string> names, G
   if (this->options.variants.size() > 1)
     for (const std::string &variant : this->options.variants)
       variantWidth = std::max({variantWidth, printable(variant).size(), std::strlen("model")});
-  if (!this->options.asJson && !this->options.quiet)
+  if (console.printsText(this->options.asJson) && !this->options.quiet)
     console.out << report::strong(labelOf(this->options.subject, "model") +
                                   text(columns, "predicted", "stock", "on", "gain", "host-only",
                                        "estimated", "partitions", "offloaded", "to", "memory",
@@ -117,7 +117,7 @@ void ResultsTable::add(const std::string &name, const absl::StatusOr<v1::JobSumm
     row["error"] = printable(messageOf(status));
   rows.push_back(std::move(row));
 
-  if (!options.asJson && !options.quiet)
+  if (console.printsText(options.asJson) && !options.quiet)
     printRow(labelOf(name, variant), summary.ok() ? &summary->plan() : nullptr, status);
   printWarnings(summary.ok() ? *summary : v1::JobSummary::default_instance(), subject, console);
   if (status.ok())

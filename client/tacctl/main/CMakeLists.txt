@@ -1,3 +1,3 @@
-add_executable(tacctl bazel_worker.cc main.cc)
+add_executable(tacctl main.cc persistent_worker.cc)
 target_link_libraries(tacctl PRIVATE tac_flags)
 tac_use_precompiled_headers(tacctl)

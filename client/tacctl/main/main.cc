@@ -1,6 +1,8 @@
 #include "client/tacctl/exit_status.h"
 #include "client/tacctl/flags/command_line.h"
-#include "client/tacctl/main/bazel_worker.h"
+#include "client/tacctl/main/persistent_worker.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <csignal>
 
@@ -13,6 +15,9 @@ int main(int argc, char **argv) {
   std::vector<std::string> arguments(argv + 1, argv + argc);
   if (std::erase(arguments, "--persistent_worker") > 0)
     return runBazelWorker(arguments);
+  llvm::StringRef only = argc == 2 ? argv[1] : "";
+  if (int input = 0; only.consume_front("--library_worker=") && llvm::to_integer(only, input))
+    return runLibraryWorker(input);
 
   tac::WorkerPool workers;
   const int exitStatus = runCommandLine(arguments, {.local = {&workers}});

@@ -1,4 +1,4 @@
-#include "client/tacctl/main/bazel_worker.h"
+#include "client/tacctl/main/persistent_worker.h"
 
 #include "client/tacctl/exit_status.h"
 #include "client/tacctl/flags/command_line.h"
@@ -10,6 +10,7 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/ThreadPool.h>
 
+#include <csignal>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -18,26 +19,45 @@ namespace {
 
 namespace pb = google::protobuf;
 
-class BazelWorker {
+enum class Caller : std::uint8_t { Bazel, Library };
+
+/// A copy that the programs which a command starts do not inherit.
+int privateCopy(int descriptor) { return fcntl(descriptor, F_DUPFD_CLOEXEC, 0); }
+
+class PersistentWorker {
 public:
   /// Takes standard input and output for itself, so that no command can disturb the protocol.
-  explicit BazelWorker(std::vector<std::string> commonArguments)
-      : commonArguments(std::move(commonArguments)), requests(dup(STDIN_FILENO)),
-        responses(dup(STDOUT_FILENO)) {
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  /// Commands get `input` as their standard input.
+  PersistentWorker(Caller caller, std::vector<std::string> commonArguments, Descriptor input)
+      : isForLibrary(caller == Caller::Library), commonArguments(std::move(commonArguments)),
+        requests(privateCopy(STDIN_FILENO)), responses(privateCopy(STDOUT_FILENO)) {
+    dup2(input.get(), STDIN_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
   }
 
-  absl::Status serve() {
+  /// Returns the exit status.
+  int serve() {
     bool isAtEnd = false;
     for (bazel::WorkRequest request;
          pb::util::ParseDelimitedFromZeroCopyStream(&request, &requests, &isAtEnd); request.Clear())
       accept(request);
+    if (isForLibrary)
+      endAbandonedWork();
     pool.wait();
-    return isAtEnd ? absl::OkStatus() : invalid("standard input does not hold work requests");
+    if (isAtEnd)
+      return 0;
+    printError(invalid("standard input does not hold work requests"), {});
+    return exitBadInput;
   }
 
 private:
+  /// A library gives its worker a process group, so this also ends the runners of `run` and `tune`.
+  void endAbandonedWork() {
+    const std::scoped_lock lock(mutex);
+    if (!running.empty())
+      kill(getpgrp() == getpid() ? 0 : getpid(), SIGTERM);
+  }
+
   void accept(const bazel::WorkRequest &request) {
     // Requests without an id are answered in their order.
     if (request.request_id() == 0 && !request.cancel())
@@ -56,13 +76,16 @@ private:
     llvm::append_range(arguments, request.arguments());
     std::string output;
     llvm::raw_string_ostream stream(output);
+    // A library's caller outlives this process, so only the models that need it get another.
     const Console console{.out = stream,
-                          .err = stream,
+                          .err = isForLibrary ? static_cast<llvm::raw_ostream &>(llvm::errs())
+                                              : stream,
                           .stop = stop,
                           .clients = &clients,
-                          .local = {.workers = &workers, .isolatesEveryModel = true}};
+                          .local = {.workers = &workers, .isolatesEveryModel = !isForLibrary},
+                          .addsTextToJson = isForLibrary};
     bazel::WorkResponse response;
-    if (llvm::is_contained(arguments, "-")) {
+    if (!isForLibrary && llvm::is_contained(arguments, "-")) {
       printError(invalid("a worker cannot use '-', standard input or output"), console);
       response.set_exit_code(exitBadUsage);
     } else if (!stop.stop_requested()) {
@@ -80,6 +103,7 @@ private:
     pb::util::SerializeDelimitedToFileDescriptor(response, responses);
   }
 
+  bool isForLibrary;
   std::vector<std::string> commonArguments;
   pb::io::FileInputStream requests;
   int responses;
@@ -95,10 +119,13 @@ private:
 } // namespace
 
 int runBazelWorker(const std::vector<std::string> &commonArguments) {
-  const absl::Status status = BazelWorker(commonArguments).serve();
-  if (!status.ok())
-    printError(status, {});
-  return exitStatusFor(status);
+  PersistentWorker worker(Caller::Bazel, commonArguments, Descriptor(open("/dev/null", O_RDONLY)));
+  return worker.serve();
+}
+
+int runLibraryWorker(int input) {
+  PersistentWorker worker(Caller::Library, {}, Descriptor(input));
+  return worker.serve();
 }
 
 } // namespace tac::cli
