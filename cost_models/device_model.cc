@@ -16,11 +16,13 @@ double padding(int64_t channels, uint32_t alignment) {
   return static_cast<double>(llvm::alignTo(channels, alignment)) / static_cast<double>(channels);
 }
 
-/// The later parts of an equivalent are element-wise, each on the result of the one before.
+/// The later parts of an equivalent each work on the result of the one before. Those of an
+/// attention are kernels of their own.
 bool joinsEarlierPart(const Decomposition &decomposition, size_t index) {
+  const OpView &part = decomposition.parts[index];
   return decomposition.kind == Decomposition::Kind::Body
-             ? fusedOperand(decomposition.parts[index]) != nullptr
-             : index > 0;
+             ? fusedOperand(part) != nullptr
+             : index > 0 && !part.is(OpKind::BatchMatmul) && !part.is(OpKind::Softmax);
 }
 
 double unitsOf(const OpView &op, const Work &work, v1::OpCost::Unit unit) {

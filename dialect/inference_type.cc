@@ -9,6 +9,10 @@ llvm::StringRef nameOf(InferenceType type) {
 }
 
 InferenceType inferenceTypeOf(const OpView &op) {
+  // ONNX's quantized ops have their scales, which are floats, among their operands.
+  if (op.decomposition && op.decomposition->kind != Decomposition::Kind::Body &&
+      !op.decomposition->parts.empty() && llvm::StringRef(op.type).starts_with("onnx."))
+    return inferenceTypeOf(op.decomposition->parts.front());
   bool hasFloat = false;
   const ElementType *narrow = nullptr;
   for (const TensorFacts *input : op.inputs) {

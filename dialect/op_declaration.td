@@ -59,6 +59,8 @@ class OpDeclaration<string fullName, string kindName, dag operands = (ins)> {
   // Rules in shape_inference.cc and value_inference.cc.
   string shapeRule = "nullptr";
   string valueRule = "nullptr";
+  // For an op of ONNX, a rule of onnx/rules.h in their place.
+  string inferenceRule = "nullptr";
 
   // A `KernelClass` of profile.proto, and rules in cost_models/work.cc.
   string kernelClass = "UNSPECIFIED";

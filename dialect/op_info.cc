@@ -14,6 +14,16 @@ namespace {
 
 constexpr OpTable<OpInfo> infos(opInfoRows);
 
+/// The id of an op's class is the same in every context, and faster to look up than its name.
+const OpInfo *infoOfRegistered(OperationName name) {
+  thread_local std::array<std::pair<const void *, const OpInfo *>, 256> recent{};
+  const void *id = name.getTypeID().getAsOpaquePointer();
+  auto &[known, info] = recent[reinterpret_cast<uintptr_t>(id) / 8 % recent.size()];
+  if (std::exchange(known, id) != id)
+    info = infoNamed(name.getStringRef());
+  return info;
+}
+
 } // namespace
 
 const OpInfo *infoNamed(StringRef name) {
@@ -29,8 +39,8 @@ const OpInfo *infoNamed(StringRef name) {
 const OpInfo &infoOf(OpKind kind) { return infos[kind]; }
 
 const OpInfo &infoOf(Operation *op) {
-  const StringRef name = op->getName().getStringRef();
-  const OpInfo *info = op->isRegistered() ? infoNamed(name) : infoNamed(commonName(name));
+  const OpInfo *info = op->isRegistered() ? infoOfRegistered(op->getName())
+                                          : infoNamed(commonName(op->getName().getStringRef()));
   if (info && info->isCustom)
     if (const OpInfo *known = infoNamed(("custom:" + stringOf(op->getAttr("custom_code"))).str()))
       return *known;

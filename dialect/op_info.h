@@ -18,7 +18,7 @@ namespace tac {
 
 namespace generated {
 #define GET_OpKind_DECL
-#include <dialect/op_tables.inc>
+#include <dialect/op_kinds.inc>
 } // namespace generated
 
 /// One value for each declared op, such as `OpKind::Conv2D` or `OpKind::HloWhile`, and `Unknown`.

@@ -1,18 +1,7 @@
 // The C++ tables that follow from the ops' declarations. A table's fields are in the order of the
 // members of its struct, which is in the file that the comment names.
 
-include "llvm/TableGen/SearchableTable.td"
-include "dialect/tfl_ops.td"
-include "dialect/custom_ops.td"
-include "dialect/foreign_ops.td"
-
-// Stands for any op that has no declaration.
-def : OpDeclaration<"", "Unknown">;
-
-def OpKind : GenericEnum {
-  let FilterClass = "OpDeclaration";
-  let NameField = "kind";
-}
+include "dialect/op_kinds.td"
 
 class OpTable<string row, list<string> columns> : GenericTable {
   let FilterClass = "OpDeclaration";
@@ -54,6 +43,11 @@ def decompositionRows : OpTable<"DecompositionRow",
   string TypeOf_decompositionRule = "code";
   string TypeOf_cppParts = "code";
   string TypeOf_cppAlternative = "code";
+}
+
+// onnx/inference.cc
+def onnxInferenceRows : OpTable<"InferenceRow", ["inferenceRule"]> {
+  string TypeOf_inferenceRule = "code";
 }
 
 // cost_models/work.cc

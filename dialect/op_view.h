@@ -33,7 +33,8 @@ struct TensorFacts {
   ElementType element;
   /// An optional operand that is left out.
   bool absent = false;
-  /// A literal, unpacked weights, or what ops of another dialect compute from those alone.
+  /// A literal, unpacked weights, or what ops of another dialect compute from those alone. In ONNX,
+  /// also a few numbers that follow from shapes; see `ModelFacts::shapeSourcesOf`.
   bool constant = false;
   /// Computed from shapes by kernels that LiteRT evaluates when it prepares the graph.
   bool prepared = false;

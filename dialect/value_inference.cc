@@ -101,7 +101,7 @@ constexpr OpTable<ValueRow> valueRules(valueRows);
 
 Shape valuesOf(const TensorFacts &tensor) {
   Operation *producer = tensor.constant && !tensor.absent ? tensor.value.getDefiningOp() : nullptr;
-  if (!producer || !isLiteral(producer))
+  if (!producer || !isLiteral(producer) || !tensor.contents.empty())
     return tensor.contents;
   auto literal = dyn_cast_if_present<DenseIntElementsAttr>(producer->getAttr("value"));
   Shape values;

@@ -1,3 +1,3 @@
 add_library(tac_dialect_analysis model_facts.cc trip_count.cc)
-target_link_libraries(tac_dialect_analysis PUBLIC tac_dialect_foreign)
+target_link_libraries(tac_dialect_analysis PUBLIC tac_dialect_foreign tac_dialect_onnx)
 tac_use_precompiled_headers(tac_dialect_analysis mlir)

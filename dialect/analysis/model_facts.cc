@@ -2,8 +2,11 @@
 
 #include "dialect/foreign/decomposition.h"
 #include "dialect/info_fields.h"
+#include "dialect/onnx/ir.h"
+#include "dialect/onnx/qdq_groups.h"
 #include "dialect/op_semantics.h"
 #include "dialect/shape_inference.h"
+#include "dialect/value_inference.h"
 #include "dialect/vhlo_text.h"
 
 #include <mlir/Dialect/Quant/IR/QuantTypes.h>
@@ -38,6 +41,19 @@ void refine(TensorFacts &tensor, const Shape &shape, bool isGuess) {
       if (type.isDynamicDim(axis))
         tensor.shape[axis] = size;
   tensor.guessed = isGuess;
+}
+
+void adopt(TensorFacts &tensor, const onnx::Tensor &inferred) {
+  const auto whole = [](double number) {
+    return onnx::isKnown(number)
+               ? static_cast<int64_t>(std::clamp<double>(number, INT32_MIN, INT32_MAX))
+               : 1;
+  };
+  refine(tensor, llvm::map_to_vector<4>(inferred.shape.value_or(onnx::Numbers()), whole),
+         inferred.guessed);
+  tensor.dynamic = inferred.dynamic && !hasStaticShape(tensor.value);
+  if (tensor.element.isInteger() && llvm::all_of(inferred.values, onnx::isKnown))
+    tensor.contents = llvm::map_to_vector<4>(inferred.values, whole);
 }
 
 bool isLiteralOrAbsent(const TensorFacts &tensor) {
@@ -105,6 +121,8 @@ ModelFacts::ModelFacts(ModuleOp module, DenseMap<Value, Shape> inputShapes)
     : callGraph(module), argumentShapes(std::move(inputShapes)) {
   for (func::FuncOp function : callGraph.callersFirst()) {
     findVariables(function);
+    if (onnx::isOnnxModel(module))
+      onnx::inferSizes(function, argumentShapes, inferred);
     for (Block &block : function.getBody())
       analyze(block);
   }
@@ -123,6 +141,7 @@ void ModelFacts::forget(Operation *op) {
   decompositions.erase(op);
   allMarkers.remove(op);
   ordered.erase(op);
+  shapeSources.erase(op);
 }
 
 void ModelFacts::findVariables(func::FuncOp function) {
@@ -166,13 +185,16 @@ TensorFacts &ModelFacts::declare(Value value) {
   tensor.guessed = !hasStaticShape(value);
   if (auto stored = entry(info, tensor_field::shape))
     refine(tensor, Shape(stored.asArrayRef()), /*isGuess=*/true);
+  if (const auto found = inferred.find(value); found != inferred.end())
+    adopt(tensor, found->second);
   return tensor;
 }
 
 void ModelFacts::analyze(Block &block) {
   for (const BlockArgument argument : block.getArguments()) {
     TensorFacts &tensor = declare(argument);
-    if (const auto given = argumentShapes.find(argument); given != argumentShapes.end())
+    if (const auto given = argumentShapes.find(argument);
+        given != argumentShapes.end() && !inferred.contains(argument))
       refine(tensor, given->second, /*isGuess=*/false);
     // Shapes that follow from an argument do not count as guesses. The caller reports the arguments
     // whose size was not given.
@@ -224,19 +246,50 @@ void ModelFacts::analyze(Operation *op) {
   view.decomposition = decomposition;
 
   const bool constant = pure && op->getNumRegions() == 0 && (decomposes || unpacksWeights(view)) &&
-                        llvm::all_of(view.inputs, [](auto *input) { return input->constant; });
+                        analyzeConstant(view);
+  const bool isInferred = !inferred.empty() && onnx::isOnnxOp(op);
   for (size_t index = 0; index < view.outputs.size(); ++index) {
     results[index]->constant |= constant && !results[index]->variable;
-    inferResult(view, index, *results[index]);
+    if (!isInferred)
+      inferResult(view, index, *results[index]);
   }
   if (decomposition) {
     // Its parts hold copies of the results, which have only now got their shapes.
-    if (!llvm::all_of(op->getResults(), hasStaticShape))
+    if (!isInferred && !llvm::all_of(op->getResults(), hasStaticShape))
       *decomposition = foreign::decompose(view, context);
     decompositions[view.op] = decomposition;
   }
-  if (view.outputs.size() == 1)
+  if (view.outputs.size() == 1 && !isInferred)
     results[0]->contents = inferContents(view);
+}
+
+/// Whether the results of an op without effects are constants.
+bool ModelFacts::analyzeConstant(const OpView &view) {
+  constexpr size_t mostSources = 16;
+  llvm::SmallSetVector<Value, 2> sources;
+  for (const TensorFacts *input : view.inputs)
+    if (input->constant)
+      sources.insert_range(shapeSourcesOf(input->value));
+    else if (input->value && (view.is(OpKind::OnnxShape) || view.is(OpKind::OnnxSize)))
+      sources.insert(input->value);
+    else
+      return false;
+  if (sources.empty())
+    return !onnx::isDequantize(view.op);
+  // By the type, so that a graph has the same ops for any size of its inputs.
+  const auto isSmall = [](const TensorFacts *output) {
+    return hasStaticShape(output->value) && output->elements() <= onnx::mostValues;
+  };
+  if (sources.size() > mostSources || !llvm::all_of(view.outputs, isSmall))
+    return false;
+  shapeSources[view.op] = sources.takeVector();
+  return true;
+}
+
+ArrayRef<Value> ModelFacts::shapeSourcesOf(Value value) const {
+  const auto found = shapeSources.empty() || !value ? shapeSources.end()
+                                                    : shapeSources.find(value.getDefiningOp());
+  return found == shapeSources.end() ? ArrayRef<Value>() : found->second;
 }
 
 bool ModelFacts::analyzeMarker(Operation *op, const TensorFacts &result) {
@@ -261,6 +314,9 @@ void ModelFacts::analyzeBodies(const OpView &view) {
   }
   if (view.is(OpKind::HloComposite))
     composites.push_back(view.op);
+  if (view.is(OpKind::OnnxCall))
+    if (std::optional<Decomposition> body = bodyOf(view.op->getRegion(0)))
+      decompositions[view.op] = &decompositionStorage.emplace_back(*std::move(body));
 }
 
 void ModelFacts::inferResult(const OpView &view, size_t index, TensorFacts &result) const {
@@ -296,21 +352,22 @@ void ModelFacts::findCompositeBodies() {
       continue;
     }
     const auto [found, isNew] = bodies.try_emplace(callees[0].second);
-    if (std::optional<Decomposition> body = isNew ? bodyOf(callees[0].second) : std::nullopt)
+    if (std::optional<Decomposition> body =
+            isNew ? bodyOf(func::FuncOp(callees[0].second).getBody()) : std::nullopt)
       found->second = &decompositionStorage.emplace_back(*std::move(body));
     if (found->second)
       decompositions[composite] = found->second;
   }
 }
 
-std::optional<Decomposition> ModelFacts::bodyOf(func::FuncOp function) const {
+std::optional<Decomposition> ModelFacts::bodyOf(Region &region) const {
   // A body is costed again for each composite that uses it, and composites nest, so limit the work.
   constexpr size_t mostOps = 1000;
-  if (!function.getBody().hasOneBlock() || effectsOf(function.getBody()).stateful)
+  if (!region.hasOneBlock() || effectsOf(region).stateful)
     return std::nullopt;
   Decomposition body{.kind = Decomposition::Kind::Body};
   size_t count = 0;
-  for (Operation &op : bodyOps(function.front())) {
+  for (Operation &op : bodyOps(region.front())) {
     if (isConstant(&op) || isMarker(&op))
       continue;
     const OpView &part = body.parts.emplace_back(view(&op));

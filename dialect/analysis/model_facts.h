@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dialect/call_graph.h"
+#include "dialect/onnx/inference.h"
 #include "dialect/op_view.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -29,6 +30,10 @@ public:
 
   /// Yields constants, or declares a variable: it is not an op of the placement problem.
   bool isConstant(mlir::Operation *op) const;
+
+  /// ONNX Runtime computes from shapes on the host, and kernels read the results there, so such
+  /// values count as constants. These are the tensors whose shapes one of them is computed from.
+  llvm::ArrayRef<mlir::Value> shapeSourcesOf(mlir::Value value) const;
 
   /// A marker passes a tensor on unchanged, as `quantfork.stats` and `tf.Identity` do. It is not an
   /// op of the placement problem, and `tensor` gives its operand's facts for its result.
@@ -59,10 +64,11 @@ private:
   void analyze(mlir::Block &block);
   void analyze(mlir::Operation *op);
   bool analyzeMarker(mlir::Operation *op, const TensorFacts &result);
+  bool analyzeConstant(const OpView &view);
   void analyzeBodies(const OpView &view);
   void inferResult(const OpView &view, size_t index, TensorFacts &result) const;
   void findCompositeBodies();
-  std::optional<Decomposition> bodyOf(mlir::func::FuncOp function) const;
+  std::optional<Decomposition> bodyOf(mlir::Region &region) const;
   TensorFacts &declare(mlir::Value value);
   void passShapes(const OpView &view, mlir::Region &body);
   Effects effectsOf(mlir::Operation *op) const;
@@ -72,6 +78,9 @@ private:
   std::deque<TensorFacts> storage;
   llvm::DenseMap<mlir::Value, TensorFacts *> tensors;
   llvm::DenseMap<mlir::Value, Shape> argumentShapes;
+  /// The tensors of an ONNX model, which are inferred all at once.
+  onnx::Tensors inferred;
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Value, 2>> shapeSources;
   llvm::DenseSet<mlir::Value> mutated;
   llvm::DenseMap<mlir::Operation *, Effects> functionEffects;
   std::deque<Decomposition> decompositionStorage;

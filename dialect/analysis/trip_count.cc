@@ -1,5 +1,7 @@
 #include "dialect/analysis/trip_count.h"
 
+#include "dialect/foreign/op_attributes.h"
+#include "dialect/onnx/ir.h"
 #include "dialect/op_semantics.h"
 #include "dialect/value_inference.h"
 
@@ -180,9 +182,26 @@ private:
   const ModelFacts &facts;
 };
 
+/// ONNX's Scan runs once for each slice, and its Loop has a limit, which is taken to be reached.
+std::optional<int64_t> statedTrips(const OpView &loop) {
+  if (loop.is(OpKind::OnnxLoop)) {
+    const Shape limit = valuesOf(loop.input(0));
+    return limit.size() == 1 ? std::optional(limit[0]) : std::nullopt;
+  }
+  const Shape axes = foreign::listAttribute(loop.op, "scan_input_axes");
+  const size_t first = loop.inputs.size() - static_cast<size_t>(loop.integer("num_scan_inputs", 0));
+  return loop.input(first).dimension(foreign::elementOr(axes, 0, 0));
+}
+
 } // namespace
 
 std::optional<int64_t> constantTripCount(Operation *loop, const ModelFacts &facts) {
+  // Constants are clamped to 32 bits, and exporters write the largest integer for "no limit".
+  constexpr int64_t mostTrips = 1 << 24;
+  if (onnx::isOnnxOp(loop)) {
+    const std::optional<int64_t> trips = statedTrips(facts.view(loop));
+    return trips && *trips >= 0 && *trips <= mostTrips ? trips : std::nullopt;
+  }
   Block *condition = blockOf(loop, /*isCondition=*/true, facts.calls());
   Block *body = blockOf(loop, /*isCondition=*/false, facts.calls());
   if (!condition || !body || condition->back().getNumOperands() == 0 ||
@@ -190,8 +209,6 @@ std::optional<int64_t> constantTripCount(Operation *loop, const ModelFacts &fact
     return std::nullopt;
   const std::optional<int64_t> trips =
       LoopAnalysis(loop, *condition, *body, facts).tripsOf(condition->back().getOperand(0));
-  // Constants are clamped to 32 bits, and exporters write the largest integer for "no limit".
-  constexpr int64_t mostTrips = 1 << 24;
   return trips && *trips <= mostTrips ? trips : std::nullopt;
 }
 

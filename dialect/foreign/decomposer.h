@@ -92,6 +92,8 @@ void transpose(Decomposer &d);
 void dot(Decomposer &d);
 void einsum(Decomposer &d);
 void matMul(Decomposer &d);
+void onnxEinsum(Decomposer &d);
+void onnxMatMul(Decomposer &d);
 
 // windows.cc
 void convolution(Decomposer &d);
@@ -99,5 +101,26 @@ void tensorFlowConvolution(Decomposer &d);
 void reduce(Decomposer &d);
 void reduceWindow(Decomposer &d);
 void tensorFlowPool(Decomposer &d);
+void onnxConvolution(Decomposer &d);
+void onnxPool(Decomposer &d);
+
+// onnx_layers.cc
+void onnxAttention(Decomposer &d);
+void onnxProjectedAttention(Decomposer &d);
+void onnxNormalize(Decomposer &d);
+void onnxRecurrent(Decomposer &d);
+void onnxPackedMatMul(Decomposer &d);
+void onnxResize(Decomposer &d);
+void onnxPower(Decomposer &d);
+
+/// Applies a rule to some of the operands, such as those that are not scales or zero points.
+template <void (*Rule)(Decomposer &), size_t... Operands>
+void onOperands(Decomposer &d) {
+  OpView op = d.op;
+  op.inputs = {&d.op.input(Operands)...};
+  Decomposer inner(d.declared, op, d.context);
+  Rule(inner);
+  d.result = std::move(inner.result);
+}
 
 } // namespace tac::foreign

@@ -14,11 +14,11 @@ using namespace mlir;
 namespace tac::foreign {
 namespace {
 
-/// `tf` has no short syntax. It is listed because MLIR does not resolve a callee from inside an op
-/// that has one region and belongs to a dialect that is not loaded.
+/// `onnx` and `tf` have no short syntax. They are listed because MLIR does not resolve a callee
+/// from inside an op that has one region and belongs to a dialect that is not loaded.
 constexpr auto namespaces =
-    std::to_array<StringLiteral>({"chlo", "mhlo", "sdy", "shape", "stablehlo", "tensor", "tf",
-                                  "tf_device", "tf_executor", "vhlo"});
+    std::to_array<StringLiteral>({"chlo", "mhlo", "onnx", "sdy", "shape", "stablehlo", "tensor",
+                                  "tf", "tf_device", "tf_executor", "vhlo"});
 
 ParseResult parseOrAdvise(OpAsmParser &parser, OperationState &state) {
   if (succeeded(parseShortForm(parser, state)))

@@ -2,6 +2,8 @@
 
 #include "dialect/foreign/decomposer.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <map>
 
 using namespace mlir;
@@ -127,6 +129,36 @@ void matMul(Decomposer &d) {
   addEinsum(d, op,
             std::string(isTurned("transpose_a", "adj_x") ? "...km," : "...mk,") +
                 (isTurned("transpose_b", "adj_y") ? "...nk" : "...kn") + "->...mn");
+}
+
+void onnxEinsum(Decomposer &d) {
+  std::string equation = d.source("equation").str();
+  // Without an arrow, the result has the labels that occur once.
+  if (const std::string terms = equation; !StringRef(terms).contains("->")) {
+    equation += "->...";
+    llvm::copy_if(terms, std::back_inserter(equation), [&](char label) {
+      return llvm::isAlpha(label) && StringRef(terms).take_front(128).count(label) == 1;
+    });
+  }
+  if (d.op.inputs.size() == 1) {
+    d.addPart(OpKind::Sum, d.op.inputs);
+    d.onlySimilar();
+    return;
+  }
+  if (d.op.inputs.size() != 2)
+    d.onlySimilar();
+  addEinsum(d, d.op, equation);
+}
+
+void onnxMatMul(Decomposer &d) {
+  const auto term = [&](size_t side, StringRef flag, const char *plain, const char *turned) {
+    if (d.op.input(side).rank() == 1)
+      return std::string("k");
+    return std::string(d.number(flag, 0) == 0 ? plain : turned);
+  };
+  addEinsum(d, d.op,
+            term(0, "transA", "...mk", "...km") + "," + term(1, "transB", "...kn", "...nk") +
+                "->...mn");
 }
 
 } // namespace tac::foreign

@@ -200,6 +200,20 @@ Window tensorFlowWindow(const Decomposer &d) {
           .isSame = d.source("padding") == "SAME"};
 }
 
+/// `skipped` axes come before those that the attributes describe.
+Window onnxWindow(const Decomposer &d, size_t skipped) {
+  Window window{.strides = Shape(skipped, 1),
+                .dilations = Shape(skipped, 1),
+                .margins = Shape(2 * skipped, 0),
+                .isSame = d.source("auto_pad").starts_with("SAME")};
+  window.strides.append(d.list("strides"));
+  window.dilations.append(d.list("dilations"));
+  const Shape pads = d.list("pads");
+  for (size_t axis = 0; axis < pads.size() / 2; ++axis)
+    window.margins.append({pads[axis], pads[(pads.size() / 2) + axis]});
+  return window;
+}
+
 } // namespace
 
 void convolution(Decomposer &d) {
@@ -287,6 +301,30 @@ void tensorFlowPool(Decomposer &d) {
     window.strides = d.asShapeOperand(d.op.input(2))->contents;
   }
   addPool(d, d.kind(), taps, window);
+}
+
+void onnxConvolution(Decomposer &d) {
+  Convolution c{.input = &d.op.input(0),
+                .filter = &d.op.input(1),
+                .window = onnxWindow(d, 0),
+                .isTransposed = d.kind() == OpKind::TransposeConv};
+  Layout data{.channels = 1};
+  for (int64_t axis = 2; axis < c.filter->rank(); ++axis)
+    data.spatial.push_back(axis);
+  c.layouts = {data, data, data};
+  // A transposed filter starts with the input's channels, and has the outputs of one group.
+  if (c.isTransposed)
+    std::swap(c.layouts[1].outer, c.layouts[1].channels);
+  else
+    c.groups = d.number("group", 1);
+  addConvolution(d, c);
+}
+
+void onnxPool(Decomposer &d) {
+  const size_t skipped = d.number("channels_last", 0) == 0 ? 2 : 1;
+  Shape taps(skipped, 1);
+  taps.append(d.list("kernel_shape"));
+  addPool(d, d.kind(), taps, onnxWindow(d, skipped));
 }
 
 } // namespace tac::foreign

@@ -1,3 +1,3 @@
 add_library(tac_dialect_transforms inlining.cc islands.cc preparation.cc)
-target_link_libraries(tac_dialect_transforms PUBLIC tac_dialect_foreign)
+target_link_libraries(tac_dialect_transforms PUBLIC tac_dialect_foreign tac_dialect_onnx)
 tac_use_precompiled_headers(tac_dialect_transforms mlir)

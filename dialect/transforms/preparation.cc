@@ -3,6 +3,8 @@
 #include "dialect/attributes.h"
 #include "dialect/call_graph.h"
 #include "dialect/foreign/dialects.h"
+#include "dialect/onnx/ir.h"
+#include "dialect/onnx/qdq_groups.h"
 #include "dialect/op_semantics.h"
 #include "dialect/transforms/inlining.h"
 #include "dialect/transforms/islands.h"
@@ -85,6 +87,8 @@ DenseSet<Operation *> callsToInline(ModuleOp module, ArrayRef<StringRef> keptFun
 absl::Status prepareForPlacement(ModuleOp module, ArrayRef<StringRef> keptFunctions) {
   TAC_RETURN_IF_ERROR(foreign::checkRegions(module));
   mergeIslands(module);
+  if (onnx::isOnnxModel(module))
+    onnx::groupQuantizedOps(module);
   const DenseSet<Operation *> calls = callsToInline(module, keptFunctions);
   if (calls.empty())
     return absl::OkStatus();
