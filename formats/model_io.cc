@@ -14,10 +14,16 @@ absl::StatusOr<OwningOpRef<ModuleOp>> readModule(StringRef bytes, StringRef name
     return at(inFile(shownName), invalid("the file is empty"));
   const ModelFormat &format = detectFormat(bytes);
   // A file that no signature matched may be in some format that is not read.
-  if (const StringRef advice = format.detect ? "" : adviceOnUnsupportedFormat(bytes);
-      !advice.empty())
-    return at(inFile(shownName), invalid("{0}", advice));
-  return format.read(bytes, shownName, context);
+  const auto checkSupported = [&] {
+    const StringRef advice = adviceOnUnsupportedFormat(bytes);
+    return advice.empty() ? absl::OkStatus() : at(inFile(shownName), invalid("{0}", advice));
+  };
+  if (!format.detect)
+    TAC_RETURN_IF_ERROR(checkSupported());
+  absl::StatusOr<OwningOpRef<ModuleOp>> module = format.read(bytes, shownName, context);
+  if (!module.ok() && format.hasWeakSignature)
+    TAC_RETURN_IF_ERROR(checkSupported());
+  return module;
 }
 
 absl::Status writeModule(ModuleOp module, v1::ModelFormat id, bool printLocations,

@@ -1,7 +1,9 @@
 #include "formats/registry.h"
 
+#include "dialect/onnx/ir.h"
 #include "formats/bundle/bundle.h"
 #include "formats/mlir/format.h"
+#include "formats/onnx/format.h"
 #include "formats/tflite/format.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -12,7 +14,7 @@ namespace tac {
 namespace {
 
 constexpr std::array formats = {&mlirTextFormat, &mlirGenericFormat, &mlirBytecodeFormat,
-                                &tfliteFormat};
+                                &tfliteFormat, &onnxFormat};
 
 template <typename Predicate>
 const ModelFormat *findFormat(Predicate matches, const ModelFormat *fallback) {
@@ -53,6 +55,10 @@ const ModelFormat &detectFormat(StringRef bytes) {
 }
 
 const ModelFormat &deploymentFormat() { return tfliteFormat; }
+
+const ModelFormat &deploymentFormatOf(ModuleOp module) {
+  return onnx::isOnnxModel(module) ? onnxFormat : tfliteFormat;
+}
 
 std::string listOfExtensions() {
   SmallVector<StringRef> extensions;
@@ -95,6 +101,10 @@ std::vector<std::string> readWarnings(ModuleOp module) {
 
 std::vector<std::string> partitionWarnings(ModuleOp module) {
   return fromEveryFormat(&ModelFormat::partitionWarnings, module);
+}
+
+std::vector<std::string> externalFiles(ModuleOp module) {
+  return fromEveryFormat(&ModelFormat::externalFiles, module);
 }
 
 std::vector<SourceOperator> sourceOperators(ModuleOp module) {

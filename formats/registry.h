@@ -15,10 +15,13 @@ const ModelFormat *formatNamed(llvm::StringRef name);
 /// By the start of a file. MLIR text has no signature, so it is what remains.
 const ModelFormat &detectFormat(llvm::StringRef bytes);
 
-/// The format of split models, signatures and composites.
+/// The format of signatures and composites.
 const ModelFormat &deploymentFormat();
 
-/// ".mlir, .mlirbc or .tflite", for a message.
+/// The format in which a runtime loads this module, whole or split.
+const ModelFormat &deploymentFormatOf(mlir::ModuleOp module);
+
+/// ".mlir, .mlirbc, .tflite or .onnx", for a message.
 std::string listOfExtensions();
 
 // These ask every format; see the members of `ModelFormat`.
@@ -30,6 +33,7 @@ std::vector<std::string> dropStaleMetadata(mlir::ModuleOp module);
 std::vector<std::string> dropWholeModelMetadata(mlir::ModuleOp module);
 std::vector<std::string> readWarnings(mlir::ModuleOp module);
 std::vector<std::string> partitionWarnings(mlir::ModuleOp module);
+std::vector<std::string> externalFiles(mlir::ModuleOp module);
 std::vector<SourceOperator> sourceOperators(mlir::ModuleOp module);
 
 } // namespace tac

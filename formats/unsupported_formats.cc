@@ -55,7 +55,7 @@ bool isSavedModel(StringRef bytes) {
 bool isCoreMl(StringRef bytes) {
   constexpr uint64_t firstModelType = 200;
   const ProtoFields fields(bytes);
-  return isVersionedProto(bytes) && fields.messages.contains(2) &&
+  return isVersionedProto(bytes) && !isOnnx(bytes) && fields.messages.contains(2) &&
          fields.messages.rbegin()->first >= firstModelType;
 }
 
@@ -100,7 +100,7 @@ constexpr auto byMagic = std::to_array<Magic>({
     {4, "ET12",
      "this is an ExecuTorch program (.pte); convert the PyTorch model to .tflite with "
      "litert-torch instead"},
-    {4, "ORTM", "this is an ONNX Runtime model (.ort); convert its source model to .tflite"},
+    {4, "ORTM", "this is an ONNX Runtime model (.ort); pass the .onnx file that it was made from"},
     {0, "GGUF",
      "this is a GGUF file, which holds weights but no graph; convert the source model to .tflite"},
     {0, "\x89HDF\r\n",
@@ -142,9 +142,6 @@ constexpr auto byStructure = std::to_array<Recognizer>({
     {isSafetensors,
      "this is a safetensors file, which holds weights but no graph; convert the source model to "
      ".tflite"},
-    {isOnnx,
-     "this is an ONNX model; convert it to .tflite, for example with onnx2tf, or export its "
-     "source model as .tflite or StableHLO text"},
     {isCoreMl, "this is a Core ML model (.mlmodel); convert its source model to .tflite"},
     {isSavedModel, "this is a TensorFlow SavedModel; convert its folder with "
                    "tf.lite.TFLiteConverter.from_saved_model, or save the text that "

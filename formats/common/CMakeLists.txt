@@ -1,2 +1,3 @@
-add_library(tac_formats_common INTERFACE)
-target_link_libraries(tac_formats_common INTERFACE tac_dialect tac_proto)
+add_library(tac_formats_common constant_reader.cc external_path.cc)
+target_link_libraries(tac_formats_common PUBLIC tac_dialect tac_proto)
+tac_use_precompiled_headers(tac_formats_common)

@@ -39,6 +39,12 @@ struct WriteOptions {
   /// Adds a metadata entry, or replaces the one of this name. It may refer to operators.
   llvm::StringRef metadataName;
   std::function<std::string(const OperatorPositions &)> metadata;
+
+  // The rest is for formats whose metadata is text.
+
+  std::vector<std::pair<llvm::StringRef, std::string>> otherMetadata;
+  /// The device to mark an op with.
+  std::function<llvm::StringRef(mlir::Operation *)> deviceOf;
 };
 
 struct ModelFormat {
@@ -55,6 +61,10 @@ struct ModelFormat {
   bool keepsFileName = false;
   /// The reader trusts its input, so a damaged file may crash it. Such jobs run in a child process.
   bool needsIsolation = false;
+  /// Files of other kinds can pass `detect`.
+  bool hasWeakSignature = false;
+  /// Its metadata must be UTF-8.
+  bool hasTextMetadata = false;
 
   /// Needs at most the first `detectedBytes`. Null if the format has no signature.
   bool (*detect)(llvm::StringRef bytes) = nullptr;
@@ -87,6 +97,8 @@ struct ModelFormat {
   std::vector<std::string> (*readWarnings)(mlir::ModuleOp) = nullptr;
   /// What `writePartition` leaves out.
   std::vector<std::string> (*partitionWarnings)(mlir::ModuleOp) = nullptr;
+  /// The other files that the model refers to, relative to its folder.
+  std::vector<std::string> (*externalFiles)(mlir::ModuleOp) = nullptr;
   /// For a module that has not been changed since it was read.
   std::vector<SourceOperator> (*sourceOperators)(mlir::ModuleOp) = nullptr;
 };

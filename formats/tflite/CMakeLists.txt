@@ -8,7 +8,7 @@ add_custom_command(
   DEPENDS wire.fbs)
 
 add_library(tac_formats_tflite
-  appended_zip.cc buffer_table.cc builtins.cc constants.cc control_edges.cc dispatch_options.cc
+  appended_zip.cc buffer_table.cc builtins.cc control_edges.cc dispatch_options.cc
   file_layout.cc flexbuffer_attrs.cc format.cc lowering.cc metadata.cc operator_options.cc reader.cc
   schema.cc stale_metadata.cc subgraph_reader.cc subgraph_writer.cc table_attrs.cc tensor_encoder.cc
   tensor_reader.cc tensor_writer.cc verifier.cc writer.cc ${generated}/wire_generated.h)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/tflite/constants.h"
+#include "formats/common/constant_reader.h"
 
 #include <flatbuffers/flatbuffers.h>
 #include <llvm/ADT/MapVector.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/tflite/constants.h"
+#include "formats/common/constant_reader.h"
 #include "formats/tflite/tensor_spec.h"
 #include "formats/tflite/verifier.h"
 

@@ -12,6 +12,7 @@ function(tac_add_fuzzer name)
 endfunction()
 
 tac_add_fuzzer(tflite tac_partitioner)
+tac_add_fuzzer(onnx tac_partitioner)
 tac_add_fuzzer(mlir tac_partitioner)
 tac_add_fuzzer(text tac_commands tac_service)
 tac_add_fuzzer(runtime tac_models)

@@ -14,8 +14,8 @@ inline absl::StatusOr<std::string> rewrite(llvm::StringRef model, v1::ModelForma
   job.set_format(format);
   job.add_artifacts(v1::ARTIFACT_KIND_MODEL);
   job.mutable_options()->set_effort(0);
-  // Half of the inputs take each way.
-  if (partition && model.size() / 4 % 2 == 0)
+  // Half of the inputs take each way. The optimizer would refuse an ONNX model.
+  if (partition && format != v1::MODEL_FORMAT_ONNX && model.size() / 4 % 2 == 0)
     job.mutable_optimize();
   else
     job.set_preview_optimization(partition);

@@ -13,9 +13,18 @@ constexpr StringLiteral twoOps = R"(func.func @main(%x: tensor<4xf32>) -> tensor
   return %z : tensor<4xf32>
 })";
 
+/// The same model as an .onnx file, with no types: y = Tanh(x), z = Exp(y), in opset 13.
+constexpr StringLiteral twoOnnxOps = "\x08\x07\x3a\x25"
+                                     "\x0a\x0c\x0a\x01x\x12\x01y\x22\x04Tanh"
+                                     "\x0a\x0b\x0a\x01y\x12\x01z\x22\x03"
+                                     "Exp"
+                                     "\x5a\x03\x0a\x01x\x62\x03\x0a\x01z"
+                                     "\x42\x02\x10\x0d";
+
 std::string written(const ModelFormat &format, const WriteOptions &options = {}) {
   const auto context = makeContext();
-  const OwningOpRef<ModuleOp> module = readModule(twoOps, "model", context.get()).value();
+  const StringRef model = format.id == v1::MODEL_FORMAT_ONNX ? twoOnnxOps : twoOps;
+  const OwningOpRef<ModuleOp> module = readModule(model, "model", context.get()).value();
   std::string bytes;
   llvm::raw_string_ostream stream(bytes);
   EXPECT_EQ(format.legalize(*module), absl::OkStatus());
@@ -51,7 +60,7 @@ TEST(ModelFormat, DeployableOnesKeepMetadataAndNumberTheirOperators) {
     EXPECT_EQ(storedMetadata(*module, "count"), std::nullopt);
     const std::vector<SourceOperator> operators = sourceOperators(*module);
     ASSERT_EQ(operators.size(), 2);
-    EXPECT_EQ(operators[1].op->getName().getStringRef(), "tfl.exp");
+    EXPECT_THAT(operators[1].op->getName().getStringRef(), testing::AnyOf("tfl.exp", "onnx.Exp"));
     EXPECT_EQ(operators[1].position.index, 1);
   }
 }

@@ -1,4 +1,4 @@
-#include "formats/tflite/constants.h"
+#include "formats/common/constant_reader.h"
 
 #include "dialect/element_type.h"
 
@@ -6,11 +6,8 @@
 
 using namespace mlir;
 
-namespace tac::tflite {
+namespace tac {
 namespace {
-
-/// Enough for any list of axes or sizes, which analyses read from dense attributes.
-constexpr size_t largestDense = 512;
 
 /// A string tensor is a count, one offset more than that, and the characters.
 absl::StatusOr<SmallVector<StringRef>> splitStrings(StringRef bytes, double count) {
@@ -71,4 +68,4 @@ absl::StatusOr<Attribute> ConstantReader::elements(RankedTensorType type, String
   return DenseElementsAttr::get(type, ArrayRef<bool>(SmallVector<bool>(bytes.bytes())));
 }
 
-} // namespace tac::tflite
+} // namespace tac

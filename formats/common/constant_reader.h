@@ -9,12 +9,17 @@
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
 
-namespace tac::tflite {
+namespace tac {
 
 /// Makes attributes for spans of a file that outlives their context.
 class ConstantReader {
 public:
+  /// In bytes. Enough for any list of axes or sizes, which analyses read from dense attributes.
+  static constexpr size_t largestDense = 512;
+
   explicit ConstantReader(mlir::MLIRContext *context) : context(context) {}
+
+  mlir::MLIRContext *getContext() const { return context; }
 
   /// `type` is static, and not quantized. Fails if `bytes` are too few for it.
   absl::StatusOr<mlir::Attribute> elements(mlir::RankedTensorType type, llvm::StringRef bytes);
@@ -29,4 +34,4 @@ private:
   llvm::DenseMap<std::pair<const char *, size_t>, mlir::DenseResourceElementsHandle> handles;
 };
 
-} // namespace tac::tflite
+} // namespace tac
