@@ -35,3 +35,32 @@ function(tac_embed target output)
     VERBATIM)
   target_sources(${target} PRIVATE ${dir}/${output})
 endfunction()
+
+# tac_embed_messages(TARGET OUTPUT PROTO TYPE FILE...) does the same for text protos of one type, in
+# their binary form. Parsing the text at each start would take longer than a typical job.
+function(tac_embed_messages target output proto type)
+  tac_generated_dir(dir)
+  set(encoded "")
+  foreach(path IN LISTS ARGN)
+    cmake_path(GET path STEM stem)
+    set(binary ${dir}/${stem}.${type}.binpb)
+    add_custom_command(
+      OUTPUT ${binary}
+      COMMAND ${PROTOC} -I ${PROJECT_SOURCE_DIR}/proto --encode=${type} ${proto}
+              < ${path} > ${binary}
+      DEPENDS ${path} ${PROJECT_SOURCE_DIR}/proto/${proto}
+      VERBATIM)
+    list(APPEND encoded ${binary})
+  endforeach()
+  tac_embed(${target} ${output} ${encoded})
+endfunction()
+
+# tac_link_for_fast_start(TARGET) is for a program that runs for milliseconds. Loading OpenSSL and
+# libstdc++, and relocating them and the program, would take as long as its work. The server keeps
+# the system's OpenSSL and a random address.
+function(tac_link_for_fast_start target)
+  if(NOT TAC_SANITIZE)
+    set_target_properties(${target} PROPERTIES TAC_FAST_START ON)
+    target_link_options(${target} PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+  endif()
+endfunction()

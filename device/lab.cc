@@ -4,6 +4,8 @@
 
 #include <llvm/Support/JSON.h>
 
+#include <filesystem>
+
 namespace tac::device {
 namespace {
 
@@ -44,6 +46,8 @@ Trial readTrial(const json::Value &subject) {
     trial.timesUs.push_back(us.getAsNumber().value_or(0));
   for (const json::Value &node : listOf(subject, "nodes"))
     trial.nodes.push_back({operatorsOf(node), numberOf(node, "us"), numberOf(node, "calls")});
+  for (const json::Value &provider : listOf(subject, "providers"))
+    trial.providers.push_back(printable(provider.getAsString().value_or("")));
   return trial;
 }
 
@@ -101,8 +105,19 @@ double Trial::quantileUs(double share) const {
 absl::StatusOr<Lab> Lab::open(const LabOptions &options) {
   Lab lab;
   lab.options = options;
-  TAC_ASSIGN_OR_RETURN(lab.machine, Machine::open(options.runtime, options.adb));
+  TAC_ASSIGN_OR_RETURN(lab.machine, options.kind == Runtime::OnnxRuntime
+                                        ? Machine::openForOnnx()
+                                        : Machine::open(options.runtime, options.adb));
   return lab;
+}
+
+absl::Status Lab::put(const std::string &file, StringRef bytes, const std::string &origin) {
+  if (runtime() == Runtime::OnnxRuntime && !origin.empty()) {
+    folders[file] = std::filesystem::absolute(origin).parent_path();
+    if (!json::isUTF8(folders[file]))
+      return invalid("the path {0} is not UTF-8", quote(folders[file]));
+  }
+  return machine->put(file, bytes);
 }
 
 std::string Lab::description() const {
@@ -121,11 +136,16 @@ absl::StatusOr<std::vector<Trial>> Lab::run(llvm::ArrayRef<Subject> subjects, ui
                                 {"xnnpack", subject.usesXnnpack},
                                 {"follow", subject.followsPlan},
                                 {"profile", subject.isProfiled},
-                                {"pieces", subject.pieces}});
+                                {"pieces", subject.pieces},
+                                {"providers", subject.providers}});
+  json::Object external;
+  for (const auto &[file, folder] : folders)
+    external[file] = folder;
   const json::Value request = json::Object{
       {"protocol", protocol}, {"runtime", machine->runtime()}, {"threads", options.threads},
       {"fp16", options.fp16}, {"cpu_time", options.cpuTime},   {"runs", runs},
-      {"seconds", seconds},   {"timeout", trialSeconds},       {"subjects", std::move(list)}};
+      {"seconds", seconds},   {"timeout", trialSeconds},       {"subjects", std::move(list)},
+      {"sized_by", sizedBy},  {"folders", std::move(external)}};
   TAC_RETURN_IF_ERROR(machine->put("request.json", text("{0}", request)));
   TAC_ASSIGN_OR_RETURN(const Machine::Exit exit, machine->startRunner());
   if (!exit.crash.empty())
@@ -137,7 +157,8 @@ absl::StatusOr<std::vector<Trial>> Lab::run(llvm::ArrayRef<Subject> subjects, ui
   if (!result)
     return invalid("tac-runner wrote no result: {0}", toString(result.takeError()));
   if (const std::string why = stringOf(*result, "unusable"); !why.empty())
-    return invalid("LiteRT cannot be used on {0}: {1}", machine->name(), printable(why));
+    return invalid("{0} cannot be used on {1}: {2}", nameOf(runtime()), machine->name(),
+                   printable(why));
   if (listOf(*result, "subjects").size() != subjects.size())
     return std::vector(subjects.size(),
                        Trial{.fault = v1::Measurements::FAULT_FAILS,
@@ -151,7 +172,8 @@ absl::StatusOr<std::vector<Trial>> Lab::run(llvm::ArrayRef<Subject> subjects, ui
   return trials;
 }
 
-absl::Status Lab::setReference(const std::string &file) {
+absl::Status Lab::setReference(const std::string &file, const std::string &planned) {
+  sizedBy = planned;
   Outputs usual;
   Outputs builtin;
   TAC_ASSIGN_OR_RETURN(const auto first, run(Subject{.file = file}, 0, 0, &usual));

@@ -4,6 +4,7 @@
 
 #include "device/machine.h"
 #include "device/output_check.h"
+#include "hardware/onnx_runtime.h"
 
 #include <tac/v1/measurements.pb.h>
 
@@ -23,6 +24,7 @@ struct LabOptions {
   /// The most timed runs of one subject.
   uint32_t runs = 30;
   bool cpuTime = false;
+  Runtime kind = Runtime::LiteRt;
 };
 
 /// A file that the lab has been given, and how to run it.
@@ -32,11 +34,14 @@ struct Subject {
 
   std::string file;
   bool usesGpu = false;
+  /// Without it, LiteRT runs its built-in kernels, and ONNX Runtime does not optimize the graph.
   bool usesXnnpack = true;
   bool followsPlan = false;
   /// Times each node. Partitions are first cut into about `pieces`, unless that is 0.
   bool isProfiled = false;
   size_t pieces = 0;
+  /// ONNX Runtime's execution providers before the CPU's, where no plan is followed.
+  std::vector<std::string> providers;
 };
 
 /// The settings that a user has without a plan, by name, for the devices that a plan can have.
@@ -68,6 +73,8 @@ struct Trial {
   std::vector<Operator> refused;
   std::vector<double> timesUs;
   std::vector<Node> nodes;
+  /// The execution providers that an ONNX model used, beside the CPU's.
+  std::vector<std::string> providers;
 };
 
 class Lab {
@@ -77,13 +84,15 @@ public:
   /// The machine and the settings, such as "this machine, 1 thread".
   std::string description() const;
 
-  /// `file` is a name of the caller's choice. A manifest's name ends in ".json".
-  absl::Status put(const std::string &file, llvm::StringRef bytes) {
-    return machine->put(file, bytes);
-  }
+  Runtime runtime() const { return options.kind; }
 
-  /// Runs the model on the CPU, for `check` to compare with. Fails if it does not run there.
-  absl::Status setReference(const std::string &file);
+  /// `file` is a name of the caller's choice. A manifest's name ends in ".json". An ONNX model's
+  /// external data is read from beside the file `origin`.
+  absl::Status put(const std::string &file, llvm::StringRef bytes, const std::string &origin = "");
+
+  /// Runs the model on the CPU, for `check` to compare with. Fails if it does not run there. From
+  /// now on, ONNX models get inputs of the sizes that the plan in the file `planned` was made for.
+  absl::Status setReference(const std::string &file, const std::string &planned);
 
   /// A subject that fails, crashes or gives wrong values is a result, not an error.
   absl::StatusOr<Trial> check(const Subject &subject);
@@ -99,6 +108,9 @@ private:
   LabOptions options;
   std::unique_ptr<Machine> machine;
   std::optional<OutputCheck> outputCheck;
+  /// By file, where its external data is.
+  std::map<std::string, std::string> folders;
+  std::string sizedBy;
 };
 
 } // namespace tac::device

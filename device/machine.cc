@@ -45,18 +45,45 @@ absl::StatusOr<std::string> contentsOf(const std::string &path) {
 
 } // namespace
 
-absl::StatusOr<std::unique_ptr<Machine>> Machine::open(std::string runtime,
-                                                       std::optional<std::string> adb) {
+absl::StatusOr<std::unique_ptr<Machine>> Machine::withFolder() {
   std::unique_ptr<Machine> machine(new Machine);
   llvm::SmallString<128> folder;
   if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("tac", folder))
     return invalid("cannot make a temporary folder: {0}", error.message());
   machine->folder = fs::absolute(folder.str().str());
+  return machine;
+}
+
+absl::StatusOr<std::unique_ptr<Machine>> Machine::open(std::string runtime,
+                                                       std::optional<std::string> adb) {
+  TAC_ASSIGN_OR_RETURN(std::unique_ptr<Machine> machine, withFolder());
   machine->runtimeFolder = std::move(runtime);
   machine->adb = std::move(adb);
   TAC_RETURN_IF_ERROR(machine->findRuntime());
   if (machine->adb)
     TAC_RETURN_IF_ERROR(machine->connect());
+  return machine;
+}
+
+absl::StatusOr<std::unique_ptr<Machine>> Machine::openForOnnx() {
+  using namespace std::string_view_literals;
+  constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_view>>({
+#include <device/onnx_runner.inc>
+  });
+  constexpr const char *locate =
+      "import sys, importlib.util as u; del sys.path[0]; "
+      "sys.exit(not (u.find_spec('onnxruntime') and u.find_spec('onnx')))";
+  TAC_ASSIGN_OR_RETURN(std::unique_ptr<Machine> machine, withFolder());
+  const char *chosen = std::getenv("TAC_PYTHON");
+  machine->python = chosen && *chosen ? chosen : "python3";
+  if (const auto found = machine->execute(machine->python, {"-c", locate}, adbSeconds);
+      !found.ok() || found->status != 0)
+    return invalid("{0}. Run 'pip install onnxruntime==1.32.0 onnx', or set TAC_PYTHON to a Python "
+                   "that has both",
+                   found.ok() ? "ONNX Runtime was not found by " + quote(machine->python)
+                              : messageOf(found.status()).str());
+  machine->runner = machine->folder + "/onnx_runner.py";
+  TAC_RETURN_IF_ERROR(machine->put("onnx_runner.py", embedded[0].second));
   return machine;
 }
 
@@ -203,12 +230,14 @@ absl::StatusOr<Machine::Exit> Machine::startRunner() {
     constexpr int signalBase = 128;
     if (finished.status > signalBase)
       finished.signal = strsignal(finished.status - signalBase);
-  } else {
+  } else if (python.empty()) {
     TAC_ASSIGN_OR_RETURN(finished, execute(runner, {folder}, adbSeconds));
+  } else {
+    TAC_ASSIGN_OR_RETURN(finished, execute(python, {runner, folder}, adbSeconds));
   }
   if (finished.status != 0 && finished.signal.empty())
-    return invalid("tac-runner ended with status {0} on {1}: {2}", finished.status, name(),
-                   printable(lastLine(finished.output)));
+    return invalid("{0} ended with status {1} on {2}: {3}", fs::path(runner).filename().string(),
+                   finished.status, name(), printable(lastLine(finished.output)));
   return Exit{finished.signal, finished.output};
 }
 

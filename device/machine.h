@@ -17,6 +17,8 @@ public:
   /// a serial number, or empty for the only device.
   static absl::StatusOr<std::unique_ptr<Machine>> open(std::string runtime,
                                                        std::optional<std::string> adb);
+  /// On this machine, with onnx_runner.py for tac-runner. $TAC_PYTHON or python3 runs it.
+  static absl::StatusOr<std::unique_ptr<Machine>> openForOnnx();
   Machine(const Machine &) = delete;
   Machine &operator=(const Machine &) = delete;
   ~Machine();
@@ -44,6 +46,7 @@ private:
   };
 
   Machine() = default;
+  static absl::StatusOr<std::unique_ptr<Machine>> withFolder();
   absl::Status connect();
   absl::StatusOr<Finished> execute(llvm::StringRef program, llvm::ArrayRef<std::string> arguments,
                                    unsigned seconds) const;
@@ -54,6 +57,8 @@ private:
   std::string folder;
   std::string runtimeFolder;
   std::string runner;
+  /// Set if `runner` is a script.
+  std::string python;
   std::optional<std::string> adb;
   std::string remote;
 };

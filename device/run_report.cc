@@ -82,8 +82,13 @@ absl::StatusOr<v1::RunReport> reportRun(Lab &lab, const Subject &subject, const 
   }
 
   std::vector<Subject> timed = {subject};
-  for (const auto &[name, stock] :
-       stockSettings(original, subject.usesGpu, plan && plan->builtin_host())) {
+  const bool isLiteRt = lab.runtime() == Runtime::LiteRt;
+  auto settings = stockSettings(original, isLiteRt && subject.usesGpu,
+                                isLiteRt && plan && plan->builtin_host());
+  for (const std::string &provider : checked.providers)
+    settings.push_back({llvm::StringRef(provider).split("ExecutionProvider").first.str(),
+                        {.file = original, .providers = {provider}}});
+  for (const auto &[name, stock] : settings) {
     TAC_ASSIGN_OR_RETURN(const Trial trial, lab.check(stock));
     v1::RunReport::Stock &row = *report.add_stock();
     row.set_name(name);

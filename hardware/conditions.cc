@@ -1,7 +1,7 @@
 #include "hardware/conditions.h"
 
 #include "dialect/attributes.h"
-#include "dialect/op_version.h"
+#include "hardware/onnx_runtime.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -117,20 +117,22 @@ std::string describe(ArrayRef<const TensorFacts *> tensors) {
 /// Tests conditions on one op. Sentences are made only if `sentences` is not null.
 class Check {
 public:
-  Check(const DenseMap<const v1::Condition *, Expression> &expressions, const OpView &op,
-        const ModelFacts &facts, Sentences *sentences)
-      : expressions(expressions), op(op), facts(facts), sentences(sentences) {}
+  Check(const Conditions &conditions, const OpView &op, const ModelFacts &facts,
+        Sentences *sentences)
+      : conditions(conditions), op(op), facts(facts), sentences(sentences) {}
 
   void checkVersion(const v1::OpSupport &rule) {
-    // Only the ops of a .tflite file have versions.
-    if ((!rule.has_min_version() && !rule.has_max_version()) || op.partAttributes)
+    const std::optional<int64_t> version =
+        rule.has_min_version() || rule.has_max_version() ? versionOf(op) : std::nullopt;
+    if (!version)
       return;
     v1::Range versions;
     if (rule.has_min_version())
       versions.set_min(rule.min_version());
     if (rule.has_max_version())
       versions.set_max(rule.max_version());
-    expectIn(versions, opVersion(op.op), [] { return "the op's version"; });
+    expectIn(versions, static_cast<double>(*version),
+             [&] { return isOnnxOp(op) ? "the opset" : "the op's version"; });
   }
 
   void check(const v1::Condition &condition) {
@@ -161,7 +163,7 @@ public:
                [] { return "the number of operands"; });
       break;
     case v1::Condition::kExpression:
-      expect(expressions.at(&condition).holdsFor(op, facts).value_or(true),
+      expect(conditions.expressionOf(condition).holdsFor(op, facts).value_or(true),
              [&] { return text("it must hold that {0}", printable(condition.expression())); });
       break;
     case v1::Condition::KIND_NOT_SET:
@@ -256,7 +258,7 @@ private:
              [] { return "the convolution is grouped"; });
   }
 
-  const DenseMap<const v1::Condition *, Expression> &expressions;
+  const Conditions &conditions;
   const OpView &op;
   const ModelFacts &facts;
   Sentences *sentences;
@@ -264,22 +266,22 @@ private:
 
 } // namespace
 
-void Conditions::add(const v1::OpSupport &rule) {
-  for (const auto *conditions : {&rule.when(), &rule.require()})
-    for (const v1::Condition &condition : *conditions)
-      if (condition.has_expression())
-        expressions.try_emplace(&condition, Expression::parse(condition.expression()).value());
+const Expression &Conditions::expressionOf(const v1::Condition &condition) const {
+  const auto [known, isNew] = expressions.try_emplace(&condition);
+  if (isNew)
+    known->second = Expression::parse(condition.expression()).value();
+  return known->second;
 }
 
 bool Conditions::applies(const v1::OpSupport &rule, const OpView &op,
                          const ModelFacts &facts) const {
   return llvm::all_of(rule.when(), [&](const v1::Condition &condition) {
     if (condition.has_expression())
-      return expressions.at(&condition).holdsFor(op, facts).value_or(false);
+      return expressionOf(condition).holdsFor(op, facts).value_or(false);
     if ((condition.has_attribute() && !op.attribute(condition.attribute().name())) ||
         (condition.has_operand() && op.input(condition.operand().index()).absent))
       return false;
-    Check check(expressions, op, facts, nullptr);
+    Check check(*this, op, facts, nullptr);
     check.check(condition);
     return check.passes;
   });
@@ -288,7 +290,7 @@ bool Conditions::applies(const v1::OpSupport &rule, const OpView &op,
 bool Conditions::passes(const v1::OpSupport &rule, const OpView &op, const ModelFacts &facts,
                         Sentences *sentences) const {
   Sentences own;
-  Check check(expressions, op, facts, sentences ? &own : nullptr);
+  Check check(*this, op, facts, sentences ? &own : nullptr);
   check.checkVersion(rule);
   for (const v1::Condition &condition : rule.require())
     check.check(condition);
@@ -314,7 +316,7 @@ std::string Conditions::describeOp(const v1::OpSupport &rule, const OpView &op) 
   for (const auto *conditions : {&rule.when(), &rule.require()})
     for (const v1::Condition &condition : *conditions)
       if (condition.has_expression())
-        attributes.insert_range(expressions.at(&condition).attributes());
+        attributes.insert_range(expressionOf(condition).attributes());
       else if (condition.has_attribute())
         attributes.insert(condition.attribute().name());
   for (const StringRef name : attributes)

@@ -13,8 +13,9 @@ using Sentences = std::vector<std::string>;
 
 class Conditions {
 public:
-  /// Prepares the expressions of a rule, which must be valid and outlive this.
-  void add(const v1::OpSupport &rule);
+  /// The condition must be valid, and outlive this. It is parsed on first use, as a model has few
+  /// of the ops that the rules speak of; so one object cannot serve several threads.
+  const Expression &expressionOf(const v1::Condition &condition) const;
 
   /// Whether the op meets the rule's `when`, and has every operand and attribute that it names.
   bool applies(const v1::OpSupport &rule, const OpView &op, const ModelFacts &facts) const;
@@ -27,7 +28,7 @@ private:
   /// Such as "here f32[2x6], constant f32[6] -> f32[2x6]; axis is 1".
   std::string describeOp(const v1::OpSupport &rule, const OpView &op) const;
 
-  llvm::DenseMap<const v1::Condition *, Expression> expressions;
+  mutable llvm::DenseMap<const v1::Condition *, Expression> expressions;
 };
 
 } // namespace tac

@@ -26,6 +26,7 @@ public:
   // clang-format off
   enum class Kind : std::uint8_t {
     Number, Word, List, Input, Output, Inputs, Outputs, Tensors, Item, Attribute, OpType, Version,
+    Qdq,
     // Operators.
     Or, And, Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual, In, Add, Subtract,
     Multiply, Divide, Remainder, Index,

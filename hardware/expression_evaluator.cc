@@ -1,13 +1,14 @@
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
-#include "dialect/op_version.h"
 #include "dialect/value_inference.h"
 #include "hardware/expression.h"
+#include "hardware/onnx_runtime.h"
 
 #include <mlir/Dialect/Quant/IR/QuantTypes.h>
 #include <mlir/IR/TypeUtilities.h>
 
 #include <cmath>
+#include <memory_resource>
 #include <variant>
 
 namespace tac {
@@ -17,11 +18,35 @@ using Kind = Expression::Kind;
 using Node = Expression::Node;
 
 using Unknown = std::monostate;
-using Numbers = llvm::SmallVector<double, 6>;
-using Words = std::vector<std::string>;
-using Tensors = llvm::SmallVector<const TensorFacts *, 6>;
-using Value =
-    std::variant<Unknown, double, std::string, const TensorFacts *, Numbers, Words, Tensors>;
+using Word = llvm::StringRef;
+using Numbers = llvm::ArrayRef<double>;
+using Words = llvm::ArrayRef<Word>;
+using Tensors = llvm::ArrayRef<const TensorFacts *>;
+/// It owns nothing, and so is cheap to pass on.
+using Value = std::variant<Unknown, double, Word, const TensorFacts *, Numbers, Words, Tensors>;
+
+/// Holds the lists and words that one evaluation makes.
+class Arena {
+public:
+  template <typename T, typename Range>
+  llvm::MutableArrayRef<T> copy(const Range &range) {
+    const size_t size = llvm::range_size(range);
+    T *first = std::pmr::polymorphic_allocator<T>(&memory).allocate(size);
+    std::uninitialized_copy(range.begin(), range.end(), first);
+    return {first, size};
+  }
+
+  template <typename Range>
+  Value numbers(const Range &range) {
+    return Numbers(copy<double>(range));
+  }
+
+  Value word(Word text) { return Word(copy<char>(text).data(), text.size()); }
+
+private:
+  std::array<std::byte, 512> start;
+  std::pmr::monotonic_buffer_resource memory{start.data(), start.size()};
+};
 
 /// No tensor has more dimensions, so `range` and `extend` need to make no longer list.
 constexpr double longestList = 64;
@@ -32,8 +57,6 @@ std::optional<bool> truthOf(const Value &value) {
   const double *number = std::get_if<double>(&value);
   return number ? std::optional(*number != 0) : std::nullopt;
 }
-
-Numbers numbersOf(llvm::ArrayRef<int64_t> integers) { return {integers.begin(), integers.end()}; }
 
 mlir::Operation *producerOf(const TensorFacts &tensor) {
   mlir::Operation *op = tensor.value ? tensor.value.getDefiningOp() : nullptr;
@@ -78,23 +101,23 @@ bool hasUnknownRank(const TensorFacts &tensor) {
          producer->getName().getDialectNamespace() != "tfl";
 }
 
-Value propertyOf(const TensorFacts &tensor, Kind property, const ModelFacts &facts) {
+Value propertyOf(const TensorFacts &tensor, Kind property, const ModelFacts &facts, Arena &arena) {
   if (property == Kind::Present)
     return truth(!tensor.absent);
   if (tensor.absent)
     return Unknown();
   switch (property) {
   case Kind::Type:
-    return tensor.element.name.str();
+    return Word(tensor.element.name);
   case Kind::Rank:
     return hasUnknownRank(tensor) ? Value() : static_cast<double>(tensor.rank());
   case Kind::Shape:
-    return hasUnknownRank(tensor) ? Value() : numbersOf(tensor.shape);
+    return hasUnknownRank(tensor) ? Value() : arena.numbers(tensor.shape);
   case Kind::Elements:
     return hasUnknownRank(tensor) ? Value() : tensor.elements();
   case Kind::Values: {
     const Shape values = tensor.value ? valuesOf(tensor) : tensor.contents;
-    return values.empty() ? Value() : numbersOf(values);
+    return values.empty() ? Value() : arena.numbers(values);
   }
   case Kind::Constant:
     return truth(tensor.constant);
@@ -116,7 +139,7 @@ Value propertyOf(const TensorFacts &tensor, Kind property, const ModelFacts &fac
   case Kind::ZeroPoint:
     return zeroPointOf(tensor);
   case Kind::Producer:
-    return producerOf(tensor) ? opType(producerOf(tensor)) : "";
+    return producerOf(tensor) ? arena.word(opType(producerOf(tensor))) : Word();
   case Kind::Source:
     return producerOf(tensor) ? Value(&facts.view(producerOf(tensor)).input(0)) : Unknown();
   case Kind::Consumers:
@@ -167,40 +190,44 @@ std::optional<size_t> positionIn(const Numbers &list, double index) {
 
 /// LiteRT's GPU delegates make the first dimension the batch at every rank, and align the others
 /// on the right.
-Value bhwc(Numbers shape) {
-  if (shape.size() > 4)
+Value bhwc(Numbers given, Arena &arena) {
+  if (given.size() > 4)
     return Unknown();
+  llvm::SmallVector<double, 4> shape(given);
   shape.insert(shape.begin() + (shape.empty() ? 0 : 1), 4 - shape.size(), 1);
-  return shape;
+  return arena.numbers(shape);
 }
 
-Value listFunction(Kind kind, Numbers list, const Value &argument) {
+Value listFunction(Kind kind, Numbers list, const Value &argument, Arena &arena) {
   if (kind == Kind::Bhwc)
-    return bhwc(std::move(list));
+    return bhwc(list, arena);
   if ((kind == Kind::Min || kind == Kind::Max) && !list.empty())
     return kind == Kind::Min ? *llvm::min_element(list) : *llvm::max_element(list);
   if (const auto *axes = std::get_if<Numbers>(&argument); axes && kind == Kind::Reduced) {
+    const llvm::MutableArrayRef<double> reduced = arena.copy<double>(list);
     for (const double axis : *axes)
       if (const std::optional<size_t> position = positionIn(list, axis))
-        list[*position] = 1;
-    return list;
+        reduced[*position] = 1;
+    return Numbers(reduced);
   }
   const double *number = std::get_if<double>(&argument);
   if (number && kind == Kind::Extend && *number <= longestList) {
-    while (static_cast<double>(list.size()) < *number)
-      list.insert(list.begin(), 1);
-    return list;
+    llvm::SmallVector<double> extended(list);
+    while (static_cast<double>(extended.size()) < *number)
+      extended.insert(extended.begin(), 1);
+    return arena.numbers(extended);
   }
   const std::optional<size_t> position = number ? positionIn(list, *number) : std::nullopt;
   return kind == Kind::Index && position ? Value(list[*position]) : Unknown();
 }
 
 /// Calls `visit` with each element. Returns false if `list` is not known.
-bool forEachElement(const Value &list, llvm::function_ref<void(Value)> visit) {
+template <typename Visit>
+bool forEachElement(const Value &list, Visit visit) {
   const auto visitAll = [&](const auto *elements) {
     if (elements)
       for (const auto &element : *elements)
-        visit(element);
+        visit(Value(element));
     return elements != nullptr;
   };
   return visitAll(std::get_if<Numbers>(&list)) || visitAll(std::get_if<Words>(&list)) ||
@@ -218,7 +245,7 @@ public:
     case Kind::Number:
       return node.number;
     case Kind::Word:
-      return node.word;
+      return Word(node.word);
     case Kind::List:
       return list(node);
     case Kind::Input:
@@ -236,9 +263,13 @@ public:
     case Kind::Attribute:
       return attribute(node.word);
     case Kind::OpType:
-      return op.type;
+      return Word(op.type);
     case Kind::Version:
-      return op.partAttributes ? Value() : static_cast<double>(opVersion(op.op));
+      if (const std::optional<int64_t> version = versionOf(op))
+        return static_cast<double>(*version);
+      return Unknown();
+    case Kind::Qdq:
+      return truth(isQdqGroup(op));
     case Kind::Or:
     case Kind::And:
       return connective(node);
@@ -255,32 +286,38 @@ public:
 private:
   Value operand(const Node &node, size_t index) { return evaluate(nodes[node.operands[index]]); }
 
-  static Tensors present(llvm::ArrayRef<const TensorFacts *> tensors) {
-    return Tensors(llvm::make_filter_range(tensors, [](auto *tensor) { return !tensor->absent; }));
+  Tensors present(Tensors tensors) {
+    return arena.copy<const TensorFacts *>(
+        llvm::make_filter_range(tensors, [](auto *tensor) { return !tensor->absent; }));
   }
 
-  Value attribute(llvm::StringRef name) const {
+  Value attribute(llvm::StringRef name) {
     const mlir::Attribute value = op.attribute(name);
     if (const std::optional<int64_t> integer = integerOf(value))
       return static_cast<double>(*integer);
     if (auto real = llvm::dyn_cast_if_present<mlir::FloatAttr>(value))
       return real.getValueAsDouble();
-    return value ? Value(op.word(name).str()) : Unknown();
+    if (auto integers = llvm::dyn_cast_if_present<mlir::DenseI64ArrayAttr>(value))
+      return arena.numbers(integers.asArrayRef());
+    if (const auto elements = elementsOf(value); !elements.empty() && integerOf(elements.front()))
+      return arena.numbers(llvm::map_range(
+          elements, [](mlir::Attribute element) { return integerOf(element).value_or(0); }));
+    return value ? Value(op.word(name)) : Unknown();
   }
 
   Value list(const Node &node) {
-    Numbers numbers;
-    Words words;
+    llvm::SmallVector<double, 8> numbers;
+    llvm::SmallVector<Word, 8> words;
     for (const int index : node.operands) {
-      Value element = evaluate(nodes[index]);
+      const Value element = evaluate(nodes[index]);
       if (const auto *number = std::get_if<double>(&element))
         numbers.push_back(*number);
-      else if (auto *word = std::get_if<std::string>(&element))
-        words.push_back(std::move(*word));
+      else if (const auto *word = std::get_if<Word>(&element))
+        words.push_back(*word);
       else
         return Unknown();
     }
-    return words.empty() ? Value(std::move(numbers)) : Value(std::move(words));
+    return words.empty() ? arena.numbers(numbers) : Words(arena.copy<Word>(words));
   }
 
   Value connective(const Node &node) {
@@ -298,8 +335,8 @@ private:
     double holding = 0;
     bool anyFails = false;
     bool anyUnknown = false;
-    const bool isKnown = forEachElement(operand(node, 0), [&](Value element) {
-      item = std::move(element);
+    const bool isKnown = forEachElement(operand(node, 0), [&](const Value &element) {
+      item = element;
       const std::optional<bool> holds = truthOf(operand(node, 1));
       holding += holds == true ? 1 : 0;
       anyFails |= holds == false;
@@ -312,7 +349,7 @@ private:
     return node.kind == Kind::Count ? holding : truth(node.kind == Kind::All);
   }
 
-  Value apply(Kind kind, Value first, const Value &second) const {
+  Value apply(Kind kind, const Value &first, const Value &second) {
     if (std::holds_alternative<Unknown>(first))
       return Unknown();
     if (kind == Kind::Equal || kind == Kind::NotEqual)
@@ -326,14 +363,14 @@ private:
     if (double length = 0; kind == Kind::Length)
       return forEachElement(first, [&](const Value &) { ++length; }) ? Value(length) : Unknown();
     if (const auto *tensor = std::get_if<const TensorFacts *>(&first))
-      return propertyOf(**tensor, kind, facts);
-    if (auto *list = std::get_if<Numbers>(&first))
-      return listFunction(kind, std::move(*list), second);
+      return propertyOf(**tensor, kind, facts, arena);
+    if (const auto *list = std::get_if<Numbers>(&first))
+      return listFunction(kind, *list, second, arena);
 
     const double *a = std::get_if<double>(&first);
     const double *b = std::get_if<double>(&second);
     if (a && kind == Kind::Range && *a >= 0 && *a <= longestList)
-      return numbersOf(llvm::to_vector(llvm::seq(static_cast<int64_t>(*a))));
+      return arena.numbers(llvm::seq(static_cast<int64_t>(*a)));
     return a && b ? arithmetic(kind, *a, *b) : Unknown();
   }
 
@@ -342,6 +379,7 @@ private:
   const ModelFacts &facts;
   /// The value of `t`.
   Value item;
+  Arena arena;
 };
 
 } // namespace

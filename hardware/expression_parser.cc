@@ -13,7 +13,8 @@ using llvm::StringRef;
 constexpr size_t longestSource = 1000;
 constexpr int deepestNesting = 32;
 
-/// Booleans are numbers. An attribute may be a number or a word, and `Any` stands for either.
+/// Booleans are numbers. An attribute may be a number, a word or a list of numbers, and `Any`
+/// stands for each.
 enum class Type : std::uint8_t { Number, Word, Tensor, Numbers, Words, Tensors, Any };
 
 StringRef nameOf(Type type) {
@@ -24,12 +25,14 @@ StringRef nameOf(Type type) {
 }
 
 bool isCompatible(Type a, Type b) {
-  const auto isScalar = [](Type type) { return type == Type::Number || type == Type::Word; };
-  return a == b || (a == Type::Any && isScalar(b)) || (b == Type::Any && isScalar(a));
+  const auto fits = [](Type type) {
+    return type == Type::Number || type == Type::Word || type == Type::Numbers;
+  };
+  return a == b || (a == Type::Any && fits(b)) || (b == Type::Any && fits(a));
 }
 
 std::optional<Type> elementOf(Type list) {
-  if (list == Type::Numbers)
+  if (list == Type::Numbers || list == Type::Any)
     return Type::Number;
   if (list == Type::Words)
     return Type::Word;
@@ -49,7 +52,8 @@ constexpr auto variables = std::to_array<Name>({{"inputs", Kind::Inputs, Type::T
                                                 {"outputs", Kind::Outputs, Type::Tensors},
                                                 {"tensors", Kind::Tensors, Type::Tensors},
                                                 {"op", Kind::OpType, Type::Word},
-                                                {"version", Kind::Version}});
+                                                {"version", Kind::Version},
+                                                {"qdq", Kind::Qdq}});
 
 constexpr auto properties = std::to_array<Name>({{"present", Kind::Present},
                                                  {"type", Kind::Type, Type::Word},

@@ -1,9 +1,9 @@
 #include "hardware/inheritance.h"
 
-#include "support/proto_io.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ErrorHandling.h>
 
 #include <mutex>
 
@@ -60,9 +60,8 @@ const v1::SupportRules *builtinRuleSet(llvm::StringRef name) {
     if (name != llvm::StringRef(source.first))
       continue;
     std::call_once(lazy.first, [&] {
-      if (const absl::Status status = parseTextProto(source.second, name, lazy.second);
-          !status.ok())
-        llvm::reportFatalInternalError(messageOf(status));
+      if (!lazy.second.ParseFromArray(source.second.data(), static_cast<int>(source.second.size())))
+        llvm::reportFatalInternalError("a built-in rule set cannot be read");
     });
     return &lazy.second;
   }
@@ -121,6 +120,8 @@ void overrideSettings(v1::SupportRules &target, const v1::SupportRules &source) 
     target.set_how_to_set_partitions(source.how_to_set_partitions());
   if (!source.runtime().empty())
     target.set_runtime(source.runtime());
+  if (!source.execution_provider().empty())
+    target.set_execution_provider(source.execution_provider());
   if (!source.unknown().empty())
     target.set_unknown(source.unknown());
 }

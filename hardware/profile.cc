@@ -60,7 +60,7 @@ absl::StatusOr<v1::Profile> parentOf(const v1::Profile &child,
 }
 
 absl::StatusOr<v1::Profile> parseProfile(llvm::StringRef contents, llvm::StringRef fileName,
-                                         std::vector<std::string> children = {}) {
+                                         std::vector<std::string> children) {
   v1::Profile profile;
   ParseTree tree;
   TAC_RETURN_IF_ERROR(parseTextProto(contents, fileName, profile, &tree));
@@ -102,6 +102,16 @@ absl::Status checkProfile(const v1::Profile &profile) {
   return at(place, absl::InvalidArgumentError(fault->message));
 }
 
+/// The tests check the built-in profiles, so that no job has to.
+absl::StatusOr<v1::Profile> decodeBuiltin(std::string_view bytes) {
+  v1::Profile profile;
+  if (!profile.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+    return absl::InternalError("a built-in profile cannot be read");
+  if (profile.inherits().empty())
+    return profile;
+  return resolveProfile(profile);
+}
+
 } // namespace
 
 std::vector<llvm::StringRef> builtinProfileNames() {
@@ -119,7 +129,7 @@ absl::StatusOr<const v1::Profile *> builtinProfile(llvm::StringRef name) {
   for (auto [source, lazy] : llvm::zip(embedded, parsed)) {
     if (!sameName(source.first, name))
       continue;
-    std::call_once(lazy.once, [&] { lazy.profile = parseProfile(source.second, source.first); });
+    std::call_once(lazy.once, [&] { lazy.profile = decodeBuiltin(source.second); });
     TAC_RETURN_IF_ERROR(lazy.profile.status());
     return &*lazy.profile;
   }

@@ -25,10 +25,23 @@ constexpr double largestCoefficient = 1e12;
 
 using Complaint = std::optional<std::string>;
 
+std::vector<llvm::StringRef> providerRuleSets() {
+  std::vector<llvm::StringRef> names = builtinRuleSetNames();
+  std::erase_if(names,
+                [](auto name) { return builtinRuleSet(name)->execution_provider().empty(); });
+  return names;
+}
+
 Complaint checkString(const pb::FieldDescriptor &field, llvm::StringRef value) {
   if (field.name() == "rule_set" && !builtinRuleSet(value))
     return text("unknown rule set {0}; the rule sets are {1}", quote(value),
                 llvm::join(builtinRuleSetNames(), ", "));
+  if (field.name() == "onnx_rule_set" && !llvm::is_contained(providerRuleSets(), value))
+    return text("{0} is no rule set of an execution provider; those are {1}", quote(value),
+                llvm::join(providerRuleSets(), ", "));
+  // The name becomes part of a setting that has a syntax of its own.
+  if (field.name() == "execution_provider" && !llvm::all_of(value, llvm::isAlnum))
+    return text("the execution provider {0} must be named in letters and digits", quote(value));
   if (field.name() == "single_batch_rule_set")
     return "single_batch_rule_set is only for built-in rule sets";
   if (field.name() == "expression")

@@ -3,6 +3,7 @@
 #include "dialect/info_fields.h"
 #include "dialect/op_semantics.h"
 #include "hardware/inheritance.h"
+#include "hardware/onnx_runtime.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -38,11 +39,17 @@ public:
       : device(device), settings(device.settings), facts(facts), objections(objections) {}
 
   void run(const OpView &op) {
+    if (isOnnxOp(op) && settings.execution_provider().empty()) {
+      object(v1::OUTCOME_REFUSES, nullptr, [] {
+        return "the profile gives it no execution provider of ONNX Runtime (onnx_rule_set)";
+      });
+      return;
+    }
     const auto own = rulesFor(op);
     for (const Rule &rule : llvm::concat<const Rule>(own, device.forEveryOp))
       if (rule.rule->even_if_refused())
         checkRule(op, rule);
-    if (!isGranted(own) && op.decomposition) {
+    if (!isGranted(own) && op.decomposition && !needsOwnKernel(op)) {
       for (const Rule &rule : own)
         checkRule(op, rule);
       checkDecomposition(op);
@@ -116,13 +123,18 @@ private:
 
   static StringRef dialectOf(const OpView &op) { return op.op->getName().getDialectNamespace(); }
 
+  /// A provider's rules name ONNX's ops, unless they opt for the decompositions.
+  bool needsOwnKernel(const OpView &op) const {
+    return isOnnxOp(op) && !llvm::is_contained(settings.dialects(), "onnx");
+  }
+
   static bool isGranted(ArrayRef<Rule> rules) {
     return llvm::any_of(rules, [](const Rule &rule) { return grantsSupport(*rule.rule); });
   }
 
   Rules rulesFor(const OpView &op) const {
     std::string pattern;
-    if (op.decomposition && !llvm::is_contained(settings.without(), op.type))
+    if ((op.decomposition || isOnnxOp(op)) && !llvm::is_contained(settings.without(), op.type))
       pattern = (dialectOf(op) + ".*").str();
     else if (op.info->isCustom)
       pattern = "custom:*";
@@ -286,7 +298,6 @@ SupportRules::SupportRules(const v1::SupportRules &stated) {
     for (const v1::OpSupport &rule : layer->ops()) {
       if (!holdsOn(rule, settings.runtime()))
         continue;
-      conditions.add(rule);
       if (rule.every_op())
         forEveryOp.push_back({&rule, layer});
       for (const std::string &type : rule.op())

@@ -29,6 +29,7 @@ TEST(Profile, EveryBuiltInOneIsValidAndNamedAsItsFile) {
     const absl::StatusOr<const v1::Profile *> profile = builtinProfile(name);
     ASSERT_TRUE(profile.ok()) << profile.status();
     EXPECT_EQ((*profile)->name(), name);
+    EXPECT_EQ(resolveProfile(**profile).status(), absl::OkStatus());
     for (const v1::Device &device : (*profile)->devices())
       for (const v1::KernelCost &cost : device.kernels())
         EXPECT_NE(cost.provenance().source(), "") << cost.DebugString();
