@@ -4,6 +4,8 @@
 #include "formats/bundle/bundle.h"
 #include "formats/context.h"
 #include "formats/model_io.h"
+#include "hardware/onnx_runtime.h"
+#include "partitioner/deploy/annotations.h"
 #include "partitioner/deploy/composites.h"
 #include "partitioner/deploy/stored_plan.h"
 #include "partitioner/job_optimization.h"
@@ -30,6 +32,28 @@ absl::Status checkJob(const v1::Job &job) {
   return absl::OkStatus();
 }
 
+/// What exists for one runtime must not be asked of a model for the other.
+absl::Status checkRuntime(const v1::Job &job, ModuleOp module) {
+  const bool writesModel = llvm::is_contained(job.artifacts(), v1::ARTIFACT_KIND_MODEL);
+  const ModelFormat &own = deploymentFormatOf(module);
+  if (const ModelFormat &wanted = formatWithId(job.format());
+      writesModel && wanted.isDeployable && &wanted != &own)
+    return invalid("this model can be written as {0} or as MLIR, but not as {1}: no ops are "
+                   "converted between LiteRT and ONNX",
+                   own.extension, wanted.extension);
+  if (runtimeOf(module) != Runtime::OnnxRuntime)
+    return absl::OkStatus();
+  if (job.has_optimize())
+    return invalid(
+        "an ONNX model cannot be optimized, as the optimizer has no patterns for its ops");
+  for (const auto &[kind, name] : {std::pair(v1::ARTIFACT_KIND_SIGNATURES, "signatures"),
+                                   std::pair(v1::ARTIFACT_KIND_COMPOSITES, "composites"),
+                                   std::pair(v1::ARTIFACT_KIND_RUNTIME_METADATA, ".rtmeta file")})
+    if (llvm::is_contained(job.artifacts(), kind))
+      return invalid("an ONNX model has no {0}; write it whole, or split", name);
+  return absl::OkStatus();
+}
+
 absl::Status convert(const v1::Job &job, ModuleOp module, JobOutputs &outputs) {
   // A deployable file has no place for partitions, and must not gain the alternatives that were
   // not picked.
@@ -43,7 +67,9 @@ absl::Status convert(const v1::Job &job, ModuleOp module, JobOutputs &outputs) {
 absl::Status forgetEarlierPlan(ModuleOp module) {
   if (storedMetadata(module, planMetadataName))
     TAC_RETURN_IF_ERROR(unwrapComposites(module));
-  removeStoredMetadata(module, planMetadataName);
+  for (const StringRef name :
+       {planMetadataName, sessionMetadataName, providersMetadataName, shapesMetadataName})
+    removeStoredMetadata(module, name);
   return unpartition(module);
 }
 
@@ -75,7 +101,7 @@ absl::Status prepare(const v1::Constraints &constraints, ModuleOp module, JobOut
   // Filters name functions, so they come before any inlining.
   TAC_RETURN_IF_ERROR(applyFilters(constraints, module, outputs));
   if (outputs.wantsDeployableFile())
-    TAC_RETURN_IF_ERROR(deploymentFormat().legalize(module));
+    TAC_RETURN_IF_ERROR(deploymentFormatOf(module).legalize(module));
   return prepareForPlacement(module, functionsNamedBy(constraints));
 }
 
@@ -102,7 +128,7 @@ absl::Status partition(const v1::Job &job, ModuleOp module,
   TAC_ASSIGN_OR_RETURN(ModelPlan plan, findPlan(*problem, job.options(), isCancelled));
   if (job.has_optimize())
     useOriginalStock(outputs.summary.optimization(), plan.message);
-  else if (explains || job.preview_optimization())
+  else if ((explains || job.preview_optimization()) && runtimeOf(module) == Runtime::LiteRt)
     TAC_RETURN_IF_ERROR(previewForJob(job, *problem, isCancelled, outputs));
   warnOfLargeSums(job, plan, outputs);
   if (outputs.wants(v1::ARTIFACT_KIND_SPLIT))
@@ -127,6 +153,7 @@ absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, StringRef model, Artif
   if (isCancelled && isCancelled())
     return absl::CancelledError("the job was cancelled");
   TAC_RETURN_IF_ERROR(checkLimits(*module, limits));
+  TAC_RETURN_IF_ERROR(at(inFile(name), checkRuntime(job, *module)));
   recordNumbering(*module);
   const auto bundlingSink = [&](const v1::Artifact &artifact, ContentWriter writer) {
     if (artifact.kind() != v1::ARTIFACT_KIND_MODEL || !bundleFormatWithId(job.format()))
@@ -141,6 +168,8 @@ absl::StatusOr<v1::JobSummary> runJob(const v1::Job &job, StringRef model, Artif
   else
     TAC_RETURN_IF_ERROR(convert(job, *module, outputs));
   outputs.warn(readWarnings(*module));
+  for (const std::string &file : externalFiles(*module))
+    outputs.summary.add_external_files(file);
   return std::move(outputs.summary);
 }
 

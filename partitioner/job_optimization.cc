@@ -54,7 +54,7 @@ std::vector<PlacedOp> sumsInHalf(ModuleOp module, ArrayRef<Target> targets) {
 
 absl::Status optimizeForJob(const v1::Job &job, ModuleOp module,
                             const std::function<bool()> &isCancelled, JobOutputs &outputs) {
-  TAC_ASSIGN_OR_RETURN(const auto chip, Chip::of(job.options()));
+  TAC_ASSIGN_OR_RETURN(const auto chip, Chip::of(job.options(), module));
   TAC_ASSIGN_OR_RETURN(v1::Optimization report,
                        optimize(module, chip->targets(), settingsFor(job, isCancelled)));
   if (const ErrorCapture errors(module.getContext());

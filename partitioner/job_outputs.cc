@@ -2,7 +2,9 @@
 
 #include "dialect/diagnostics.h"
 #include "formats/model_io.h"
+#include "hardware/onnx_runtime.h"
 #include "partitioner/classic/alternatives.h"
+#include "partitioner/deploy/annotations.h"
 #include "partitioner/deploy/composites.h"
 #include "partitioner/deploy/runtime_metadata.h"
 #include "partitioner/deploy/split.h"
@@ -128,6 +130,8 @@ absl::Status JobOutputs::writeAnnotated(const PartitionedModule &partitioned) {
 
 absl::Status JobOutputs::writeReordered(const PartitionedModule &partitioned) {
   warn(dropStaleMetadata(partitioned.module));
+  if (runtimeOf(partitioned.module) == Runtime::OnnxRuntime)
+    return writeForOnnxRuntime(partitioned);
   *summary.mutable_delegate_advice() = adviseStockDelegate(partitioned);
   // A delegate that fails to load says so itself, but nothing else would show wrong values.
   for (const v1::DelegateFault &fault : partitioned.plan.message.delegate_faults())
@@ -135,6 +139,16 @@ absl::Status JobOutputs::writeReordered(const PartitionedModule &partitioned) {
       warn(fault.description());
   return emit(v1::ARTIFACT_KIND_MODEL,
               [&](llvm::raw_ostream &stream) { return writeWithPlan(partitioned, stream); });
+}
+
+absl::Status JobOutputs::writeForOnnxRuntime(const PartitionedModule &partitioned) {
+  const AnnotatedModel model = annotateForOnnxRuntime(partitioned);
+  *summary.mutable_session_options() = model.session;
+  if (model.warning)
+    warn(*model.warning);
+  return emit(v1::ARTIFACT_KIND_MODEL, [&](llvm::raw_ostream &stream) {
+    return writeWithPlan(partitioned, stream, model.options);
+  });
 }
 
 absl::Status JobOutputs::writeRtmeta(const PartitionedModule &partitioned) {

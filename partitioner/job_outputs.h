@@ -36,6 +36,7 @@ private:
 
   absl::Status writeAnnotated(const PartitionedModule &partitioned);
   absl::Status writeReordered(const PartitionedModule &partitioned);
+  absl::Status writeForOnnxRuntime(const PartitionedModule &partitioned);
   absl::Status writeRtmeta(const PartitionedModule &partitioned);
   absl::Status writeComposites(const PartitionedModule &partitioned);
   absl::Status writeSplit(const PartitionedModule &partitioned);

@@ -20,6 +20,13 @@ std::string fileNamed(std::string_view stem) {
   return std::string(std::ranges::find(files, stem, [](auto file) { return file.first; })->second);
 }
 
+std::string escaped(llvm::StringRef words) {
+  std::string html;
+  llvm::raw_string_ostream stream(html);
+  llvm::printHTMLEscaped(words, stream);
+  return html;
+}
+
 } // namespace
 
 void writeHtml(const v1::Explanation &explanation, llvm::raw_ostream &out) {
@@ -29,13 +36,13 @@ void writeHtml(const v1::Explanation &explanation, llvm::raw_ostream &out) {
   // Without a "<", nothing can end the script element that holds the data.
   const std::string data =
       absl::StrReplaceAll(toJson(explanation, JsonDefaults::Print), {{"<", "\\u003c"}});
-  std::string verdict;
-  llvm::raw_string_ostream stream(verdict);
-  llvm::printHTMLEscaped(verdictOn(explanation.plan()), stream);
+  const std::string verdict = escaped(verdictOn(explanation.plan()));
+  const std::string alternative = escaped(describeAlternative(explanation.plan()));
   out << absl::StrReplaceAll(fileNamed("page"), {{"{{style}}", fileNamed("style")},
                                                  {"{{layers}}", fileNamed("layers")},
                                                  {"{{script}}", fileNamed("script")},
                                                  {"{{verdict}}", verdict},
+                                                 {"{{alternative}}", alternative},
                                                  {"{{colors}}", llvm::join(colors, " ")},
                                                  {"{{explanation}}", data}});
 }

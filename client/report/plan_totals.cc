@@ -4,8 +4,22 @@
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
 
 namespace tac::report {
+namespace {
+
+std::string describePartitions(const v1::Plan::Alternative &plan) {
+  if (plan.partitions() == 0)
+    return "every op on the host";
+  return text("{0} on the {1}{2}", counted(plan.partitions(), "partition"),
+              printable(llvm::join(plan.devices(), " and the ")),
+              plan.stock_follows() ? " that the stock delegate follows" : "");
+}
+
+} // namespace
 
 std::string hostOf(const v1::Plan &plan) { return plan.host().empty() ? "CPU" : plan.host(); }
 
@@ -66,6 +80,24 @@ std::string verdictOn(const v1::Plan &plan) {
   return text("The best stock setting, {0}, is predicted to be {1} this plan.{2}", setting,
               gain < -negligibleGain ? "faster than" : "as fast as",
               stock->ignores_constraints() ? " It ignores your constraints." : "");
+}
+
+std::string describeAlternative(const v1::Plan &plan) {
+  if (plan.has_fastest()) {
+    const double us = plan.fastest().predicted_us();
+    return text("The fastest plan, with {0}, is predicted to take {1} less time: {2}.",
+                describePartitions(plan.fastest()),
+                percentage(us < plan.predicted_us() ? 1 - (us / plan.predicted_us()) : 0),
+                milliseconds(us));
+  }
+  if (!plan.has_simpler())
+    return "";
+  const double us = plan.simpler().predicted_us();
+  const double loss = us > plan.predicted_us() ? (us / plan.predicted_us()) - 1 : 0;
+  return text("A simpler plan, with {0}, is predicted to take {1} more time: {2}.\n"
+              "To get it, add --simplest-within {3:F0}%.",
+              describePartitions(plan.simpler()), percentage(loss), milliseconds(us),
+              std::ceil(100 * loss));
 }
 
 std::optional<double> baselineUs(const v1::Plan &plan, llvm::StringRef strategy) {

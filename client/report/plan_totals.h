@@ -42,6 +42,10 @@ double gainOverStock(const v1::Plan &plan, const v1::Plan::Baseline &stock);
 /// One or two sentences on what the plan gains over the best stock setting. May be empty.
 std::string verdictOn(const v1::Plan &plan);
 
+/// Sentences on a simpler plan that is nearly as fast, or on the fastest plan if a simpler one was
+/// chosen. Empty if the plan names neither.
+std::string describeAlternative(const v1::Plan &plan);
+
 /// Nothing if the strategy cannot meet the constraints.
 std::optional<double> baselineUs(const v1::Plan &plan, llvm::StringRef strategy);
 

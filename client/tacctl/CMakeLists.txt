@@ -1,5 +1,5 @@
 add_library(tac_commands
-  batch.cc batch_files.cc commands.cc compare.cc diff.cc exit_status.cc flag_values.cc gates.cc
+  batch.cc batch_files.cc commands.cc compare.cc diff.cc exit_status.cc external_files.cc flag_values.cc gates.cc
   job_files.cc job_options.cc plan_json.cc profile_commands.cc results_table.cc runner.cc summary.cc)
 target_sources(tac_commands PRIVATE device_commands.cc verification.cc)
 target_link_libraries(tac_commands PUBLIC tac_client tac_device tac_report tac_worker)

@@ -51,6 +51,8 @@ absl::Status partition(const JobFlags &flags, const Console &console) {
     printPlan(result.summary.plan(), tableStream(result, console));
     if (result.summary.has_delegate_advice())
       printAdvice(result.summary.delegate_advice(), tableStream(result, console));
+    if (result.summary.has_session_options())
+      printSession(result.summary.session_options(), tableStream(result, console));
     if (result.summary.has_optimization())
       report::printChanges(result.summary.optimization(), tableStream(result, console) << '\n');
     report::printPreview(result.summary.preview(), result.summary.plan(),

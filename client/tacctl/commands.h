@@ -13,6 +13,7 @@ namespace tac::cli {
 struct SearchFlags {
   std::string strategy = "best";
   std::optional<double> effort;
+  std::optional<std::string> simplestWithin;
 };
 
 struct ConstraintFlags {

@@ -1,6 +1,7 @@
 #include "client/tacctl/job_files.h"
 
 #include "client/report/views.h"
+#include "client/tacctl/external_files.h"
 #include "client/tacctl/flag_values.h"
 #include "client/tacctl/verification.h"
 #include "partitioner/options.h"
@@ -58,11 +59,31 @@ public:
     const auto found = paths.find(artifact.kind());
     if (found == paths.end())
       return absl::InternalError("got a file that was not asked for");
-    if (artifact.kind() != v1::ARTIFACT_KIND_SPLIT)
-      return files.add(found->second, writer);
-    const std::string path = std::filesystem::path(found->second) / artifact.file_name();
-    TAC_RETURN_IF_ERROR(claim(path));
+    std::string path = found->second;
+    if (artifact.kind() == v1::ARTIFACT_KIND_SPLIT) {
+      path = std::filesystem::path(path) / artifact.file_name();
+      TAC_RETURN_IF_ERROR(claim(path));
+    }
+    if (artifact.kind() == v1::ARTIFACT_KIND_MODEL || artifact.kind() == v1::ARTIFACT_KIND_SPLIT)
+      models[artifact.kind()].push_back(path);
     return files.add(path, writer);
+  }
+
+  /// Puts the files with a model's weights beside each model that was written.
+  absl::Status stageExternalFiles(const std::string &input, v1::JobSummary &summary) {
+    if (summary.external_files().empty())
+      return absl::OkStatus();
+    for (const std::vector<std::string> &written : llvm::make_second_range(models)) {
+      if (isStream(input) || isStream(written.front())) {
+        summary.add_warnings(text("the written model needs {0} in its folder, and a stream has no "
+                                  "folder to copy from or to",
+                                  quote(summary.external_files(0))));
+        continue;
+      }
+      for (const std::string &name : summary.external_files())
+        TAC_RETURN_IF_ERROR(at(inFile(input), stageExternalFile(input, name, written)));
+    }
+    return absl::OkStatus();
   }
 
   absl::Status stageExplanation(const JobResult &result) {
@@ -98,10 +119,32 @@ public:
 private:
   using View = void (*)(const v1::Explanation &, llvm::raw_ostream &);
 
+  static bool isStream(const std::string &path) {
+    std::error_code ignored;
+    return path == "-" || path.starts_with("/dev/std") || std::filesystem::is_other(path, ignored);
+  }
+
+  absl::Status stageExternalFile(const std::string &input, const std::string &name,
+                                 llvm::ArrayRef<std::string> written) {
+    TAC_ASSIGN_OR_RETURN(const auto source, mapExternalFile(input, name));
+    TAC_ASSIGN_OR_RETURN(const auto path, placeForExternalFile(*source, name, written));
+    if (!path || !copies.insert(resolveOutputPath(*path).value_or(*path)).second)
+      return absl::OkStatus();
+    TAC_RETURN_IF_ERROR(claim(*path));
+    TAC_RETURN_IF_ERROR(files.add(*path, [&](llvm::raw_ostream &stream) {
+      stream << source->getBuffer();
+      return absl::OkStatus();
+    }));
+    return source->checkUnchanged();
+  }
+
   std::vector<std::string> inputs;
   std::map<v1::ArtifactKind, std::string> paths;
   std::vector<std::pair<View, std::string>> views;
   std::set<std::string> claimed;
+  /// The paths of the whole model, and of a split's files.
+  std::map<v1::ArtifactKind, std::vector<std::string>> models;
+  std::set<std::string> copies;
   StagedFiles files;
 };
 
@@ -164,6 +207,7 @@ absl::StatusOr<JobResult> runOnFiles(const Runner &runner, const JobFlags &flags
   TAC_ASSIGN_OR_RETURN(result.summary, std::move(summary));
   if (verification)
     TAC_RETURN_IF_ERROR(verification->finish());
+  TAC_RETURN_IF_ERROR(destinations.stageExternalFiles(flags.input, result.summary));
   TAC_RETURN_IF_ERROR(destinations.stageExplanation(result));
   TAC_RETURN_IF_ERROR(destinations.commit());
   return result;

@@ -70,6 +70,11 @@ absl::Status setSearch(const SearchFlags &flags, v1::PartitionOptions &options) 
   options.set_strategy(*strategy);
   if (flags.effort)
     options.set_effort(*flags.effort);
+  if (flags.simplestWithin) {
+    const absl::StatusOr<double> share = parseShare(*flags.simplestWithin);
+    TAC_RETURN_IF_ERROR(asUsage(at("--simplest-within", share.status())));
+    options.set_simplest_within(*share);
+  }
   return asUsage(solveOptionsFor(options).status());
 }
 

@@ -144,6 +144,8 @@ void printPlan(const v1::Plan &plan, llvm::raw_ostream &out) {
   if (plan.has_predicted_low_us())
     out << "expected range of this plan: "
         << describeRange(plan.predicted_low_us(), plan.predicted_high_us()) << '\n';
+  if (const std::string other = report::describeAlternative(plan); !other.empty())
+    out << other << '\n';
   printSignatures(plan, out);
   printMemory(plan, out);
   printRewrites(plan, out);
@@ -178,6 +180,15 @@ void printAdvice(const v1::DelegateAdvice &advice, llvm::raw_ostream &out) {
                                  printable(fault.device()),
                                  fault.fails_to_load() ? "fails to load" : "gives wrong values on"))
         << '\n';
+}
+
+void printSession(const v1::SessionOptions &session, llvm::raw_ostream &out) {
+  out << "In ONNX Runtime, add these providers in this order: "
+      << printable(llvm::join(session.providers(), ", ")) << ".\n";
+  if (!session.config_entries().empty())
+    out << "It follows this plan with these session config entries:\n";
+  for (const v1::SessionOptions::Entry &entry : session.config_entries())
+    out << "  " << printable(entry.key()) << " = " << printable(entry.value()) << '\n';
 }
 
 void printWarnings(const v1::JobSummary &summary, llvm::StringRef subject, const Console &console) {

@@ -8,12 +8,18 @@
 namespace tac::cli {
 
 /// The name under which a lab has its reference model.
-constexpr const char *originalFile = "original.tflite";
+constexpr const char *originalFile = "original.model";
 
-/// Opens a lab whose reference is this model. `path` names it in errors.
+bool isOnnx(llvm::StringRef model);
+
+/// Opens a lab for the model's runtime, and gives it the model as `originalFile`.
 absl::StatusOr<device::Lab> openLab(const DeviceFlags &flags, const ModelFile &original);
 
-/// Collects the .tflite files of a job, and compares them with its input, all on the CPU.
+/// Makes that model the lab's reference. `path` names it in errors; `planned` is as for the lab.
+absl::Status setReference(device::Lab &lab, const std::string &path,
+                          const std::string &planned = originalFile);
+
+/// Collects the .tflite or .onnx files of a job, and compares them with its input, all on the CPU.
 class Verification {
 public:
   static absl::StatusOr<Verification> start(const JobFlags &flags, const v1::Job &job,
@@ -29,7 +35,9 @@ private:
   explicit Verification(device::Lab lab) : lab(std::move(lab)) {}
 
   device::Lab lab;
-  bool writesTflite = false;
+  std::string inputPath;
+  /// The whole model is written in the input's format.
+  bool writesModel = false;
   std::vector<std::string> files;
 };
 

@@ -5,7 +5,7 @@ add_custom_command(
   DEPENDS runtime_metadata.fbs)
 
 add_library(tac_deploy
-  boundaries.cc composites.cc runtime_metadata.cc split.cc stock_advice.cc stored_plan.cc
-  written_problem.cc ${generated}/runtime_metadata_generated.h)
+  annotations.cc boundaries.cc composites.cc runtime_metadata.cc split.cc stock_advice.cc
+  stored_plan.cc written_problem.cc ${generated}/runtime_metadata_generated.h)
 target_link_libraries(tac_deploy PUBLIC tac_apply tac_formats)
 tac_use_precompiled_headers(tac_deploy)

@@ -5,6 +5,8 @@
 #include "dialect/op_semantics.h"
 #include "dialect/signatures.h"
 #include "formats/registry.h"
+#include "hardware/onnx_runtime.h"
+#include "partitioner/deploy/annotations.h"
 #include "partitioner/deploy/boundaries.h"
 #include "support/proto_io.h"
 #include "support/text.h"
@@ -173,6 +175,10 @@ SplitModel::SplitModel(const PartitionedModule &partitioned) : module(partitione
     manifest.set_builtin_host(true);
   for (const func::FuncOp entry : entries)
     describeGraph(entry, callees);
+  if (runtimeOf(module) == Runtime::OnnxRuntime)
+    for (v1::Manifest::Graph &graph : *manifest.mutable_graphs())
+      for (v1::Manifest::Step &step : *graph.mutable_steps())
+        step.set_provider(providerOf(partitioned.plan, step.device()));
 }
 
 void SplitModel::describeGraph(func::FuncOp entry,
@@ -208,10 +214,10 @@ SplitModel::writeFiles(function_ref<absl::Status(StringRef, ContentWriter)> emit
   auto function = steps.begin();
   for (v1::Manifest::Graph &graph : *withFiles.mutable_graphs())
     for (v1::Manifest::Step &step : *graph.mutable_steps()) {
-      step.set_file(step.signature() + deploymentFormat().extension.str());
+      step.set_file(step.signature() + deploymentFormatOf(module).extension.str());
       const std::vector<func::FuncOp> functions = calls.reachableFrom(*function++);
       TAC_RETURN_IF_ERROR(emit(step.file(), [&](llvm::raw_ostream &stream) {
-        return deploymentFormat().writePartition(module, functions, stream);
+        return deploymentFormatOf(module).writePartition(module, functions, stream);
       }));
     }
   return emit(manifestFileName, [&](llvm::raw_ostream &stream) {

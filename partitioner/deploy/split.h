@@ -20,7 +20,7 @@ public:
   /// `partitioned` was placed with `OutputNeeds::split`, and must outlive this.
   explicit SplitModel(const PartitionedModule &partitioned);
 
-  /// One .tflite for each step, then the manifest. No file's name comes from the model.
+  /// One model for each step, then the manifest. No file's name comes from the model.
   absl::Status
   writeFiles(llvm::function_ref<absl::Status(llvm::StringRef name, ContentWriter)> emit) const;
 

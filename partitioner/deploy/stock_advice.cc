@@ -3,6 +3,8 @@
 #include "dialect/op_semantics.h"
 #include "partitioner/deploy/written_problem.h"
 #include "partitioner/planning/caveats.h"
+#include "partitioner/planning/simplest_plan.h"
+#include "partitioner/planning/stock_following.h"
 #include "partitioner/search/delegate_advice.h"
 #include "partitioner/search/messages.h"
 #include "support/text.h"
@@ -14,30 +16,10 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-/// The plan's partitions, as indices into the problem without constraints.
-search::Schedules unconstrainedSchedules(const ModelPlan &plan) {
-  search::Schedules schedules;
-  for (const auto [index, graph] : llvm::enumerate(plan.solution.plan.graphs)) {
-    search::Schedule &schedule = schedules.emplace_back();
-    for (const search::Partition &partition : graph.partitions) {
-      schedule.push_back({partition.device});
-      for (const int op : partition.ops)
-        llvm::append_range(schedule.back().ops, plan.problem.membersOf(index, op));
-    }
-  }
-  return schedules;
-}
-
 v1::DelegateAdvice adviceFor(const search::Problem &problem, const search::Schedules &planned,
                              ArrayRef<Target> targets) {
-  std::vector<std::optional<uint32_t>> caps;
-  for (const Target &target : targets) {
-    const v1::StockDelegate &delegate = target.device.delegate();
-    caps.emplace_back(delegate.has_partition_cap() ? delegate.partition_cap() : UINT32_MAX);
-    if (target.rules.deviceWide().fixed_partition_count())
-      caps.back().reset();
-  }
-  const search::DelegateChoice choice = search::closestDelegate(problem, planned, caps);
+  const search::DelegateChoice choice =
+      search::closestDelegate(problem, planned, partitionCapsOf(targets));
   v1::DelegateAdvice advice;
   advice.set_follows_plan(choice.followsPlan);
   advice.set_is_default(choice.isDefault);
@@ -66,7 +48,9 @@ v1::DelegateAdvice adviceFor(const PartitionedModule &partitioned) {
   const ModelPlan &plan = partitioned.plan;
   const ArrayRef<Target> targets = plan.problem.targets();
   if (plan.rewrites.empty())
-    return adviceFor(plan.problem.unconstrained(), unconstrainedSchedules(plan), targets);
+    return adviceFor(plan.problem.unconstrained(),
+                     unconstrainedSchedules(plan.problem, schedulesOf(plan.solution.plan)),
+                     targets);
   const WrittenProblem written(partitioned);
   return adviceFor(written.problem, written.schedules, targets);
 }

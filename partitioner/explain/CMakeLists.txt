@@ -1,5 +1,5 @@
 add_library(tac_explain
-  budgeted_solver.cc choices.cc explain.cc fixes.cc followers.cc layout.cc losses.cc overflow.cc
+  choices.cc explain.cc fixes.cc followers.cc layout.cc losses.cc overflow.cc
   sensitivity.cc sources.cc)
 target_link_libraries(tac_explain PUBLIC tac_formats tac_optimize PRIVATE deps::re2)
 tac_use_precompiled_headers(tac_explain)

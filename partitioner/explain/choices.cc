@@ -40,20 +40,29 @@ std::string verdictOn(const Choice &choice) {
 Choices::Choices(const ModelPlan &modelPlan, Losses losses)
     : modelPlan(modelPlan), losses(std::move(losses)),
       limits(limitsOf(modelPlan.problem.constrained())) {
+  const search::Problem &original = modelPlan.problem.unconstrained();
+  std::optional<search::Problem> scratch;
   for (const Constraint &constraint : modelPlan.problem.constraints()) {
-    search::Problem problem = modelPlan.problem.unconstrained();
-    constraint.apply(problem);
-    for (const auto [graph, before, after] :
-         llvm::enumerate(modelPlan.problem.unconstrained().graphs, problem.graphs)) {
-      // Merging ops renumbers them, and may reorder them.
-      if (!llvm::equal(before.ops, after.ops,
-                       [](const auto &a, const auto &b) { return a.outputs == b.outputs; }))
-        continue;
-      for (const auto [op, was, is] : llvm::enumerate(before.ops, after.ops))
-        for (int device = 0; device < problem.deviceCount(); ++device)
-          if (was.runsOn(device) && !is.runsOn(device))
-            bans[{graph, op, device}].push_back(&constraint);
+    constraint.apply(scratch ? *scratch : scratch.emplace(original));
+    const auto compare = [&](size_t graph, size_t op) {
+      for (int device = 0; device < original.deviceCount(); ++device)
+        if (original.graphs[graph].ops[op].runsOn(device) &&
+            !scratch->graphs[graph].ops[op].runsOn(device))
+          bans[{graph, op, device}].push_back(&constraint);
+    };
+    for (const auto [graph, op] : constraint.ops) {
+      compare(graph, op);
+      scratch->graphs[graph].ops[op] = original.graphs[graph].ops[op];
     }
+    if (!constraint.ops.empty())
+      continue;
+    for (const auto [graph, before, after] : llvm::enumerate(original.graphs, scratch->graphs))
+      // Merging ops renumbers them, and may reorder them.
+      if (llvm::equal(before.ops, after.ops,
+                      [](const auto &a, const auto &b) { return a.outputs == b.outputs; }))
+        for (size_t op = 0; op < before.ops.size(); ++op)
+          compare(graph, op);
+    scratch.reset();
   }
 }
 
@@ -117,7 +126,7 @@ std::string Choices::reasonFor(const v1::Explanation::Op &op) const {
   if (modelPlan.solution.strategy != search::Strategy::Best && llvm::any_of(op.choices(), isOpen))
     parts.push_back(
         modelPlan.solution.strategy == search::Strategy::Applied
-            ? "the applied plan puts it here"
+            ? text("the {0} plan puts it here", modelPlan.message.strategy())
             : text("the strategy '{0}' does not look at cost", modelPlan.message.strategy()));
   return llvm::join(parts, "; ");
 }

@@ -51,8 +51,9 @@ absl::StatusOr<Selection> select(const v1::ExplainOptions &options, ArrayRef<Gra
     selection.emplace_back(region.ops.size(), options.patterns().empty() && options.ops().empty());
   for (const std::string &pattern : options.patterns())
     TAC_RETURN_IF_ERROR(selectByPattern(pattern, regions, selection));
+  const OpSelector selector(llvm::to_vector(llvm::make_pointer_range(options.ops())), regions);
   for (const v1::Constraints::OpRule &rule : options.ops()) {
-    const absl::StatusOr<std::vector<OpAddress>> selected = selectOps(rule, regions);
+    const absl::StatusOr<std::vector<OpAddress>> selected = selector.select(rule);
     TAC_RETURN_IF_ERROR(at("explain " + printable(rule.ShortDebugString()), selected.status()));
     for (const OpAddress &address : *selected)
       selection[address.graph][address.op] = true;

@@ -1,7 +1,7 @@
 #include "partitioner/explain/fixes.h"
 
 #include "dialect/op_semantics.h"
-#include "partitioner/explain/budgeted_solver.h"
+#include "partitioner/planning/budgeted_solver.h"
 #include "support/text.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -214,7 +214,10 @@ absl::StatusOr<std::vector<Fix>> findFixes(const ModelPlan &modelPlan) {
   const search::Solution &solution = modelPlan.solution;
   if (const auto us = solution.latenciesUs[static_cast<size_t>(search::Strategy::Best)];
       us && solution.strategy != search::Strategy::Best)
-    fixes.push_back(fixTo(modelPlan, {.predictedUs = *us}, "with the strategy 'best'"));
+    fixes.push_back(fixTo(modelPlan, {.predictedUs = *us},
+                          modelPlan.message.has_fastest()
+                              ? "with the fastest plan in place of the simplest"
+                              : "with the strategy 'best'"));
   // The other fixes run the plan's strategy again, and an applied plan has none.
   if (solution.strategy != search::Strategy::Applied)
     TAC_RETURN_IF_ERROR(addSolvedFixes(modelPlan, fixes));

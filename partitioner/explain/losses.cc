@@ -1,6 +1,6 @@
 #include "partitioner/explain/losses.h"
 
-#include "partitioner/explain/budgeted_solver.h"
+#include "partitioner/planning/budgeted_solver.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/MapVector.h>

@@ -1,6 +1,6 @@
 #include "partitioner/explain/sensitivity.h"
 
-#include "partitioner/explain/budgeted_solver.h"
+#include "partitioner/planning/budgeted_solver.h"
 #include "partitioner/planning/predictions.h"
 #include "support/text.h"
 

@@ -28,6 +28,14 @@ uint32_t Drafts::tripCount() const {
   return options.has_trip_count() ? options.trip_count() : defaultTripCount;
 }
 
+Workspace &Drafts::workspaceOf(Draft &draft) const {
+  if (std::exchange(draft.changesBeforeWorkspace, draft.ledger.total) != draft.ledger.total)
+    draft.workspace.reset();
+  if (!draft.workspace)
+    draft.workspace = std::make_unique<Workspace>(draft.module, targets, draft.ledger);
+  return *draft.workspace;
+}
+
 absl::Status Drafts::analyze(Draft &draft) const {
   if (draft.forecast)
     return absl::OkStatus();
@@ -58,6 +66,7 @@ absl::StatusOr<bool> Drafts::attempt(Step step, Test test) {
   if (copy->ledger.total == best().ledger.total)
     return true;
   std::unique_ptr<Draft> draft = std::move(copy);
+  draft->workspace.reset();
   if (test) {
     TAC_RETURN_IF_ERROR(solve(best()));
     TAC_RETURN_IF_ERROR(solve(*draft));

@@ -15,6 +15,9 @@ struct Draft {
   Ledger ledger;
   /// Made once the draft has stopped changing.
   std::unique_ptr<Forecast> forecast;
+  /// See `Drafts::workspaceOf`.
+  std::unique_ptr<Workspace> workspace;
+  size_t changesBeforeWorkspace = 0;
 };
 
 /// Makes each step on a copy of the best draft so far, and keeps the copy if its forecast passes a
@@ -35,6 +38,9 @@ public:
 
   uint32_t tripCount() const;
   const search::SolveOptions &solveOptions() const { return search; }
+
+  /// It is made anew if the draft has changed since the last call.
+  Workspace &workspaceOf(Draft &draft) const;
 
   /// Gives the draft its forecast.
   absl::Status analyze(Draft &draft) const;

@@ -28,35 +28,39 @@ void restoreOrder(Block &block) {
     op->moveBefore(&block, block.end());
 }
 
+std::vector<Operation *> opsToMoveFirst(func::FuncOp function, const ModelFacts &facts,
+                                        const Target &target) {
+  llvm::SetVector<Operation *, std::vector<Operation *>> early;
+  bool startsOnDevice = false;
+  bool hasHostOp = false;
+  for (Operation &op : bodyOps(function.front())) {
+    const auto isEarly = [&](Value operand) {
+      return isa<BlockArgument>(operand) || early.contains(operand.getDefiningOp());
+    };
+    const bool mayBeEarly = llvm::all_of(op.getOperands(), isEarly);
+    if (mayBeEarly && facts.isConstant(&op)) {
+      early.insert(&op);
+    } else if (mayBeEarly && isPure(&op, facts) &&
+               target.rules.judge(facts.view(&op), facts).isRefused) {
+      if (!startsOnDevice)
+        return {};
+      early.insert(&op);
+      hasHostOp = true;
+    } else {
+      startsOnDevice = true;
+    }
+  }
+  return hasHostOp ? early.takeVector() : std::vector<Operation *>();
+}
+
 bool moveHostOpsFirst(Workspace &workspace, int device) {
-  const ModelFacts &facts = workspace.facts;
   bool hasMoved = false;
   for (func::FuncOp function : workspace.functions()) {
-    DenseSet<Operation *> early;
-    SmallVector<Operation *> order;
-    bool startsOnDevice = false;
-    bool hasHostOp = false;
-    for (Operation &op : bodyOps(function.front())) {
-      const bool isConstant = facts.isConstant(&op);
-      const auto isEarly = [&](Value operand) {
-        return isa<BlockArgument>(operand) || early.contains(operand.getDefiningOp());
-      };
-      if (llvm::all_of(op.getOperands(), isEarly) &&
-          (isConstant ||
-           (workspace.isPure(&op) &&
-            workspace.targets[device].rules.judge(facts.view(&op), facts).isRefused))) {
-        early.insert(&op);
-        order.push_back(&op);
-        hasHostOp |= !isConstant;
-      } else if (!hasHostOp) {
-        startsOnDevice = true;
-      }
-    }
-    if (!startsOnDevice || !hasHostOp)
-      continue;
-    for (Operation *op : llvm::reverse(order))
+    const std::vector<Operation *> ops =
+        opsToMoveFirst(function, workspace.facts, workspace.targets[device]);
+    for (Operation *op : llvm::reverse(ops))
       op->moveBefore(&function.front(), function.front().begin());
-    hasMoved = true;
+    hasMoved |= !ops.empty();
   }
   return hasMoved;
 }

@@ -12,4 +12,8 @@ void restoreOrder(mlir::Block &block);
 /// whether any moved.
 bool moveHostOpsFirst(Workspace &workspace, int device);
 
+/// What that moves in one function, with its constants.
+std::vector<mlir::Operation *> opsToMoveFirst(mlir::func::FuncOp function, const ModelFacts &facts,
+                                              const Target &target);
+
 } // namespace tac::optimizer

@@ -78,8 +78,7 @@ private:
   static bool mayKeep(const Forecast &old, const Forecast &now) { return isNoSlower(old, now); }
 
   void simplify(Draft &draft, bool isRepairedAfterwards = false) const {
-    Workspace workspace(draft.module, targets, draft.ledger);
-    optimizer::simplify(workspace,
+    optimizer::simplify(drafts.workspaceOf(draft),
                         {skipped, isRepairedAfterwards, /*mayChangeResults=*/hasFixedInputs});
   }
 
@@ -92,7 +91,7 @@ private:
   }
 
   void repairFaults(Draft &draft, int device) const {
-    const ModelFacts facts(draft.module);
+    const ModelFacts &facts = drafts.workspaceOf(draft).facts;
     const std::vector<GraphRegion> regions = findGraphRegions(facts, drafts.tripCount());
     RepairFinder finder(facts, regions, targets, skipped);
     repair(draft, finder.forFaults(device, draft.ledger.bytesLeft));
@@ -248,8 +247,10 @@ private:
     const auto isFaster = [](const Forecast &old, const Forecast &now) {
       return now.prediction().predicted_us() < old.prediction().predicted_us();
     };
-    return skipped.contains(spaceToDepth) ? absl::OkStatus()
-                                          : drafts.attempt(step, isFaster).status();
+    bool hasCandidate = false;
+    drafts.best().module.walk([&](Operation *op) { hasCandidate |= isStridedOnFewChannels(op); });
+    return hasCandidate && !skipped.contains(spaceToDepth) ? drafts.attempt(step, isFaster).status()
+                                                           : absl::OkStatus();
   }
 
   absl::Status rescaleSums() {
@@ -274,9 +275,14 @@ private:
 
   absl::Status reorder() {
     for (const int device : skipped.contains(reordering) ? llvm::seq(0, 0) : accelerators()) {
+      TAC_RETURN_IF_ERROR(drafts.analyze(drafts.best()));
+      const ModelFacts &facts = drafts.best().forecast->facts;
+      if (llvm::all_of(facts.calls().functions(), [&](func::FuncOp function) {
+            return opsToMoveFirst(function, facts, targets[device]).empty();
+          }))
+        continue;
       const auto step = [&](Draft &draft) {
-        Workspace workspace(draft.module, targets, draft.ledger);
-        if (moveHostOpsFirst(workspace, device))
+        if (moveHostOpsFirst(drafts.workspaceOf(draft), device))
           draft.ledger.record(reordering, targets[device].device.name());
         return absl::OkStatus();
       };

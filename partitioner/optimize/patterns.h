@@ -34,6 +34,8 @@ bool fuseScaleAndBias(mlir::Operation *op, Edit &edit);
 // window_patterns.cc
 bool fusePad(mlir::Operation *op, Edit &edit);
 bool useSpaceToDepth(mlir::Operation *op, Edit &edit);
+/// The only ops that `useSpaceToDepth` applies to.
+bool isStridedOnFewChannels(mlir::Operation *op);
 
 // activation_fusion.cc
 bool fuseActivation(mlir::Operation *op, Edit &edit);

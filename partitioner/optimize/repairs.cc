@@ -62,9 +62,12 @@ std::vector<Repair> RepairFinder::forFaults(int device, double bytesLeft) {
 }
 
 std::vector<Repair> RepairFinder::forRefusals(int device) {
-  return find(device, [&](const OpView &op, Verdict verdict) {
-    return verdict.isRefused ? onDevice.find(op, device) : nullptr;
-  });
+  const auto [known, isNew] = refusals.try_emplace(device);
+  if (isNew)
+    known->second = find(device, [&](const OpView &op, Verdict verdict) {
+      return verdict.isRefused ? onDevice.find(op, device) : nullptr;
+    });
+  return known->second;
 }
 
 void applyRepairs(ArrayRef<Repair> repairs, ArrayRef<Target> targets, Ledger &ledger) {

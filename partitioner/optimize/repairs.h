@@ -43,6 +43,8 @@ private:
   std::vector<int> offloadingRewrites;
   RewriteFinder onDevice;
   RewriteFinder anywhere;
+  /// What `forRefusals` gave, by device.
+  std::map<int, std::vector<Repair>> refusals;
 };
 
 /// Makes the repairs for which the ledger has room. They must be for different ops.

@@ -107,7 +107,7 @@ void removeDuplicates(Workspace &workspace, RewriterBase &rewriter) {
                                   edit.replace(old, now);
                                 return !isNew;
                               }};
-  for (Operation *op : workspace.ops())
+  for (Operation *op : workspace.editableOps())
     if (op->getNumRegions() == 0 && workspace.isEditable(op))
       tryPattern(useFirst, op, workspace, rewriter);
 }
@@ -138,8 +138,8 @@ void applyPatterns(Workspace &workspace, ArrayRef<NamedPattern> patterns) {
   const FrozenRewritePatternSet frozen(std::move(set));
   // An edit has the driver look at its new ops and their users again. Unused ops are the business
   // of `removeDeadOps`, which knows those that must stay.
-  const auto ops = llvm::filter_to_vector(
-      workspace.ops(), [&](Operation *op) { return !op->use_empty() && workspace.isEditable(op); });
+  std::vector<Operation *> ops = workspace.editableOps();
+  std::erase_if(ops, [](Operation *op) { return op->use_empty(); });
   const size_t before = workspace.ledger.total;
   for (ArrayRef<Operation *> rest = ops; !rest.empty();) {
     auto function = rest.front()->getParentOfType<func::FuncOp>();

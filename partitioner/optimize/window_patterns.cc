@@ -189,10 +189,15 @@ bool fusePad(Operation *op, Edit &edit) {
                     edit);
 }
 
-bool useSpaceToDepth(Operation *op, Edit &edit) {
+bool isStridedOnFewChannels(Operation *op) {
   constexpr int64_t fewChannels = 4;
-  if (!isOp(op, OpKind::Conv2D) || !isAllFloat(op) || !isAllStatic(op) ||
-      rankOf(op->getOperand(0)) != commonRank || rankOf(op->getResult(0)) != commonRank)
+  return isOp(op, OpKind::Conv2D) && isAllFloat(op) && isAllStatic(op) &&
+         rankOf(op->getOperand(0)) == commonRank && rankOf(op->getResult(0)) == commonRank &&
+         integerAttribute(op, "stride_h") >= 2 && shapeOf(op->getOperand(0))[3] <= fewChannels;
+}
+
+bool useSpaceToDepth(Operation *op, Edit &edit) {
+  if (!isStridedOnFewChannels(op))
     return false;
   const bool isSame = stringOf(op->getAttr("padding")) == "SAME";
   Padding padding{op->getOperand(0), Shape(2 * commonRank, 0)};
@@ -205,8 +210,7 @@ bool useSpaceToDepth(Operation *op, Edit &edit) {
   const ArrayRef<int64_t> out = shapeOf(op->getResult(0));
   const int64_t block = integerAttribute(op, "stride_h");
   const auto slides = slidesOf(op);
-  if (!slides || block < 2 || in[3] > fewChannels || shapeOf(filter)[3] != in[3] ||
-      !isStoredConstant(filter))
+  if (!slides || shapeOf(filter)[3] != in[3] || !isStoredConstant(filter))
     return false;
 
   Shape shape = {out[3], 0, 0, in[3] * block * block};

@@ -80,7 +80,16 @@ std::vector<Operation *> Workspace::ops() const {
   return all;
 }
 
-bool Workspace::isPure(Operation *op) const {
+std::vector<Operation *> Workspace::editableOps() {
+  std::vector<Operation *> all = ops();
+  std::erase_if(all, [&](Operation *op) { return !isEditable(op); });
+  editable.insert_range(all);
+  return all;
+}
+
+bool Workspace::isPure(Operation *op) const { return optimizer::isPure(op, facts); }
+
+bool isPure(Operation *op, const ModelFacts &facts) {
   if (op->getNumOperands() == 0 || op->getNumResults() == 0 || !holdsGraphs(op->getParentOp()) ||
       !isStateless(op) || infoOf(op).isCustom || op->getDiscardableAttr(attr::skipped) ||
       facts.isStateful(op))
@@ -94,6 +103,7 @@ bool Workspace::isPure(Operation *op) const {
 }
 
 void Workspace::followOperands(Operation *op) {
+  editable.erase(op);
   for (SmallVector<Operation *> pending = {op}; !pending.empty();) {
     op = pending.pop_back_val();
     const Decomposition *parts = facts.decompositionOf(op);
@@ -106,6 +116,7 @@ void Workspace::followOperands(Operation *op) {
 
 void Workspace::notifyOperationErased(Operation *op) {
   doubtful.erase(op);
+  editable.erase(op);
   facts.forget(op);
 }
 

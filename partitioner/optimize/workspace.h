@@ -31,7 +31,11 @@ public:
   std::vector<mlir::Operation *> ops() const;
 
   /// The op is free of effects, and its types describe its tensors fully and truly.
-  bool isEditable(mlir::Operation *op) const { return !hasDoubtfulShapes(op) && isPure(op); }
+  bool isEditable(mlir::Operation *op) const {
+    return editable.contains(op) || (!hasDoubtfulShapes(op) && isPure(op));
+  }
+  /// Those of `ops` that are. From now on, operands may be changed only through an `Edit`.
+  std::vector<mlir::Operation *> editableOps();
   bool isPure(mlir::Operation *op) const;
 
   /// The op comes after one that decides a shape at run time. Old converters leave static shapes
@@ -52,7 +56,12 @@ public:
 private:
   std::vector<mlir::func::FuncOp> editableFunctions;
   llvm::DenseSet<mlir::Operation *> doubtful;
+  /// Found so by `editableOps`, and not changed since.
+  llvm::DenseSet<mlir::Operation *> editable;
 };
+
+/// The op has no effects, and is of a kind that the optimizer may move or replace.
+bool isPure(mlir::Operation *op, const ModelFacts &facts);
 
 /// Tensors that different edits made from one may have got the same name.
 void makeNewNamesUnique(mlir::ModuleOp module);

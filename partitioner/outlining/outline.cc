@@ -1,6 +1,7 @@
 #include "partitioner/outlining/outline.h"
 
 #include "dialect/attributes.h"
+#include "dialect/onnx/ir.h"
 #include "dialect/op_semantics.h"
 #include "dialect/transforms/inlining.h"
 #include "partitioner/outlining/annotate.h"
@@ -23,6 +24,7 @@ public:
         constants(constants), cloned(cloned) {}
 
   func::CallOp run() {
+    moveSizesBehind();
     OpBuilder builder(home, std::next(partition.ops.back()->getIterator()));
     for (Operation *op : partition.ops)
       op->moveBefore(&body, body.end());
@@ -32,6 +34,11 @@ public:
           if (!isInside(operand.get().getParentBlock()))
             operand.set(bringIn(operand.get(), op));
       });
+
+    // Else a tensor would be a result only because the original of a clone reads its shape.
+    for (Operation *constant : llvm::reverse(sizes))
+      if (constant->use_empty())
+        constant->dropAllReferences();
 
     SmallVector<Value> results;
     for (Operation &op : body)
@@ -52,6 +59,21 @@ public:
 private:
   bool isInside(Block *block) const {
     return block == &body || (block != home && function->isAncestor(block->getParentOp()));
+  }
+
+  bool isComputedFromShapes(Operation &op) const {
+    return op.getNumResults() > 0 && !facts.shapeSourcesOf(op.getResult(0)).empty();
+  }
+
+  /// The constants among the partition's ops that follow from shapes may read its results.
+  void moveSizesBehind() const {
+    Operation *last = partition.ops.back();
+    if (constants != Constants::Clone || !onnx::isOnnxOp(last))
+      return;
+    for (Operation &op : llvm::make_early_inc_range(llvm::make_range(
+             last->getReverseIterator(), partition.ops.front()->getReverseIterator())))
+      if (isComputedFromShapes(op))
+        op.moveAfter(last);
   }
 
   Value bringIn(Value value, Operation *user) {
@@ -85,13 +107,20 @@ private:
       const auto missing =
           llvm::find_if(op->getOperands(), [&](Value operand) { return !inner.contains(operand); });
       if (missing != op->getOperands().end()) {
-        stack.push_back((*missing).getDefiningOp());
+        if (const Value operand = *missing; isInside(Value(operand).getParentBlock()))
+          inner.map(operand, operand);
+        else if (facts.tensor(operand).constant)
+          stack.push_back(operand.getDefiningOp());
+        else
+          bringIn(operand, user);
         continue;
       }
       Operation *copy = builder.clone(*stack.pop_back_val(), inner);
       if (!isLiteral(copy))
         setPlacement(copy, partition.device, partition.inferenceType);
       cloned.insert(op);
+      if (isComputedFromShapes(*op))
+        sizes.push_back(op);
     }
   }
 
@@ -104,6 +133,8 @@ private:
   llvm::SetVector<Operation *> &cloned;
   IRMapping inner;
   SmallVector<Value> arguments;
+  /// The originals of the clones that compute from shapes, producers first.
+  SmallVector<Operation *> sizes;
 };
 
 void describePartition(const Partition &partition, Outlined outlined) {

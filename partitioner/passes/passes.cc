@@ -80,7 +80,7 @@ struct OptimizePass : StatusPass<impl::OptimizePassBase<OptimizePass>> {
 
     TAC_RETURN_IF_ERROR(unpartition(module));
     TAC_RETURN_IF_ERROR(prepareForPlacement(module));
-    TAC_ASSIGN_OR_RETURN(const auto chip, Chip::of(prediction));
+    TAC_ASSIGN_OR_RETURN(const auto chip, Chip::of(prediction, module));
     return optimize(module, chip->targets(),
                     {prediction, options, /*isForStockDelegates=*/true, {}})
         .status();

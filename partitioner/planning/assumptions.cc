@@ -24,12 +24,15 @@ struct Cases {
 };
 
 Cases openInputsOf(const ModelFacts &facts, const InputShapes &given) {
+  const auto isGiven = [&](Value input) {
+    return given.contains(input) && ShapedType::isStaticShape(given.at(input));
+  };
   Cases openInputs;
   for (func::FuncOp function : facts.calls().functions())
     for (const Value input : function.getArguments())
       if (auto type = dyn_cast<ShapedType>(builtinTypeFor(input.getType()));
-          facts.calls().isEntry(function) && type && !type.hasStaticShape() &&
-          !given.contains(input) && facts.tensor(input).element.kind != ElementType::Kind::Handle)
+          facts.calls().isEntry(function) && type && !type.hasStaticShape() && !isGiven(input) &&
+          facts.tensor(input).element.kind != ElementType::Kind::Handle)
         openInputs.add(input);
   return openInputs;
 }

@@ -70,6 +70,24 @@ void noteEstimates(const search::Problem &problem, const search::Solution &solut
                               llvm::join(unmeasured, " or ")));
 }
 
+void noteBorrowedCosts(ArrayRef<Target> targets, Runtime runtime, v1::Plan &plan) {
+  const bool isOnnx = runtime == Runtime::OnnxRuntime;
+  std::vector<StringRef> names;
+  for (const auto [index, target] : llvm::enumerate(targets))
+    if (isOnnx && index != search::host && target.device.support().execution_provider().empty())
+      plan.add_assumptions(text("the {0} takes no op, as the profile gives it no execution "
+                                "provider of ONNX Runtime",
+                                target.device.name()));
+    else if (borrowsCosts(target.device, runtime))
+      names.emplace_back(target.device.name());
+  if (!names.empty())
+    plan.add_assumptions(text("the costs of {0} are borrowed from {1}'s kernels, so they are "
+                              "estimates for {2}; 'tacctl calibrate' fits them to measured times",
+                              llvm::join(names, " and "),
+                              nameOf(isOnnx ? Runtime::LiteRt : Runtime::OnnxRuntime),
+                              nameOf(runtime)));
+}
+
 void noteGuesses(const search::Problem &problem, ArrayRef<GraphRegion> regions,
                  ArrayRef<Target> targets, v1::Plan &plan) {
   constexpr size_t mostNamed = 5;

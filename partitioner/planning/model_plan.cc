@@ -3,6 +3,8 @@
 #include "partitioner/outlining/markers.h"
 #include "partitioner/planning/given_plan.h"
 #include "partitioner/planning/plan_message.h"
+#include "partitioner/planning/simplest_plan.h"
+#include "partitioner/planning/stock_following.h"
 #include "partitioner/planning/strategies.h"
 #include "partitioner/search/verifier.h"
 #include "support/text.h"
@@ -101,6 +103,13 @@ absl::StatusOr<search::Solution> solve(const ModelProblem &problem,
   return solution;
 }
 
+/// Each move makes the problem anew, so the topologies must point to the last one.
+void moveStateBack(ModelProblem &problem, int device, search::Solution &solution) {
+  problem.moveStateTo(device);
+  for (auto [topology, graph] : llvm::zip(solution.topologies, problem.constrained().graphs))
+    topology.graph = &graph;
+}
+
 /// Solves with the state on the host, then on each accelerator that can hold it, and leaves the
 /// problem with the best. The baselines keep their state on the host, as stock delegates do not
 /// know of it.
@@ -125,15 +134,60 @@ absl::StatusOr<search::Solution> solveWithState(ModelProblem &problem,
       bestDevice = device;
     }
   }
-  // Each move makes the problem anew, so the topologies must point to the last one.
-  problem.moveStateTo(bestDevice);
-  for (auto [topology, graph] : llvm::zip(best.topologies, problem.constrained().graphs))
-    topology.graph = &graph;
+  moveStateBack(problem, bestDevice, best);
   latenciesUs[static_cast<size_t>(search::Strategy::Best)] = best.plan.predictedUs;
   best.latenciesUs = latenciesUs;
   best.plan.optimal &= boundUs >= best.plan.lowerBoundUs;
   best.plan.lowerBoundUs = boundUs;
   return best;
+}
+
+/// State on an accelerator needs partitions there, so a plan without it may be simpler than
+/// `toBeat`. If one is, the state stays on the host.
+absl::StatusOr<std::optional<Alternative>>
+simplerWithStateOnHost(ModelProblem &problem, search::Solution &fastest, const Alternative &toBeat,
+                       const SimplicityOptions &options, StockTest isFollowed) {
+  const int home = problem.stateDevice();
+  problem.moveStateTo(search::host);
+  TAC_ASSIGN_OR_RETURN(const search::Solution onHost, solve(problem, options.search));
+  if (onHost.plan.predictedUs <= options.mostUs) {
+    TAC_ASSIGN_OR_RETURN(std::optional<Alternative> simplest,
+                         simplerPlan(problem.constrained(), onHost, options, isFollowed));
+    if (!simplest)
+      simplest = alternativeOf(onHost, isFollowed);
+    if (simplest->isSimplerThan(toBeat))
+      return simplest;
+  }
+  moveStateBack(problem, home, fastest);
+  return std::nullopt;
+}
+
+/// Replaces the solution with the simplest plan if `given` asks for that, or else only names one.
+absl::StatusOr<Alternatives> simplify(ModelProblem &problem, const v1::PartitionOptions &given,
+                                      ModelPlan &plan) {
+  const auto isFollowed = [&](const search::Schedules &schedules) {
+    return stockFollows(problem, schedules);
+  };
+  const SimplicityOptions options = simplicityOptionsFor(given, plan.solution, plan.options);
+  TAC_ASSIGN_OR_RETURN(std::optional<Alternative> simpler,
+                       simplerPlan(problem.constrained(), plan.solution, options, isFollowed));
+  if (!given.has_simplest_within())
+    return simpler ? Alternatives{.simpler = toMessage(problem.constrained(), *simpler)}
+                   : Alternatives();
+
+  const Alternative fastest = alternativeOf(plan.solution, isFollowed);
+  if (problem.stateDevice() != search::host) {
+    TAC_ASSIGN_OR_RETURN(std::optional<Alternative> onHost,
+                         simplerWithStateOnHost(problem, plan.solution, simpler.value_or(fastest),
+                                                options, isFollowed));
+    if (onHost)
+      simpler = std::move(onHost);
+  }
+  if (!simpler)
+    return Alternatives();
+  TAC_ASSIGN_OR_RETURN(plan.solution,
+                       solutionWith(problem.constrained(), *simpler, plan.solution, plan.options));
+  return Alternatives{.fastest = toMessage(problem.constrained(), fastest)};
 }
 
 absl::Status moveStateAsPlanned(ModelProblem &problem, const v1::Plan &given) {
@@ -159,6 +213,7 @@ absl::StatusOr<ModelPlan> findPlan(ModelProblem &problem, const v1::PartitionOpt
   TAC_ASSIGN_OR_RETURN(plan.solution, options.has_plan()
                                           ? evaluateGivenPlan(problem, options.plan(), plan.options)
                                           : solveWithState(problem, plan.options));
+  TAC_ASSIGN_OR_RETURN(const Alternatives others, simplify(problem, options, plan));
   if (plan.options.strategy == search::Strategy::Delegate && !options.has_plan())
     problem.allowWrongOps();
   // Each partition of a split model is a file, and a file may hold ops of any type.
@@ -167,6 +222,7 @@ absl::StatusOr<ModelPlan> findPlan(ModelProblem &problem, const v1::PartitionOpt
   TAC_RETURN_IF_ERROR(search::verifyPlan(problem.constrained(), plan.solution.plan));
   makePartitions(plan);
   plan.message = describePlan(plan);
+  others.addTo(plan.message);
   return plan;
 }
 

@@ -83,6 +83,7 @@ void addAssumptions(const ModelPlan &plan, v1::Plan &message) {
     message.add_assumptions(text("the costs of ops were measured on {0}; transfer costs are the "
                                  "profile's",
                                  printable(problem.measurements().source())));
+  noteBorrowedCosts(problem.targets(), runtimeOf(problem.module()), message);
   noteEstimates(problem.constrained(), plan.solution, problem.targets(), message);
 }
 

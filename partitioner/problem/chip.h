@@ -3,6 +3,7 @@
 #include "cost_models/target.h"
 #include "support/status.h"
 
+#include <mlir/IR/BuiltinOps.h>
 #include <tac/v1/job.pb.h>
 
 namespace tac {
@@ -10,7 +11,9 @@ namespace tac {
 /// The profile and the devices that a job's options select.
 class Chip {
 public:
-  static absl::StatusOr<std::shared_ptr<const Chip>> of(const v1::PartitionOptions &options);
+  /// As the runtime of `module` sees them; see `adaptedTo`.
+  static absl::StatusOr<std::shared_ptr<const Chip>> of(const v1::PartitionOptions &options,
+                                                        mlir::ModuleOp module);
 
   const v1::Profile &profile() const { return *chosenProfile; }
   /// The devices in use, the host first.

@@ -50,11 +50,18 @@ std::string describe(const OpRule &rule) {
   return parts.empty() ? "all ops" : llvm::join(parts, ", ");
 }
 
+std::vector<const OpRule *> opRulesOf(const v1::Constraints &given) {
+  std::vector<const OpRule *> rules(given.pin().pointer_begin(), given.pin().pointer_end());
+  rules.insert(rules.end(), given.forbid().pointer_begin(), given.forbid().pointer_end());
+  return rules;
+}
+
 class RuleReader {
 public:
-  explicit RuleReader(const ConstrainedModel &model) : model(model) {}
+  RuleReader(const v1::Constraints &given, const ConstrainedModel &model)
+      : given(given), model(model), selector(opRulesOf(given), model.regions) {}
 
-  absl::StatusOr<std::vector<Constraint>> read(const v1::Constraints &given) {
+  absl::StatusOr<std::vector<Constraint>> read() {
     for (const OpRule &rule : given.pin())
       TAC_RETURN_IF_ERROR(readRule(rule, /*isPin=*/true));
     for (const OpRule &rule : given.forbid())
@@ -86,7 +93,7 @@ private:
     const std::string description =
         text(isPin ? "pin {0} to {1}" : "forbid {0} on {1}", describe(rule),
              device ? model.targets[*device].device.name() : printable(rule.device()));
-    absl::StatusOr<std::vector<OpAddress>> selected = selectOps(rule, model.regions);
+    absl::StatusOr<std::vector<OpAddress>> selected = selector.select(rule);
     TAC_RETURN_IF_ERROR(at(description, selected.status()));
     if (!device)
       return isPin ? absl::FailedPreconditionError(description +
@@ -96,13 +103,14 @@ private:
       for (const OpAddress &address : *selected)
         TAC_RETURN_IF_ERROR(at(description, checkPin(address, *device)));
 
-    constraints.push_back({description, [isPin, device = *device,
-                                         ops = *std::move(selected)](search::Problem &problem) {
+    constraints.push_back({description,
+                           [isPin, device = *device, ops = *selected](search::Problem &problem) {
                              for (const OpAddress &address : ops)
                                for (int other = 0; other < problem.deviceCount(); ++other)
                                  if ((other == device) != isPin)
                                    problem.graphs[address.graph].ops[address.op].keepOff(other);
-                           }});
+                           },
+                           *selected});
     return absl::OkStatus();
   }
 
@@ -122,7 +130,9 @@ private:
     return absl::OkStatus();
   }
 
+  const v1::Constraints &given;
   const ConstrainedModel &model;
+  OpSelector selector;
   std::vector<Constraint> constraints;
 };
 
@@ -130,7 +140,7 @@ private:
 
 absl::StatusOr<std::vector<Constraint>> readConstraints(const v1::Constraints &given,
                                                         const ConstrainedModel &model) {
-  return RuleReader(model).read(given);
+  return RuleReader(given, model).read();
 }
 
 std::string describeRefusal(const ModelFacts &facts, const GraphRegion &region, size_t op,
@@ -160,15 +170,24 @@ std::vector<Constraint> takeLimits(search::Problem &problem) {
 
 absl::Status conflictAmong(const search::Problem &problem, std::vector<Constraint> constraints,
                            const search::SolveOptions &options) {
+  // Each constraint is dropped in turn if the rest still conflict. Trying a run of them at once
+  // gives the same subset, and takes few trials where thousands have no part in the conflict.
+  size_t run = 1;
   for (size_t spared = 0; spared < constraints.size();) {
+    run = std::min(run, constraints.size() - spared);
     search::Problem trial = problem;
     for (const auto [index, constraint] : llvm::enumerate(constraints))
-      if (index != spared)
+      if (index < spared || index >= spared + run)
         constraint.apply(trial);
-    if (search::isInfeasible(trial, options))
-      constraints.erase(constraints.begin() + static_cast<ptrdiff_t>(spared));
-    else
+    if (search::isInfeasible(trial, options)) {
+      const auto first = constraints.begin() + static_cast<ptrdiff_t>(spared);
+      constraints.erase(first, first + static_cast<ptrdiff_t>(run));
+      run *= 2;
+    } else if (run > 1) {
+      run /= 2;
+    } else {
       ++spared;
+    }
   }
   const auto descriptions =
       llvm::map_range(constraints, [](const Constraint &r) { return r.description; });

@@ -13,6 +13,8 @@ struct Constraint {
   /// As the user would recognize it, such as "at most 1 partition on GPU".
   std::string description;
   std::function<void(search::Problem &)> apply;
+  /// For a pin or a ban, the only ops that it changes.
+  std::vector<OpAddress> ops;
 };
 
 /// A model as constraints see it.

@@ -2,6 +2,7 @@
 
 #include "cost_models/error_range.h"
 #include "dialect/attributes.h"
+#include "dialect/onnx/ir.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/rewrites/patterns.h"
 #include "partitioner/rewrites/rewrite_finder.h"
@@ -27,7 +28,8 @@ public:
     while (!pending.empty()) {
       const Value value = pending.pop_back_val();
       Operation *op = value.getDefiningOp();
-      if (facts.tensor(value).absent || !seen.insert(op).second)
+      if (facts.tensor(value).absent || !facts.shapeSourcesOf(value).empty() ||
+          !seen.insert(op).second)
         continue;
       if (op->getNumOperands() == 0)
         weights.push_back(indexOf(op));
@@ -250,13 +252,16 @@ private:
         own.inputs.push_back(*tensor);
       else if (const auto source = orderSources.find(value); source != orderSources.end())
         own.after.push_back(source->second);
+      for (const Value measured : facts.shapeSourcesOf(value))
+        if (const auto source = orderSources.find(measured); source != orderSources.end())
+          own.after.push_back(source->second);
     });
     for (const Value result : op->getResults()) {
       const std::optional<int> tensor = tensorFor(result);
-      if (!tensor) {
+      if (!tensor || onnx::isOnnxOp(op))
         orderSources[result] = index;
+      if (!tensor)
         continue;
-      }
       own.outputs.push_back(*tensor);
       if (llvm::any_of(facts.usersOf(result), [&](Operation *user) { return leavesGraph(user); }))
         graph.outputs.push_back(*tensor);
@@ -291,7 +296,8 @@ private:
   RewriteFinder *rewrites;
   search::Graph graph;
   DenseMap<Value, int> tensorIndices;
-  /// The op that yields each value that is no tensor of the problem, such as a token.
+  /// The op that yields each value that is no tensor of the problem, such as a token, and each
+  /// whose shape may be read.
   DenseMap<Value, int> orderSources;
   /// The pairs of a tensor and a device whose transfer costs already include a reshape on the host.
   DenseSet<std::pair<int, size_t>> viewed;

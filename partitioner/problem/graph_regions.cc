@@ -102,7 +102,9 @@ private:
       runs *= static_cast<double>(known.value_or(tripCount) + (isCondition ? 1 : 0));
     return {.name = std::move(name),
             .runs = std::min(runs, mostRuns),
-            .isHostOnly = outer.isHostOnly || isInitializer || !isControlFlow(op),
+            .isHostOnly = outer.isHostOnly || isInitializer || !isControlFlow(op) ||
+                          // Its nodes are in a function that other calls share.
+                          isOp(op, OpKind::OnnxCall),
             .hasAssumedRuns = outer.hasAssumedRuns || (isLoop(op) && !known)};
   }
 
@@ -124,9 +126,10 @@ private:
       return;
     for (auto [index, nested] : llvm::enumerate(op->getRegions())) {
       std::string part = isScope(op) ? "body" : text("branch{0}", index);
+      const bool isCondition = index == 0 && op->getNumRegions() > 1;
       if (isLoop(op))
-        part = index == 0 ? "cond" : "body";
-      addRegion(nested, bodyOf(op, outer, index == 0, outer.name + "/" + part));
+        part = isCondition ? "cond" : "body";
+      addRegion(nested, bodyOf(op, outer, isCondition, outer.name + "/" + part));
     }
   }
 

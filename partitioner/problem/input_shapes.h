@@ -10,7 +10,7 @@ namespace tac {
 using InputShapes = llvm::DenseMap<mlir::Value, Shape>;
 
 /// Finds the arguments that the user gave sizes for. The error for an unknown name lists the
-/// inputs.
+/// inputs. A dimension stays dynamic where only some names of an ONNX input's dimensions are given.
 absl::StatusOr<InputShapes>
 resolveInputShapes(mlir::ModuleOp module,
                    const google::protobuf::RepeatedPtrField<v1::InputShape> &given);

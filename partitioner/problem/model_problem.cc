@@ -18,7 +18,7 @@ namespace tac {
 absl::StatusOr<std::unique_ptr<ModelProblem>>
 ModelProblem::build(ModuleOp module, const v1::PartitionOptions &options, OutputNeeds needs) {
   std::unique_ptr<ModelProblem> problem(new ModelProblem(module, needs));
-  TAC_ASSIGN_OR_RETURN(problem->chip, Chip::of(options));
+  TAC_ASSIGN_OR_RETURN(problem->chip, Chip::of(options, module));
   TAC_RETURN_IF_ERROR(problem->extract(options));
   if (options.has_measurements())
     TAC_RETURN_IF_ERROR(

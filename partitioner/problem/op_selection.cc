@@ -2,6 +2,7 @@
 
 #include "dialect/attributes.h"
 #include "dialect/op_semantics.h"
+#include "partitioner/problem/pattern_set.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -12,16 +13,15 @@ using namespace mlir;
 namespace tac {
 namespace {
 
+using OpRule = v1::Constraints::OpRule;
+
+size_t lastIndexOf(const OpRule &rule) { return std::max(rule.index(), rule.last_index()); }
+
 bool hasType(Operation *op, StringRef wanted) {
   const std::string type = opType(op);
   StringRef code = type;
   return sameName(type, wanted) || sameName(op->getName().getStringRef(), wanted) ||
          (code.consume_front("custom:") && (sameName(code, wanted) || sameName("custom", wanted)));
-}
-
-bool hasName(Operation *op, const RE2 &pattern) {
-  return llvm::any_of(op->getResults(),
-                      [&](Value result) { return matches(tensorName(result), pattern); });
 }
 
 } // namespace
@@ -41,34 +41,70 @@ std::string suggestionFor(StringRef typed, ArrayRef<GraphRegion> regions) {
   return didYouMean(typed, llvm::to_vector_of<StringRef>(known));
 }
 
-absl::StatusOr<std::vector<OpAddress>> selectOps(const v1::Constraints::OpRule &rule,
-                                                 ArrayRef<GraphRegion> regions) {
-  const RE2 pattern(rule.name(), RE2::Quiet);
-  if (!pattern.ok())
-    return invalid("not a valid pattern: {0}", printable(pattern.error()));
+OpSelector::OpSelector(ArrayRef<const OpRule *> rules, ArrayRef<GraphRegion> regions)
+    : regions(regions) {
+  std::vector<StringRef> patterns;
+  for (const OpRule *rule : rules)
+    if (!rule->name().empty() && named.try_emplace(rule->name()).second)
+      patterns.emplace_back(rule->name());
+  if (patterns.empty())
+    return;
+  const PatternSet set(patterns);
+  for (const auto [graph, region] : llvm::enumerate(regions))
+    for (const auto [index, op] : llvm::enumerate(region.ops))
+      for (const Value result : op->getResults())
+        for (const int pattern : set.foundIn(tensorName(result)))
+          if (std::vector<OpAddress> &ops = named[patterns[pattern]];
+              ops.empty() || ops.back() != OpAddress{graph, index})
+            ops.push_back({graph, index});
+}
+
+bool OpSelector::coversGraph(const OpRule &rule, size_t graph) const {
+  return rule.graph().empty() ? !rule.has_index() || graph == 0
+                              : rule.graph() == regions[graph].name;
+}
+
+absl::Status OpSelector::check(const OpRule &rule) const {
+  if (!rule.name().empty() && named.at(rule.name()).empty())
+    if (const RE2 pattern(rule.name(), RE2::Quiet); !pattern.ok())
+      return invalid("not a valid pattern: {0}", printable(pattern.error()));
   if (rule.has_last_index() && (!rule.has_index() || rule.last_index() < rule.index()))
     return invalid("a range needs a first index that is not above its last");
-  const auto names = llvm::map_to_vector(
-      regions, [](const GraphRegion &region) { return StringRef(region.name); });
-  if (!rule.graph().empty() && !llvm::is_contained(names, rule.graph()))
+  if (!rule.graph().empty() &&
+      std::ranges::find(regions, rule.graph(), &GraphRegion::name) == regions.end()) {
+    const auto names = llvm::map_to_vector(
+        regions, [](const GraphRegion &region) { return StringRef(region.name); });
     return invalid("there is no such graph; the graphs are {0}{1}", llvm::join(names, ", "),
                    didYouMean(rule.graph(), names));
-
-  std::vector<OpAddress> selected;
-  for (const auto [graph, region] : llvm::enumerate(regions)) {
-    if (rule.graph().empty() ? rule.has_index() && graph > 0 : rule.graph() != region.name)
-      continue;
-    if (const size_t last = std::max(rule.index(), rule.last_index());
-        rule.has_index() && last >= region.ops.size())
-      return invalid("there is no op {0}: graph {1} has {2}", last, quote(region.name),
-                     counted(region.ops.size(), "op"));
-    for (const auto [index, op] : llvm::enumerate(region.ops))
-      if ((!rule.has_index() ||
-           (index >= rule.index() && index <= std::max(rule.index(), rule.last_index()))) &&
-          (rule.type().empty() || hasType(payloadOf(op), rule.type())) &&
-          (rule.name().empty() || hasName(op, pattern)))
-        selected.push_back({graph, index});
   }
+  for (const auto [graph, region] : llvm::enumerate(regions))
+    if (rule.has_index() && coversGraph(rule, graph) && lastIndexOf(rule) >= region.ops.size())
+      return invalid("there is no op {0}: graph {1} has {2}", lastIndexOf(rule), quote(region.name),
+                     counted(region.ops.size(), "op"));
+  return absl::OkStatus();
+}
+
+std::vector<OpAddress> OpSelector::candidatesFor(const OpRule &rule) const {
+  if (!rule.name().empty())
+    return named.at(rule.name());
+  std::vector<OpAddress> ops;
+  for (const auto [graph, region] : llvm::enumerate(regions))
+    if (coversGraph(rule, graph))
+      for (const size_t op : llvm::seq<size_t>(
+               rule.index(), rule.has_index() ? lastIndexOf(rule) + 1 : region.ops.size()))
+        ops.push_back({graph, op});
+  return ops;
+}
+
+absl::StatusOr<std::vector<OpAddress>> OpSelector::select(const OpRule &rule) const {
+  TAC_RETURN_IF_ERROR(check(rule));
+  std::vector<OpAddress> selected = candidatesFor(rule);
+  std::erase_if(selected, [&](const OpAddress &address) {
+    return !coversGraph(rule, address.graph) ||
+           (rule.has_index() && (address.op < rule.index() || address.op > lastIndexOf(rule))) ||
+           (!rule.type().empty() &&
+            !hasType(payloadOf(regions[address.graph].ops[address.op]), rule.type()));
+  });
   if (selected.empty())
     return invalid("it selects no op{0}",
                    suggestionFor(rule.type().empty() ? rule.name() : rule.type(), regions));

@@ -1,6 +1,7 @@
 #include "partitioner/problem/state_groups.h"
 
 #include "dialect/attributes.h"
+#include "dialect/onnx/ir.h"
 #include "dialect/op_semantics.h"
 #include "support/text.h"
 
@@ -33,6 +34,13 @@ struct llvm::GraphTraits<const tac::Node *> {
 
 namespace tac {
 namespace {
+
+/// A split file could not state its type, so it must stay within one, as state does.
+bool cannotBeDeclared(Value value) {
+  Operation *producer = value.getDefiningOp();
+  return producer && onnx::isOnnxOp(producer) && !isLiteral(producer) && !isAbsent(value) &&
+         !onnx::isDeclarable(value.getType());
+}
 
 void mergeInto(search::Op &merged, const search::Op &op) {
   llvm::append_range(merged.inputs, op.inputs);
@@ -77,12 +85,19 @@ StateGroups groupBySharedState(const ModelFacts &facts, const GraphRegion &regio
       producer[tensor] = index;
 
     const auto share = [&](Value state) {
-      firstAndLast.try_emplace(state, index, index).first->second.second = index;
+      int &last = firstAndLast.try_emplace(state, index, index).first->second.second;
+      if (last != index && state && cannotBeDeclared(state))
+        nodes[index].needs.push_back(&nodes[last]);
+      last = index;
     };
     forEachInput(region.ops[index], [&](Value value) {
-      if (facts.tensor(value).variable)
+      if (facts.tensor(value).variable || cannotBeDeclared(value))
         share(value);
+      llvm::for_each(llvm::make_filter_range(facts.shapeSourcesOf(value), cannotBeDeclared), share);
     });
+    for (const Value result : region.ops[index]->getResults())
+      if (cannotBeDeclared(result))
+        share(result);
     if (facts.usesResources(region.ops[index]))
       share(nullptr);
   }

@@ -52,6 +52,7 @@ void addThreadsFlag(CLI::App &command, std::optional<uint32_t> &threads, const s
 void addServerFlags(CLI::App &command, JobFlags &flags);
 void addDevicesFlag(CLI::App &command, JobFlags &flags);
 void addSearchFlags(CLI::App &command, SearchFlags &flags);
+void addSimplestFlag(CLI::App &command, SearchFlags &flags);
 void addVerifyFlags(CLI::App &command, JobFlags &flags);
 /// Where and how models are timed.
 void addTimingFlags(CLI::App &command, DeviceFlags &flags);

@@ -82,6 +82,7 @@ void addOptimizerFlags(CLI::App &command, OptimizeFlags &flags, CLI::Option *nee
 
 void addCommonFlags(CLI::App &command, JobFlags &flags) {
   addPlanningFlags(command, flags);
+  addSimplestFlag(command, flags.search);
   addOptimizerFlags(command, flags.optimize,
                     command
                         .add_flag("--optimize", flags.optimize.isOn,
@@ -95,7 +96,7 @@ void addCommonFlags(CLI::App &command, JobFlags &flags) {
 void addApplyFlag(CLI::App &command, JobFlags &flags) {
   command.add_option("--apply", flags.apply, "Use this saved or edited plan, after checking it")
       ->type_name("PLAN.json")
-      ->excludes("--strategy");
+      ->excludes("--strategy", "--simplest-within");
 }
 
 Action declarePartition(CLI::App &command, JobFlags &job) {

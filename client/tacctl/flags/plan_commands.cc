@@ -35,6 +35,7 @@ Action declareSolve(CLI::App &command, JobFlags &job) {
   command.add_option("PROBLEM", job.input, "JSON, plain or gzipped; - is standard input")
       ->required();
   addSearchFlags(command, job.search);
+  addSimplestFlag(command, job.search);
   return [&job](const Console &console) { return solve(job.input, job.search, console); };
 }
 

@@ -76,6 +76,13 @@ void addSearchFlags(CLI::App &command, SearchFlags &flags) {
       ->type_name("X");
 }
 
+void addSimplestFlag(CLI::App &command, SearchFlags &flags) {
+  command
+      .add_option("--simplest-within", flags.simplestWithin,
+                  "Take the fewest partitions at most this much slower, such as 10%")
+      ->type_name("PERCENT");
+}
+
 void addDevicesFlag(CLI::App &command, JobFlags &flags) {
   addList(command, "--devices", flags.devices, "DEVICE,...",
           "The devices to use; the host always is")

@@ -1,4 +1,4 @@
-#include "partitioner/explain/budgeted_solver.h"
+#include "partitioner/planning/budgeted_solver.h"
 
 namespace tac {
 namespace {
