@@ -23,6 +23,12 @@ bool has(const fs::path &folder, const char *file) {
   return llvm::sys::fs::exists((folder / file).string());
 }
 
+/// The Python whose packages hold the runtimes.
+std::string pythonProgram() {
+  const char *chosen = std::getenv("TAC_PYTHON");
+  return chosen && *chosen ? chosen : "python3";
+}
+
 /// adb joins a command's words and hands them to the device's shell.
 std::string forShell(StringRef word) {
   std::string quoted = "'";
@@ -74,8 +80,7 @@ absl::StatusOr<std::unique_ptr<Machine>> Machine::openForOnnx() {
       "import sys, importlib.util as u; del sys.path[0]; "
       "sys.exit(not (u.find_spec('onnxruntime') and u.find_spec('onnx')))";
   TAC_ASSIGN_OR_RETURN(std::unique_ptr<Machine> machine, withFolder());
-  const char *chosen = std::getenv("TAC_PYTHON");
-  machine->python = chosen && *chosen ? chosen : "python3";
+  machine->python = pythonProgram();
   if (const auto found = machine->execute(machine->python, {"-c", locate}, adbSeconds);
       !found.ok() || found->status != 0)
     return invalid("{0}. Run 'pip install onnxruntime==1.32.0 onnx', or set TAC_PYTHON to a Python "
@@ -105,7 +110,7 @@ absl::Status Machine::findRuntime() {
   constexpr const char *locate = "import sys, importlib.util as u; del sys.path[0]; "
                                  "print(*u.find_spec('ai_edge_litert').submodule_search_locations)";
   if (runtimeFolder.empty() && !adb)
-    if (const auto found = execute("python3", {"-c", locate}, reconnectSeconds);
+    if (const auto found = execute(pythonProgram(), {"-c", locate}, reconnectSeconds);
         found.ok() && found->status == 0)
       runtimeFolder = lastLine(found->output);
   if (runtimeFolder.empty() || !has(runtimeFolder, "libLiteRt.so"))
