@@ -122,6 +122,8 @@ void overrideSettings(v1::SupportRules &target, const v1::SupportRules &source) 
     target.set_runtime(source.runtime());
   if (!source.execution_provider().empty())
     target.set_execution_provider(source.execution_provider());
+  if (source.has_fails_on_annotations())
+    target.set_fails_on_annotations(source.fails_on_annotations());
   if (!source.unknown().empty())
     target.set_unknown(source.unknown());
 }

@@ -125,7 +125,8 @@ private:
 
   /// A provider's rules name ONNX's ops, unless they opt for the decompositions.
   bool needsOwnKernel(const OpView &op) const {
-    return isOnnxOp(op) && !llvm::is_contained(settings.dialects(), "onnx");
+    return isOnnxOp(op) && !op.is(OpKind::OnnxCall) &&
+           !llvm::is_contained(settings.dialects(), "onnx");
   }
 
   static bool isGranted(ArrayRef<Rule> rules) {
@@ -151,7 +152,8 @@ private:
   /// No rule gives the device the op itself, so it must take each part of its decomposition.
   void checkDecomposition(const OpView &op) {
     const Decomposition &decomposition = *op.decomposition;
-    if (!llvm::is_contained(settings.dialects(), dialectOf(op))) {
+    // ONNX Runtime inlines a call before it asks any provider.
+    if (!op.is(OpKind::OnnxCall) && !llvm::is_contained(settings.dialects(), dialectOf(op))) {
       object(v1::OUTCOME_REFUSES, nullptr,
              [&] { return text("it does not take the {0} dialect", quote(dialectOf(op))); });
       return;
