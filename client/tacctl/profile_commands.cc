@@ -115,6 +115,12 @@ absl::Status measureModels(const CalibrateFlags &flags, std::vector<MeasurementF
 
 absl::Status calibrate(const CalibrateFlags &flags, const Console &console) {
   TAC_ASSIGN_OR_RETURN(std::vector<MeasurementFile> inputs, filesOf(flags));
+  GivenShapes shapes;
+  for (const std::string &value : flags.inputShapes) {
+    absl::StatusOr<v1::InputShape> shape = parseInputShape(value);
+    TAC_RETURN_IF_ERROR(asUsage(at("--input-shape", shape.status())));
+    *shapes.Add() = *std::move(shape);
+  }
   TAC_ASSIGN_OR_RETURN(v1::Profile start, startOf(flags.profile));
   if (flags.threads || (flags.measures && start.devices(0).has_threads()))
     TAC_RETURN_IF_ERROR(setThreads(start, flags.threads.value_or(flags.device.threads)));
@@ -124,11 +130,13 @@ absl::Status calibrate(const CalibrateFlags &flags, const Console &console) {
     return console.local.checkSafeToRead({bytes, path});
   };
   TAC_ASSIGN_OR_RETURN(const std::vector<Observation> observations,
-                       readObservations(start, inputs, checkModel));
+                       readObservations(start, inputs, shapes, checkModel));
   const auto names = llvm::map_range(
       flags.files, [](llvm::StringRef path) { return llvm::sys::path::filename(path); });
   v1::Provenance provenance;
   provenance.set_estimate(flags.isEstimate);
+  if (observations.front().isOnnxRuntime)
+    provenance.set_onnx_runtime(true);
   provenance.set_source(
       printable(flags.source.empty() ? "Fitted to " + llvm::join(names, ", ") : flags.source));
   Calibration calibration = tac::calibrate(start, observations, provenance);

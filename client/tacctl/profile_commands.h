@@ -21,9 +21,10 @@ struct ProfileFlags {
 struct CalibrateFlags {
   ProfileFlags profile;
   std::vector<std::string> files;
-  /// For benchmark_model's reports: one for all files, or one for each.
+  /// For the runtimes' own reports: one for all files, or one for each.
   std::vector<std::string> models;
   std::vector<std::string> devices;
+  std::vector<std::string> inputShapes;
   std::optional<uint32_t> threads;
   std::string source;
   bool isEstimate = false;

@@ -1,5 +1,6 @@
 add_library(tac_calibration
-  benchmark_report.cc fit.cc measurement_table.cc probe_fit.cc regression.cc report_devices.cc)
+  benchmark_report.cc fit.cc measurement_table.cc onnx_profile.cc probe_fit.cc regression.cc
+  report_devices.cc)
 target_link_libraries(tac_calibration PUBLIC tac_cost_models PRIVATE deps::csv Eigen3::Eigen)
 tac_use_precompiled_headers(tac_calibration)
 tac_embed(tac_calibration xnnpack_host.inc ${CMAKE_CURRENT_SOURCE_DIR}/xnnpack_host.textproto)

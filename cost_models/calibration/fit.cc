@@ -179,6 +179,8 @@ public:
     v1::Provenance scaled;
     scaled.set_estimate(true);
     scaled.set_source("Scaled with the fitted figures");
+    if (measured.onnx_runtime())
+      scaled.set_onnx_runtime(true);
 
     v1::Profile profile = start;
     for (const int device : devices)

@@ -43,6 +43,8 @@ struct Observation {
   std::string family;
   /// Errors are summarized for each device and subject, such as "whole float models".
   std::string subject;
+  /// ONNX Runtime was timed, and not LiteRT.
+  bool isOnnxRuntime = false;
   std::map<CoefficientGroup, Terms> amounts;
   std::vector<Kernel> kernels;
 };

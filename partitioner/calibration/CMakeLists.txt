@@ -1,3 +1,4 @@
-add_library(tac_observations measured_model.cc observations.cc report_observations.cc)
+add_library(tac_observations
+  measured_model.cc observations.cc onnx_observations.cc report_observations.cc)
 target_link_libraries(tac_observations PUBLIC tac_calibration tac_formats tac_problem)
 tac_use_precompiled_headers(tac_observations)

@@ -14,11 +14,12 @@ using namespace mlir;
 
 namespace tac {
 
-absl::StatusOr<std::unique_ptr<MeasuredModel>>
-MeasuredModel::load(const std::string &path, ArrayRef<Target> targets, const ModelCheck &check) {
+absl::StatusOr<std::unique_ptr<MeasuredModel>> MeasuredModel::load(const std::string &path,
+                                                                   const v1::Profile &profile,
+                                                                   const GivenShapes &shapes,
+                                                                   const ModelCheck &check) {
   auto model = std::make_unique<MeasuredModel>();
   model->fileStem = std::filesystem::path(path).stem();
-  model->targets = targets;
   model->context = makeContext();
   TAC_ASSIGN_OR_RETURN(model->bytes, mapFile(path));
   if (check)
@@ -29,11 +30,15 @@ MeasuredModel::load(const std::string &path, ArrayRef<Target> targets, const Mod
   TAC_ASSIGN_OR_RETURN(model->module, std::move(module));
   TAC_RETURN_IF_ERROR(unpartition(*model->module));
   TAC_RETURN_IF_ERROR(prepareForPlacement(*model->module));
-  model->modelFacts = std::make_unique<ModelFacts>(*model->module);
+  model->adapted = adaptedTo(model->runtime(), profile).value_or(profile);
+  model->targets =
+      std::vector<Target>(model->adapted.devices().begin(), model->adapted.devices().end());
+  TAC_ASSIGN_OR_RETURN(InputShapes sizes, resolveInputShapes(*model->module, shapes));
+  model->modelFacts = std::make_unique<ModelFacts>(*model->module, std::move(sizes));
   model->regions = findGraphRegions(model->facts(), defaultTripCount);
   if (model->regions.empty())
     return invalid("{0} has no op to time", quote(path));
-  model->asItCame = extractProblem(model->facts(), model->regions, targets);
+  model->asItCame = extractProblem(model->facts(), model->regions, model->targets);
   for (const search::Graph &graph : model->asItCame.graphs) {
     TAC_ASSIGN_OR_RETURN(model->topologies.emplace_back(), search::Topology::of(graph));
   }
@@ -103,7 +108,11 @@ absl::Status MeasuredModel::checkFingerprints(const v1::Measurements &measured) 
 }
 
 Observation MeasuredModel::blank(int device, std::string subject) const {
-  return {.device = device, .name = name(), .family = name(), .subject = std::move(subject)};
+  return {.device = device,
+          .name = name(),
+          .family = name(),
+          .subject = std::move(subject),
+          .isOnnxRuntime = runtime() == Runtime::OnnxRuntime};
 }
 
 void MeasuredModel::addCompute(int device, ArrayRef<Operation *> ops, double runs,

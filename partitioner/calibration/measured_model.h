@@ -2,11 +2,13 @@
 
 #include "cost_models/calibration/fit.h"
 #include "formats/bundle/bundle.h"
+#include "hardware/onnx_runtime.h"
 #include "partitioner/problem/extraction.h"
 #include "partitioner/search/topology.h"
 #include "support/files.h"
 
 #include <mlir/IR/OwningOpRef.h>
+#include <tac/v1/job.pb.h>
 #include <tac/v1/measurements.pb.h>
 
 namespace tac {
@@ -14,13 +16,16 @@ namespace tac {
 /// Gets the bytes and the path of a model before it is parsed, and may refuse it.
 using ModelCheck = std::function<absl::Status(llvm::StringRef, const std::string &)>;
 
+using GivenShapes = google::protobuf::RepeatedPtrField<v1::InputShape>;
+
 /// A model that measurements refer to. It turns parts of itself into the amounts that the cost
 /// model multiplies by its coefficients, exactly as partitioning would count them.
 class MeasuredModel {
 public:
-  /// `targets` has the host first, and must outlive the model.
-  static absl::StatusOr<std::unique_ptr<MeasuredModel>>
-  load(const std::string &path, llvm::ArrayRef<Target> targets, const ModelCheck &check = {});
+  static absl::StatusOr<std::unique_ptr<MeasuredModel>> load(const std::string &path,
+                                                             const v1::Profile &profile,
+                                                             const GivenShapes &shapes = {},
+                                                             const ModelCheck &check = {});
 
   /// One inference under the stock delegate of `device`: the primary graph, and the bodies that it
   /// runs.
@@ -43,6 +48,9 @@ public:
   absl::Status checkFingerprints(const v1::Measurements &measured) const;
 
   const std::string &name() const { return fileStem; }
+  Runtime runtime() const { return runtimeOf(*module); }
+  /// As the model's runtime sees it.
+  const v1::Profile &profile() const { return adapted; }
   const ModelFacts &facts() const { return *modelFacts; }
   const GraphRegion &primaryRegion() const { return regions.front(); }
   const search::Topology &primaryTopology() const { return topologies.front(); }
@@ -57,7 +65,8 @@ private:
                    Observation &observation) const;
 
   std::string fileStem;
-  llvm::ArrayRef<Target> targets;
+  v1::Profile adapted;
+  std::vector<Target> targets;
   std::unique_ptr<MappedFile> bytes;
   ModelSource source;
   std::unique_ptr<mlir::MLIRContext> context;

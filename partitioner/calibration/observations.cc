@@ -1,7 +1,9 @@
 #include "partitioner/calibration/observations.h"
 
 #include "cost_models/calibration/measurement_table.h"
+#include "formats/mlir/nesting.h"
 #include "hardware/profile.h"
+#include "partitioner/calibration/onnx_observations.h"
 #include "partitioner/calibration/report_observations.h"
 #include "partitioner/problem/measured_costs.h"
 #include "support/proto_io.h"
@@ -16,9 +18,8 @@ namespace {
 
 class ObservationReader {
 public:
-  ObservationReader(const v1::Profile &profile, const ModelCheck &check)
-      : check(check), profile(profile),
-        targets(profile.devices().begin(), profile.devices().end()) {}
+  ObservationReader(const v1::Profile &profile, const GivenShapes &shapes, const ModelCheck &check)
+      : check(check), profile(profile), shapes(shapes) {}
 
   absl::Status read(const MeasurementFile &file) {
     if (file.measured)
@@ -28,6 +29,10 @@ public:
       v1::Measurements measured;
       TAC_RETURN_IF_ERROR(parseJson(contents, file.path, measured));
       return at(inFile(file.path), addMeasured(file, measured));
+    }
+    if (isOnnxProfile(contents)) {
+      TAC_RETURN_IF_ERROR(checkNesting(contents, file.path));
+      return at(inFile(file.path), addOnnxProfile(file, contents));
     }
     if (isBenchmarkReport(contents)) {
       TAC_ASSIGN_OR_RETURN(const auto nodes, parseBenchmarkReport(contents, file.path));
@@ -46,7 +51,7 @@ private:
   /// Only the last model is kept, because a table's rows come model by model.
   absl::Status use(const std::string &path) {
     if (std::exchange(modelPath, path) != path) {
-      TAC_ASSIGN_OR_RETURN(model, MeasuredModel::load(path, targets, check));
+      TAC_ASSIGN_OR_RETURN(model, MeasuredModel::load(path, profile, shapes, check));
     }
     return absl::OkStatus();
   }
@@ -55,7 +60,19 @@ private:
     if (file.model.empty())
       return invalid("a report of benchmark_model needs --model, the model that was timed");
     TAC_RETURN_IF_ERROR(use(file.model));
+    if (model->runtime() != Runtime::LiteRt)
+      return invalid("benchmark_model cannot have timed {0}, an ONNX model", quote(file.model));
     TAC_ASSIGN_OR_RETURN(const auto more, observeReport(*model, nodes, profile, file.device));
+    llvm::append_range(observations, more);
+    return absl::OkStatus();
+  }
+
+  absl::Status addOnnxProfile(const MeasurementFile &file, StringRef contents) {
+    TAC_ASSIGN_OR_RETURN(const OnnxProfile timed, parseOnnxProfile(contents));
+    if (file.model.empty())
+      return invalid("a profile of ONNX Runtime needs --model, the model that was timed");
+    TAC_RETURN_IF_ERROR(use(file.model));
+    TAC_ASSIGN_OR_RETURN(const auto more, observeOnnxProfile(*model, timed, file.device));
     llvm::append_range(observations, more);
     return absl::OkStatus();
   }
@@ -99,7 +116,7 @@ private:
 
   const ModelCheck &check;
   const v1::Profile &profile;
-  std::vector<Target> targets;
+  const GivenShapes &shapes;
   std::string modelPath;
   std::unique_ptr<MeasuredModel> model;
 };
@@ -108,12 +125,16 @@ private:
 
 absl::StatusOr<std::vector<Observation>> readObservations(const v1::Profile &profile,
                                                           ArrayRef<MeasurementFile> files,
+                                                          const GivenShapes &shapes,
                                                           const ModelCheck &check) {
-  ObservationReader reader(profile, check);
+  ObservationReader reader(profile, shapes, check);
   for (const MeasurementFile &file : files)
     TAC_RETURN_IF_ERROR(reader.read(file));
   if (reader.observations.empty())
     return invalid("the files hold no time above zero");
+  if (!llvm::all_equal(
+          llvm::map_range(reader.observations, std::mem_fn(&Observation::isOnnxRuntime))))
+    return invalid("some times are LiteRT's and some ONNX Runtime's; fit a profile for each");
   for (const Observation &observation : reader.observations)
     if (const v1::Device &device = profile.devices(observation.device); !device.op_costs().empty())
       return invalid("{0} of {1} has op_costs, which cannot be fitted; start from another profile",

@@ -6,7 +6,8 @@
 
 namespace tac {
 
-/// A file of measurements: a table, one of benchmark_model's reports, or what `tune` saved.
+/// A file of measurements: a table, one of benchmark_model's reports, a profile of ONNX Runtime, or
+/// what `tune` saved.
 struct MeasurementFile {
   std::string path;
   /// For a report: the model that ran, and the device of its accelerator's delegate, if given.
@@ -18,8 +19,10 @@ struct MeasurementFile {
 
 /// Reads the files and the models that they name, and ties each time to the work that it covers.
 /// A model timed on an accelerator is taken to have run as its stock delegate would place it.
+/// All models must be for one runtime.
 absl::StatusOr<std::vector<Observation>> readObservations(const v1::Profile &profile,
                                                           llvm::ArrayRef<MeasurementFile> files,
+                                                          const GivenShapes &shapes = {},
                                                           const ModelCheck &check = {});
 
 } // namespace tac

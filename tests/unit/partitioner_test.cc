@@ -260,7 +260,7 @@ TEST_F(Measuring, CalibrationCountsAModelAsThePlanDoes) {
   for (const double fusedUs : {1, 50}) {
     options.mutable_profile()->mutable_devices(gpu)->mutable_kernels(1)->set_fixed_us(fusedUs);
     const ModelPlan plan = solve();
-    const auto measured = MeasuredModel::load(std::string(path), problem->targets()).value();
+    const auto measured = MeasuredModel::load(std::string(path), problem->profile()).value();
     EXPECT_DOUBLE_EQ(predictedUs(measured->whole(gpu).value(), problem->targets()),
                      plan.message.predicted_us());
   }

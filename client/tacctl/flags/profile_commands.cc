@@ -30,14 +30,16 @@ Action declareCalibrate(CLI::App &command, JobFlags & /*job*/) {
                         "--measure a.tflite b.tflite --adb --runtime arm64-v8a -o chip.textproto"});
   command
       .add_option("FILES", flags.files,
-                  "Tables of model, device and latency_ms, benchmark_model's per-op reports, or "
-                  "what tune saved")
+                  "Tables of model, device and latency_ms, benchmark_model's per-op reports, "
+                  "ONNX Runtime's profiles, or what tune saved")
       ->required();
   addProfileFlags(command, flags.profile);
   addList(command, "--model", flags.models, "MODEL",
           "What a report timed: once, or once for each file");
   addList(command, "--device", flags.devices, "DEVICE",
           "Where a report's accelerator delegate ran, if its rows do not show that");
+  addList(command, "--input-shape", flags.inputShapes, "INPUT=AxBxC",
+          "The size at which a dynamic input was timed");
   addThreadsFlag(command, flags.threads, "How many the host was timed on");
   command.add_option("--source", flags.source, "What to record as the source of the figures");
   command.add_flag("--estimate", flags.isEstimate, "Mark all fitted figures as estimates");
@@ -45,7 +47,7 @@ Action declareCalibrate(CLI::App &command, JobFlags & /*job*/) {
       .add_option("--predictions", flags.predictions, "Write each measurement and its predictions")
       ->type_name("FILE.json");
   command.add_flag("--measure", flags.measures, "FILES are .tflite models, to be measured now")
-      ->excludes("--model", "--device");
+      ->excludes("--model", "--device", "--input-shape");
   addTimingFlags(command, flags.device);
   return [own](const Console &console) { return calibrate(*own, console); };
 }
