@@ -2,6 +2,7 @@
 
 #include "formats/context.h"
 #include "partitioner/passes/passes.h"
+#include "tools/tac_translate.h"
 #include "worker/local_jobs.h"
 
 #include <llvm/Support/InitLLVM.h>
@@ -55,6 +56,9 @@ int run(int count, char **arguments) {
 int main(int argc, char **argv) {
   if (tac::isStartedAsWorker(argc, argv))
     return tac::serveAsWorker();
+  // The wheel has this one file for both programs, which saves a sixth of its size.
+  if (llvm::StringRef(argv[0]) == "tac-translate")
+    return tac::translateMain(argc, argv);
   // Models hold ops and types of TensorFlow's dialects, which are not registered.
   std::vector<char *> arguments(argv, argv + argc);
   std::string allowUnregistered = "--allow-unregistered-dialect";

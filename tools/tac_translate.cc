@@ -1,5 +1,7 @@
 // The command line of TensorFlow Lite's TAC, on the same job as `tacctl partition`.
 
+#include "tools/tac_translate.h"
+
 #include "formats/registry.h"
 #include "partitioner/options.h"
 #include "partitioner/problem/filters.h"
@@ -100,10 +102,8 @@ int fail(const absl::Status &status, int exitStatus) {
 }
 
 } // namespace
-} // namespace tac
 
-int main(int argc, char **argv) {
-  using namespace tac;
+int translateMain(int argc, char **argv) {
   if (isStartedAsWorker(argc, argv))
     return serveAsWorker();
   Flags flags;
@@ -116,3 +116,5 @@ int main(int argc, char **argv) {
   const absl::Status status = translate(flags);
   return status.ok() ? 0 : fail(status, exitBadInput);
 }
+
+} // namespace tac

@@ -1,0 +1,3 @@
+#include "tools/tac_translate.h"
+
+int main(int argc, char **argv) { return tac::translateMain(argc, argv); }
