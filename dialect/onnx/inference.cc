@@ -79,11 +79,25 @@ void complete(Tensor &tensor, const Tensor &source) {
       size = isKnown(size) ? size : other;
 }
 
+enum class Goal : std::uint8_t {
+  /// What holds for all inputs. It is set as the values' types.
+  Types,
+  /// What follows from the sizes of the inputs.
+  CertainSizes,
+  /// The same, with a guess for each size that does not.
+  WholeSizes
+};
+
+using Shapes = DenseMap<Value, Shape>;
+
+bool isInput(Value value) {
+  return isa<BlockArgument>(value) && isa<func::FuncOp>(value.getParentBlock()->getParentOp());
+}
+
 class Inference {
 public:
-  /// With `given`, sizes are made whole. Without it, types are set.
-  Inference(func::FuncOp function, const DenseMap<Value, Shape> *given, Tensors &tensors)
-      : given(given), tensors(tensors),
+  Inference(func::FuncOp function, Goal goal, const Shapes &given, Tensors &tensors)
+      : goal(goal), given(given), tensors(tensors),
         hasStaticInputs(llvm::all_of(function.getArgumentTypes(),
                                      [](Type type) { return isKnown(fromType(type).count()); })) {
     for (Block &block : function.getBody())
@@ -114,7 +128,7 @@ private:
       wasRun[region] = true;
       return inferBlock(op->getRegion(region).front(), arguments);
     };
-    Node node{.op = op, .run = run, .hasWholeSizes = given != nullptr};
+    Node node{.op = op, .run = run, .hasWholeSizes = goal == Goal::WholeSizes};
     for (const auto [operand, input] : llvm::zip(op->getOperands(), inputs))
       node.inputs.push_back(isAbsent(operand) ? nullptr : &input);
 
@@ -142,26 +156,24 @@ private:
     tensor.isSequence |= declared.isSequence;
     normalize(tensor);
     // Tools that open a model's inputs often leave the sizes that it declares further on.
-    if (given || hasStaticInputs || !tensor.shape)
+    if (goal != Goal::Types || hasStaticInputs || !tensor.shape)
       complete(tensor, declared);
-    if (given)
-      makeWhole(value, tensor, likeness);
-    else
+    if (goal == Goal::Types)
       value.setType(toType(tensor, value.getContext()));
+    else if (goal == Goal::WholeSizes || isInput(value) || given.contains(value))
+      makeWhole(value, tensor, likeness);
     tensors[value] = std::move(tensor);
   }
 
   void makeWhole(Value value, Tensor &tensor, const Tensor *likeness) const {
-    const bool isInput =
-        isa<BlockArgument>(value) && isa<func::FuncOp>(value.getParentBlock()->getParentOp());
     const bool isOpen = !isKnown(tensor.count()) && !tensor.isSequence;
-    tensor.dynamic |= isOpen && !isInput && !likeness;
-    if (const auto chosen = given->find(value); chosen != given->end()) {
+    tensor.dynamic |= isOpen && !isInput(value) && !likeness;
+    if (const auto chosen = given.find(value); chosen != given.end()) {
       tensor.shape.emplace(chosen->second.begin(), chosen->second.end());
       tensor.guessed = false;
       normalize(tensor);
     } else if (isOpen) {
-      tensor.guessed |= !isInput;
+      tensor.guessed |= !isInput(value);
     }
     if (tensor.isSequence)
       return;
@@ -170,23 +182,42 @@ private:
     complete(tensor, {.shape = Numbers(tensor.rank(), 1)});
   }
 
-  const DenseMap<Value, Shape> *given;
+  Goal goal;
+  const Shapes &given;
   Tensors &tensors;
   bool hasStaticInputs;
 };
+
+/// A flag spreads to all that is computed from a tensor. This clears it where the size is certain.
+void clearWhereCertain(bool Tensor::*flag, func::FuncOp function, const Shapes &given,
+                       Tensors &tensors) {
+  if (llvm::none_of(llvm::make_second_range(tensors), std::mem_fn(flag)))
+    return;
+  Tensors certain;
+  const Inference inference(function, Goal::CertainSizes, given, certain);
+  for (const auto &[value, tensor] : certain)
+    tensors[value].*flag &= !isKnown(tensor.count());
+}
 
 } // namespace
 
 void inferTypes(func::FuncOp function) {
   Tensors tensors;
-  const Inference inference(function, nullptr, tensors);
+  const Shapes none;
+  const Inference inference(function, Goal::Types, none, tensors);
   Block &body = function.front();
   function.setType(FunctionType::get(function.getContext(), body.getArgumentTypes(),
                                      body.back().getOperandTypes()));
 }
 
-void inferSizes(func::FuncOp function, const DenseMap<Value, Shape> &given, Tensors &tensors) {
-  const Inference inference(function, &given, tensors);
+void inferSizes(func::FuncOp function, const Shapes &given, Tensors &tensors) {
+  const Inference inference(function, Goal::WholeSizes, given, tensors);
+  clearWhereCertain(&Tensor::guessed, function, given, tensors);
+  // The runtime is not told the size that a user gave for a tensor inside the graph.
+  Shapes ofInputs;
+  ofInputs.insert_range(
+      llvm::make_filter_range(given, [](const auto &entry) { return isInput(entry.first); }));
+  clearWhereCertain(&Tensor::dynamic, function, ofInputs, tensors);
 }
 
 } // namespace tac::onnx

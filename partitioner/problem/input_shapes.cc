@@ -101,10 +101,10 @@ resolveInputShapes(ModuleOp module,
   for (const v1::InputShape &wanted : given) {
     const Shape shape(wanted.dimensions().begin(), wanted.dimensions().end());
     std::vector<Value> inputs = inputsNamed(calls, wanted.input());
-    if (inputs.empty() && isOnnx)
-      inputs = resultsNamed(primary, wanted.input());
     const bool isDimension =
         inputs.empty() && !shape.empty() && dimensions.set(wanted.input(), shape[0]);
+    if (inputs.empty() && !isDimension && isOnnx)
+      inputs = resultsNamed(primary, wanted.input());
     if (inputs.empty() && !isDimension)
       return unknownInput(wanted.input(), primary, dimensions.names());
     if (isDimension && shape.size() > 1)

@@ -2,6 +2,7 @@
 
 #include "dialect/onnx/ir.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 using namespace mlir;
@@ -79,6 +80,18 @@ void NamedDimensions::complete(InputShapes &shapes) {
     if (!llvm::equal(shape, type.getShape()))
       shapes[input] = shape;
   }
+}
+
+std::vector<StringRef> openDimensions(func::FuncOp function, const InputShapes &given) {
+  llvm::SetVector<StringRef, std::vector<StringRef>> open;
+  for (const Value input : function.getArguments()) {
+    auto type = dyn_cast<RankedTensorType>(input.getType());
+    const Shape shape = given.lookup_or(input, type ? Shape(type.getShape()) : Shape());
+    for (const auto [name, size] : llvm::zip(namesOfAxes(input), shape))
+      if (!name.empty() && ShapedType::isDynamic(size))
+        open.insert(name);
+  }
+  return open.takeVector();
 }
 
 } // namespace tac

@@ -27,4 +27,7 @@ private:
   std::map<llvm::StringRef, std::optional<int64_t>> sizes;
 };
 
+/// The names of the inputs' dimensions that `given` leaves without a size.
+std::vector<llvm::StringRef> openDimensions(mlir::func::FuncOp function, const InputShapes &given);
+
 } // namespace tac

@@ -1,6 +1,7 @@
 #include "partitioner/problem/op_selection.h"
 
 #include "dialect/attributes.h"
+#include "dialect/onnx/ir.h"
 #include "dialect/op_semantics.h"
 #include "partitioner/problem/pattern_set.h"
 #include "support/text.h"
@@ -21,7 +22,16 @@ bool hasType(Operation *op, StringRef wanted) {
   const std::string type = opType(op);
   StringRef code = type;
   return sameName(type, wanted) || sameName(op->getName().getStringRef(), wanted) ||
+         (onnx::isOnnxOp(op) && sameName(code.rsplit('.').second, wanted)) ||
          (code.consume_front("custom:") && (sameName(code, wanted) || sameName("custom", wanted)));
+}
+
+/// Those of its results. An ONNX node also has one of its own.
+SmallVector<StringRef, 2> namesOf(Operation *op) {
+  auto names = llvm::map_to_vector<2>(op->getResults(), tensorName);
+  if (auto node = dyn_cast<NameLoc>(op->getLoc()); node && onnx::isOnnxOp(op))
+    names.push_back(node.getName());
+  return names;
 }
 
 } // namespace
@@ -35,8 +45,8 @@ std::string suggestionFor(StringRef typed, ArrayRef<GraphRegion> regions) {
   for (const GraphRegion &region : regions)
     for (Operation *op : region.ops) {
       known.push_back(opType(payloadOf(op)));
-      for (const Value result : op->getResults())
-        known.push_back(tensorName(result).str());
+      for (const StringRef name : namesOf(op))
+        known.push_back(name.str());
     }
   return didYouMean(typed, llvm::to_vector_of<StringRef>(known));
 }
@@ -52,8 +62,8 @@ OpSelector::OpSelector(ArrayRef<const OpRule *> rules, ArrayRef<GraphRegion> reg
   const PatternSet set(patterns);
   for (const auto [graph, region] : llvm::enumerate(regions))
     for (const auto [index, op] : llvm::enumerate(region.ops))
-      for (const Value result : op->getResults())
-        for (const int pattern : set.foundIn(tensorName(result)))
+      for (const StringRef name : namesOf(op))
+        for (const int pattern : set.foundIn(name))
           if (std::vector<OpAddress> &ops = named[patterns[pattern]];
               ops.empty() || ops.back() != OpAddress{graph, index})
             ops.push_back({graph, index});
