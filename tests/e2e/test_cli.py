@@ -171,7 +171,7 @@ def test_a_conflict_names_only_the_constraints_in_it(chain):
         (["--trip-count", "-1"], 2, "--trip-count"),
         (["--strategy", "fastest"], 2, "the strategies are best, delegate, first-fit"),
         (["--effort", "nan"], 2, "the effort is nan"),
-        (["-o", "out.onnx"], 2, "must end in .mlir, .mlirbc or .tflite"),
+        (["-o", "out.pte"], 2, "must end in .mlir, .mlirbc, .tflite or .onnx"),
         (["-o", "-", "--plan", "-"], 2, "two outputs"),
         (["--frobnicate"], 2, "--frobnicate"),
         (["--server", "127.0.0.1:1"], 3, "server 127.0.0.1:1"),

@@ -56,7 +56,6 @@ OTHER_FORMATS = {
     "gzip": gzip.compress(TFLITE, mtime=0),
     "xz": lzma.compress(TFLITE),
     "bzip2": bz2.compress(TFLITE),
-    "ONNX": b"\x08\x0a" + field(2, b"pytorch") + field(7, field(1, field(4, b"Relu"))),
     "SavedModel": b"\x08\x01" + field(2, field(2, field(1, NODE))),
     "GraphDef": field(1, NODE) + field(4, b"\x08\x01"),
     "ExecuTorch": b"\x20\0\0\0ET12eh00" + bytes(64),

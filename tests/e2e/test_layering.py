@@ -53,7 +53,7 @@ def test_each_folder_is_a_target():
 def test_only_formats_and_deployment_know_a_format():
     for folder, included in included_folders(ROOT, product_files()).items():
         if folder.parts[0] != "formats" and folder != Path("partitioner/deploy"):
-            assert not included & {Path("formats/tflite"), Path("formats/mlir")}, folder
+            assert not included & {Path("formats", n) for n in ("tflite", "onnx", "mlir")}, folder
 
 
 def test_the_search_knows_nothing_of_mlir():
