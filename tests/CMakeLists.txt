@@ -1,5 +1,6 @@
 add_executable(search-tests
-  unit/exhaustive.cc unit/plan_verifier_test.cc unit/search_property_test.cc unit/search_test.cc)
+  unit/exhaustive.cc unit/known_plan.cc unit/plan_verifier_test.cc unit/search_methods_test.cc
+  unit/search_property_test.cc unit/search_test.cc)
 target_link_libraries(search-tests PRIVATE tac_search GTest::gmock GTest::gtest_main)
 tac_use_precompiled_headers(search-tests search)
 

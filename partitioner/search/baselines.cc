@@ -20,57 +20,6 @@ int firstDeviceFor(const Op &op, int start) {
   return host;
 }
 
-std::vector<int> firstDevices(const Graph &graph, int start) {
-  std::vector<int> devices;
-  devices.reserve(graph.ops.size());
-  for (const Op &op : graph.ops)
-    devices.push_back(firstDeviceFor(op, start));
-  return devices;
-}
-
-/// Groups ops as LiteRT does. The first ready op sets the device of a partition, which then takes
-/// every op of that device that is or becomes ready. A partition need not be connected. Ops of
-/// unequal groups get separate partitions, except on `delegate`, whose stock delegate knows nothing
-/// of groups.
-Schedule groupByDevice(const Topology &topology, llvm::ArrayRef<int> deviceOf,
-                       int delegate = host) {
-  using Queue = std::priority_queue<int, std::vector<int>, std::greater<>>;
-  llvm::SmallVector<Queue, 4> ready(deviceOf.empty() ? 0 : *llvm::max_element(deviceOf) + 1);
-  std::vector<size_t> waiting(topology.opCount());
-  for (int op = 0; op < topology.opCount(); ++op) {
-    waiting[op] = topology.predecessors[op].size();
-    if (waiting[op] == 0)
-      ready[deviceOf[op]].push(op);
-  }
-
-  Schedule schedule;
-  for (size_t placed = 0; placed < waiting.size(); placed += schedule.back().ops.size()) {
-    Queue &queue = *std::ranges::min_element(ready, {}, [](const Queue &candidate) {
-      return candidate.empty() ? INT_MAX : candidate.top();
-    });
-    Partition &partition = schedule.emplace_back(Partition{.device = deviceOf[queue.top()]});
-    std::optional<int32_t> group;
-    std::vector<int> postponed;
-    while (!queue.empty()) {
-      const int op = queue.top();
-      queue.pop();
-      const std::optional<int32_t> own = topology.graph->ops[op].groupOn(partition.device);
-      if (partition.device != delegate && own && group && own != group) {
-        postponed.push_back(op);
-        continue;
-      }
-      group = own ? own : group;
-      partition.ops.push_back(op);
-      for (const int successor : topology.successors[op])
-        if (--waiting[successor] == 0)
-          ready[deviceOf[successor]].push(successor);
-    }
-    for (const int op : postponed)
-      queue.push(op);
-  }
-  return schedule;
-}
-
 bool allRunOn(const Graph &graph, const Partition &partition, int device) {
   return llvm::all_of(partition.ops, [&](int op) {
     return graph.ops[op].runsOn(device) || graph.ops[op].isWrongOn(device);
@@ -171,6 +120,52 @@ void measure(const Problem &problem, llvm::ArrayRef<Topology> graphs, DelegateRe
 }
 
 } // namespace
+
+std::vector<int> firstDevices(const Graph &graph, int start) {
+  std::vector<int> devices;
+  devices.reserve(graph.ops.size());
+  for (const Op &op : graph.ops)
+    devices.push_back(firstDeviceFor(op, start));
+  return devices;
+}
+
+Schedule groupByDevice(const Topology &topology, llvm::ArrayRef<int> deviceOf, int delegate) {
+  using Queue = std::priority_queue<int, std::vector<int>, std::greater<>>;
+  llvm::SmallVector<Queue, 4> ready(deviceOf.empty() ? 0 : *llvm::max_element(deviceOf) + 1);
+  std::vector<size_t> waiting(topology.opCount());
+  for (int op = 0; op < topology.opCount(); ++op) {
+    waiting[op] = topology.predecessors[op].size();
+    if (waiting[op] == 0)
+      ready[deviceOf[op]].push(op);
+  }
+
+  Schedule schedule;
+  for (size_t placed = 0; placed < waiting.size(); placed += schedule.back().ops.size()) {
+    Queue &queue = *std::ranges::min_element(ready, {}, [](const Queue &candidate) {
+      return candidate.empty() ? INT_MAX : candidate.top();
+    });
+    Partition &partition = schedule.emplace_back(Partition{.device = deviceOf[queue.top()]});
+    std::optional<int32_t> group;
+    std::vector<int> postponed;
+    while (!queue.empty()) {
+      const int op = queue.top();
+      queue.pop();
+      const std::optional<int32_t> own = topology.graph->ops[op].groupOn(partition.device);
+      if (partition.device != delegate && own && group && own != group) {
+        postponed.push_back(op);
+        continue;
+      }
+      group = own ? own : group;
+      partition.ops.push_back(op);
+      for (const int successor : topology.successors[op])
+        if (--waiting[successor] == 0)
+          ready[deviceOf[successor]].push(successor);
+    }
+    for (const int op : postponed)
+      queue.push(op);
+  }
+  return schedule;
+}
 
 std::optional<Schedules> hostOnly(const Problem &problem, llvm::ArrayRef<Topology> graphs) {
   Schedules schedules;

@@ -9,6 +9,15 @@ namespace tac::search {
 
 using Schedules = std::vector<Schedule>;
 
+/// By op, the first device from `start` on that can run it, wrapping round to the host.
+std::vector<int> firstDevices(const Graph &graph, int start);
+
+/// Groups ops as LiteRT does. The first ready op sets the device of a partition, which then takes
+/// every op of that device that is or becomes ready. A partition need not be connected. Ops of
+/// unequal groups get separate partitions, except on `delegate`, whose stock delegate knows nothing
+/// of groups.
+Schedule groupByDevice(const Topology &topology, llvm::ArrayRef<int> deviceOf, int delegate = host);
+
 std::optional<Schedules> hostOnly(const Problem &problem, llvm::ArrayRef<Topology> graphs);
 
 /// Offloads only the ops that the host may not run.

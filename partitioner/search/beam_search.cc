@@ -12,6 +12,7 @@ namespace tac::search {
 namespace {
 
 constexpr size_t leastWidth = 4;
+constexpr size_t wideFrontier = 64;
 
 /// Records the parent of each state of each step, and the choice that led from it.
 class Backpointers {
@@ -88,7 +89,7 @@ public:
     for (const SearchGraph &graph : graphs) {
       laterUs -= graph.weight * graph.relaxation.totalUs();
       if (!searchGraph(graph, laterUs))
-        return {};
+        return {.work = work()};
     }
 
     BeamResult result{.lowerBoundUs = std::min(options.upperBoundUs, lostUs),
@@ -96,8 +97,6 @@ public:
                       .wasTruncated = pruning.hasTruncated()};
     for (const State &state : layer.states)
       result.lowerBoundUs = std::min(result.lowerBoundUs, state.boundUs);
-    if (!areCostsExact)
-      result.lowerBoundUs = 0;
     if (layer.states.empty())
       return result;
 
@@ -115,22 +114,20 @@ public:
 private:
   uint64_t work() const { return stepWork + pruning.comparisons(); }
 
-  /// Returns false if the search was cancelled.
+  /// Returns false if the search was cancelled, or gave up.
   bool searchGraph(const SearchGraph &graph, double laterUs) {
     Frontier frontier(problem, graph.topology, graph.relaxation);
     const StepContext context{problem, graph.topology, graph.relaxation, frontier,
-                              limits,  graph.weight,   laterUs};
+                              limits,  options.prices, graph.weight,     laterUs};
     for (const int op : graph.order) {
       if (layer.states.empty())
         return true;
-      if (options.isCancelled && options.isCancelled())
+      if ((options.isCancelled && options.isCancelled()) ||
+          (work() >= options.mostWork && layer.slotCount >= wideFrontier))
         return false;
       const Frontier::Step &step = frontier.advance(op);
       limits.advance(*step.op);
-      areCostsExact &= !frontier.hasOverflowed();
-      lostUs =
-          std::min(lostUs, expansion.run(context, step, layer,
-                                         areCostsExact ? options.upperBoundUs : INFINITY, next));
+      lostUs = std::min(lostUs, expansion.run(context, step, layer, options.upperBoundUs, next));
       std::swap(layer, next);
       stepWork += (next.states.size() + layer.states.size()) * (4 + layer.slotCount);
       const size_t width = work() < options.mostWork ? options.width : leastWidth;
@@ -150,7 +147,6 @@ private:
   Pruning pruning;
   Backpointers backpointers;
   double lostUs = INFINITY;
-  bool areCostsExact = true;
   uint64_t stepWork = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "partitioner/search/baselines.h"
+#include "partitioner/search/limit_prices.h"
 #include "partitioner/search/relaxation.h"
 
 #include <functional>
@@ -23,7 +24,10 @@ struct BeamOptions {
   /// Only plans that are faster than this are of interest.
   double upperBoundUs = 0;
   bool enforceLimits = true;
-  /// After this much work, the beam narrows to its least width.
+  /// Unless empty, the beam counts a state's use of the limits against it at these prices.
+  LimitPrices prices;
+  /// After this much work, the beam narrows to its least width. Where the frontier is so wide that
+  /// even this is slow, the search gives up.
   uint64_t mostWork = UINT64_MAX;
   /// Polled after each op.
   std::function<bool()> isCancelled;

@@ -28,14 +28,14 @@ void addReader(Word &word, Choice choice, int position) {
 
 /// A copy of a state that is being changed.
 struct Expansion::MutableState {
-  llvm::MutableArrayRef<Word> liveSlots() { return {slots.data(), slotCount}; }
+  llvm::MutableArrayRef<Word> liveSlots() { return {slots, slotCount}; }
   int deviceOf(int partition) const {
     return static_cast<int>(OpenPartition::in(partitions[partition]).device);
   }
 
   size_t slotCount;
   int openCount;
-  std::array<Word, Frontier::overflowSlot + 1> slots;
+  Word *slots;
   std::array<Word, mostOpenPartitions + 1> partitions;
 };
 
@@ -51,6 +51,7 @@ double Expansion::run(const StepContext &stepContext, const Frontier::Step &next
   to->words.clear();
   to->limitWords = from->limitWords;
   to->slotCount = context->frontier.slots().size();
+  slotScratch.resize(std::max(from->slotCount, to->slotCount));
   table.assign(llvm::bit_ceil(8 * from->states.size()), 0);
 
   const Op &op = *step->op;
@@ -122,8 +123,7 @@ double Expansion::addOp(MutableState &child, Choice choice, int position) const 
     child.slots[slot] = 0;
   for (const auto [tensor, slot] : step->inputs) {
     const bool isShared = slot != Frontier::noSlot;
-    if (device != host && (!isShared || slot == Frontier::overflowSlot ||
-                           !Readers::in(child.slots[slot]).has(choice.partition)))
+    if (device != host && (!isShared || !Readers::in(child.slots[slot]).has(choice.partition)))
       us += tensors[tensor].uploadUs[device];
     if (isShared)
       addReader(child.slots[slot], choice, position);
@@ -141,13 +141,6 @@ void Expansion::normalize(MutableState &child, int slot) const {
   if (slot == Frontier::noSlot || std::cmp_greater_equal(slot, slots.size()) || !slots[slot].isLive)
     return;
   Readers readers = Readers::in(child.slots[slot]);
-  if (slot == Frontier::overflowSlot) {
-    // All of its readers are assumed to be where the one that runs first is.
-    readers.partitions = readers.position % 2 == 1 ? 1U << (readers.position / 2) : 0;
-    readers.elsewhere = readers.partitions == 0 ? 1 : 0;
-    child.slots[slot] = readers.word();
-    return;
-  }
   const bool canJoin =
       readers.position % 2 == 1 &&
       context->frontier.costsOf(slot, child.deviceOf(readers.position / 2)).producers > 0;
@@ -160,8 +153,21 @@ void Expansion::normalize(MutableState &child, int slot) const {
   child.slots[slot] = readers.word();
 }
 
-/// Closes the partitions that no op can join any more. Returns false if one has too few ops.
-bool Expansion::closePartitions(MutableState &child, Choice &choice, bool &wasForced) const {
+/// The most that unplaced ops could save by joining the partition that runs last.
+double Expansion::closingRegretUs(const MutableState &child) const {
+  const int device = child.deviceOf(0);
+  double us = context->problem.devices[device].launchUs;
+  for (int slot = 0; std::cmp_less(slot, to->slotCount); ++slot) {
+    const Readers readers = Readers::in(child.slots[slot]);
+    const Frontier::SlotCosts &costs = context->frontier.costsOf(slot, device);
+    us += (readers.has(0) ? costs.uploadUs : 0) + (readers.isOnly(0) ? costs.downloadUs : 0);
+  }
+  return context->weight * us;
+}
+
+/// Closes the partitions that no op can join any more, or the one that runs last if the state has
+/// no room. Returns false if one has too few ops.
+bool Expansion::closePartitions(MutableState &child, State &state) {
   int lowestPosition = 2 * child.openCount;
   int highest = 0;
   for (const int slot : context->frontier.positionBounds())
@@ -169,8 +175,14 @@ bool Expansion::closePartitions(MutableState &child, Choice &choice, bool &wasFo
       lowestPosition = std::min(lowestPosition, std::exchange(highest, 0));
     else
       highest = std::max<int>(highest, Readers::in(child.slots[slot]).position);
-  wasForced = child.openCount - (lowestPosition / 2) > mostOpenPartitions;
-  const int count = wasForced ? child.openCount - mostOpenPartitions : lowestPosition / 2;
+  int count = lowestPosition / 2;
+  if (child.openCount - count > mostOpenPartitions) {
+    count = 1;
+    if (context->limits.canAlwaysOpen(child.deviceOf(0)))
+      state.boundUs -= closingRegretUs(child);
+    else
+      lostUs = std::min(lostUs, state.boundUs + state.remainingUs);
+  }
   if (count == 0)
     return true;
 
@@ -186,7 +198,7 @@ bool Expansion::closePartitions(MutableState &child, Choice &choice, bool &wasFo
     readers.position = std::max(0, readers.position - (2 * count));
     word = readers.word();
   }
-  choice.closed = count;
+  state.choice.closed = count;
   return true;
 }
 
@@ -241,10 +253,11 @@ void Expansion::place(const State &parent, Choice choice, int position) {
   }
 
   MutableState child; // NOLINT(cppcoreguidelines-pro-type-member-init): only a few words are used.
-  child.slotCount = std::max(from->slotCount, to->slotCount);
+  child.slotCount = slotScratch.size();
+  child.slots = slotScratch.data();
   child.openCount = static_cast<int>(parent.openCount);
-  std::fill(std::copy_n(from->slotsOf(parent), from->slotCount, child.slots.begin()),
-            child.slots.begin() + child.slotCount, 0);
+  std::fill(std::copy_n(from->slotsOf(parent), from->slotCount, child.slots),
+            child.slots + child.slotCount, 0);
   std::copy_n(from->partitionsOf(parent), parent.openCount, child.partitions.begin());
   if (choice.isNew)
     insertPartition(child, choice);
@@ -258,15 +271,9 @@ void Expansion::place(const State &parent, Choice choice, int position) {
   State state{.costUs = parent.costUs + addedUs,
               .boundUs = parent.boundUs + addedUs,
               .remainingUs = remainingUs(child),
-              .parent = static_cast<uint32_t>(&parent - from->states.data())};
-  if (state.boundUs + state.remainingUs >= upperBoundUs)
-    return;
-  bool wasForced = false;
-  const bool isValid = closePartitions(child, choice, wasForced);
-  if (wasForced)
-    lostUs = std::min(lostUs, state.boundUs + state.remainingUs);
-  state.choice = choice;
-  if (isValid)
+              .parent = static_cast<uint32_t>(&parent - from->states.data()),
+              .choice = choice};
+  if (state.boundUs + state.remainingUs < upperBoundUs && closePartitions(child, state))
     store(child, state);
 }
 
@@ -276,7 +283,7 @@ void Expansion::store(const MutableState &child, State state) {
   to->words.resize(state.offset + to->sizeOf(state));
   Word *next = std::copy_n(limitScratch.data(), to->limitWords, to->words.data() + state.offset);
   std::copy_n(child.partitions.data(), child.openCount,
-              std::copy_n(child.slots.data(), to->slotCount, next));
+              std::copy_n(child.slots, to->slotCount, next));
 
   const auto cellFor = [&](const State &wanted) -> uint32_t & {
     const llvm::ArrayRef<Word> words = to->wordsOf(wanted);

@@ -12,6 +12,7 @@ struct StepContext {
   const Relaxation &relaxation;
   const Frontier &frontier;
   const LimitEncoding &limits;
+  const LimitPrices &prices;
   /// How often the graph counts.
   double weight;
   /// The relaxed cost of the graphs still to come.
@@ -37,7 +38,8 @@ private:
   void insertPartition(MutableState &child, Choice choice) const;
   double addOp(MutableState &child, Choice choice, int position) const;
   void normalize(MutableState &child, int slot) const;
-  bool closePartitions(MutableState &child, Choice &choice, bool &wasForced) const;
+  double closingRegretUs(const MutableState &child) const;
+  bool closePartitions(MutableState &child, State &state);
   double remainingUs(const MutableState &child) const;
   double sharedTensorRemainingUs(const MutableState &child, int slot) const;
   void store(const MutableState &child, State state);
@@ -49,6 +51,7 @@ private:
   double upperBoundUs = 0;
   double lostUs = 0;
   std::vector<Word> limitScratch;
+  std::vector<Word> slotScratch;
   /// Open addressing over `to->states`; 0 is empty, else the index plus one.
   std::vector<uint32_t> table;
 };

@@ -6,9 +6,9 @@ namespace tac::search {
 
 Frontier::Frontier(const Problem &problem, const Topology &topology, const Relaxation &relaxation)
     : topology(topology), graph(*topology.graph), relaxation(relaxation),
-      devices(problem.deviceCount()), table(overflowSlot + 1), slotCosts(table.size() * devices),
-      slotOfOp(graph.ops.size(), noSlot), slotOfTensor(graph.tensors.size(), noSlot),
-      followers(graph.ops.size()), successorsLeft(graph.ops.size()), placeInReady(graph.ops.size()),
+      devices(problem.deviceCount()), slotOfOp(graph.ops.size(), noSlot),
+      slotOfTensor(graph.tensors.size(), noSlot), followers(graph.ops.size()),
+      successorsLeft(graph.ops.size()), placeInReady(graph.ops.size()),
       rootsUs(relaxation.totalUs()) {
   for (int op = 0; op < topology.opCount(); ++op) {
     for (const int earlier : graph.ops[op].after)
@@ -19,19 +19,24 @@ Frontier::Frontier(const Problem &problem, const Topology &topology, const Relax
 }
 
 int Frontier::open(int tensor) {
-  int slot = 0;
-  while (slot < overflowSlot && table[slot].isLive)
-    ++slot;
+  while (std::cmp_less(firstFree, table.size()) && table[firstFree].isLive)
+    ++firstFree;
+  const int slot = firstFree;
   width = std::max<size_t>(width, slot + 1);
-  table[slot] = {.tensor = slot == overflowSlot ? -1 : tensor, .isLive = true};
+  if (width > table.size()) {
+    table.resize(2 * width);
+    slotCosts.resize(table.size() * devices);
+  }
+  table[slot] = {.tensor = tensor, .isLive = true};
   std::fill_n(&slotCosts[static_cast<size_t>(slot) * devices], devices, SlotCosts());
   return slot;
 }
 
 void Frontier::close(int slot, llvm::SmallVectorImpl<int> &closed) {
-  if (slot == overflowSlot || table[slot].producersLeft > 0 || table[slot].consumersLeft > 0)
+  if (table[slot].producersLeft > 0 || table[slot].consumersLeft > 0)
     return;
   table[slot].isLive = false;
+  firstFree = std::min(firstFree, slot);
   closed.push_back(slot);
   while (width > 0 && !table[width - 1].isLive)
     --width;
@@ -39,8 +44,6 @@ void Frontier::close(int slot, llvm::SmallVectorImpl<int> &closed) {
 
 /// Adds or takes away the edge from `producer` into an op's slot. `tensor` is -1 for `after`.
 void Frontier::changeEdge(int slot, int producer, int tensor, int sign) {
-  if (slot == overflowSlot)
-    return;
   table[slot].producersLeft += sign;
   for (int device = 0; device < devices; ++device) {
     SlotCosts &costs = slotCosts[(slot * devices) + device];
@@ -92,7 +95,7 @@ void Frontier::passInputs(int op) {
       slot = open(tensor);
       table[slot].consumersLeft = readers;
       table[slot].producersLeft = producer >= 0 ? 1 : 0;
-      for (int device = 0; device < devices && slot != overflowSlot; ++device) {
+      for (int device = 0; device < devices; ++device) {
         const bool joins = producer >= 0 && graph.ops[producer].runsOn(device);
         slotCosts[(slot * devices) + device] = {
             .uploadUs = graph.tensors[tensor].uploadUs[device],
@@ -145,7 +148,7 @@ void Frontier::updatePositionBounds(int op) {
     }
   } else {
     for (int slot = 0; std::cmp_less(slot, width); ++slot)
-      if (table[slot].isLive && (table[slot].producersLeft > 0 || slot == overflowSlot))
+      if (table[slot].isLive && table[slot].producersLeft > 0)
         boundLists.append({slot, noSlot});
   }
 }

@@ -12,8 +12,6 @@ namespace tac::search {
 class Frontier {
 public:
   static constexpr int noSlot = -1;
-  /// Takes the edges for which no slot is free. Plans stay valid, but their costs are then inexact.
-  static constexpr int overflowSlot = 127;
 
   /// The costs that depend on a slot, for a partition on one device.
   struct SlotCosts {
@@ -65,7 +63,6 @@ public:
   const SlotCosts &costsOf(int slot, int device) const {
     return slotCosts[(slot * devices) + device];
   }
-  bool hasOverflowed() const { return table[overflowSlot].isLive; }
 
   /// The relaxed cost of the unplaced ops that no slot accounts for.
   double unclaimedUs() const { return rootsUs; }
@@ -90,6 +87,8 @@ private:
   std::vector<Slot> table;
   std::vector<SlotCosts> slotCosts;
   size_t width = 0;
+  /// All slots before this one are live.
+  int firstFree = 0;
   std::vector<int> slotOfOp;
   std::vector<int> slotOfTensor;
   /// For each op, the ops that name it in `after`.

@@ -100,6 +100,17 @@ int64_t LimitEncoding::sparePartitions(const Word *a, const Word *b, int device)
   return word == unused ? INT32_MAX : static_cast<int64_t>(b[word] - a[word]);
 }
 
+double LimitEncoding::worthUs(const Word *words, const LimitPrices &prices) const {
+  double us = 0;
+  for (const auto [own, price] : llvm::zip(devices, prices)) {
+    if (own.partitions != unused)
+      us += price.partitionUs * static_cast<double>(words[own.partitions]);
+    if (own.bytes != unused)
+      us += price.byteUs * static_cast<double>(words[own.bytes]);
+  }
+  return us;
+}
+
 uint64_t LimitEncoding::classOf(const Word *words) const {
   constexpr uint64_t memoryBands = 8;
   uint64_t result = 0;

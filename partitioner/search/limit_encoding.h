@@ -1,5 +1,6 @@
 #pragma once
 
+#include "partitioner/search/limit_prices.h"
 #include "partitioner/search/state.h"
 
 namespace tac::search {
@@ -14,6 +15,10 @@ public:
 
   size_t size() const { return wordCount; }
   uint32_t minOps(int device) const { return devices[device].minOps; }
+  /// Whether any op that the device can run may also have a partition to itself.
+  bool canAlwaysOpen(int device) const {
+    return devices[device].minOps <= 1 && devices[device].partitions == unused;
+  }
 
   /// Call once for each op, before it is placed in any state.
   void advance(const Op &op);
@@ -28,6 +33,9 @@ public:
   bool hasMemoryOf(const Word *a, const Word *b) const;
   /// How many more partitions `a` can open on the device than `b`. Large if there is no limit.
   int64_t sparePartitions(const Word *a, const Word *b, int device) const;
+
+  /// What the use so far is worth at `prices`, which may be empty.
+  double worthUs(const Word *words, const LimitPrices &prices) const;
 
   /// Equal for states that have used about as much of each limit.
   uint64_t classOf(const Word *words) const;

@@ -77,7 +77,7 @@ double Pruning::mapPartitions(const State &a, const State &b, Mapping &mapping) 
 
 /// Returns infinity if A cannot finish as B would. It may stop early with any value above `mostUs`.
 double Pruning::regretUs(const State &a, const State &b, double mostUs) {
-  ++comparisonCount;
+  comparisonCount += 1 + (layer->slotCount / 16);
   if (layer->limitWords > 0 && !context->limits.hasMemoryOf(layer->limitsOf(a), layer->limitsOf(b)))
     return INFINITY;
   Mapping mapping; // NOLINT(cppcoreguidelines-pro-type-member-init): mapPartitions fills it.
@@ -144,8 +144,11 @@ void Pruning::dropDominated() {
 double Pruning::truncate(size_t width) {
   truncated = true;
   std::vector<State> &states = layer->states;
-  std::ranges::sort(states, {}, [](const State &state) {
-    return std::pair(state.costUs + state.remainingUs, state.offset);
+  std::ranges::sort(states, {}, [&](const State &state) {
+    const double usedUs = context->prices.empty()
+                              ? 0
+                              : context->limits.worthUs(layer->limitsOf(state), context->prices);
+    return std::pair(state.costUs + state.remainingUs + usedUs, state.offset);
   });
   // A state that has just paid for a launch, or has saved part of a limit for later, looks worse
   // than it is. So half of the beam goes to the best states overall, and half to the best of each

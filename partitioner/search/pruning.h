@@ -19,7 +19,7 @@ public:
   /// survivor to represent them, or infinity if there were none.
   double run(const StepContext &stepContext, size_t width, Layer &target);
 
-  /// Pairs of states compared so far.
+  /// Pairs of states compared so far. A pair counts more often if the frontier is wide.
   uint64_t comparisons() const { return comparisonCount; }
   /// Whether the beam width has forced any state out.
   bool hasTruncated() const { return truncated; }

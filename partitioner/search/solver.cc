@@ -1,8 +1,7 @@
 #include "partitioner/search/solver.h"
 
-#include "partitioner/search/beam_search.h"
 #include "partitioner/search/limit_tracker.h"
-#include "partitioner/search/visit_order.h"
+#include "partitioner/search/portfolio.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -11,126 +10,6 @@
 
 namespace tac::search {
 namespace {
-
-// The work allowed at effort 1: enough to prove most models, and linear in the size of large ones.
-constexpr double baseWork = 4e6;
-constexpr double workPerOp = 500;
-constexpr size_t firstWidth = 16;
-constexpr size_t widthGrowth = 4;
-/// This bounds memory, since each state of each step keeps a link to its parent.
-constexpr size_t mostWidth = size_t{1} << 16;
-
-/// Sums of the same times in another order differ by less than this.
-double roundingUs(double us) { return std::isinf(us) ? 0 : (1e-10 * us) + 1e-9; }
-
-/// The best known plan for some graphs, and a lower bound on the optimum.
-struct Outcome {
-  bool isProven() const { return boundUs >= latencyUs - (2 * roundingUs(latencyUs)); }
-
-  std::optional<Schedules> schedules;
-  double latencyUs = INFINITY;
-  double boundUs = 0;
-  uint64_t work = 0;
-};
-
-/// Searches one graph, or several that compete for the devices' limits, with a growing beam width.
-class Search {
-public:
-  /// A lone graph counts once, whatever its `runs`.
-  Search(const Problem &problem, llvm::ArrayRef<Topology> graphs, const SolveOptions &options)
-      : problem(problem), graphs(graphs), options(options) {
-    for (const Topology &topology : graphs) {
-      relaxations.emplace_back(problem, topology);
-      opCount += topology.opCount();
-    }
-  }
-
-  void offer(Schedules schedules) {
-    LimitTracker tracker(problem);
-    double us = 0;
-    for (const auto [topology, schedule] : llvm::zip(graphs, schedules)) {
-      if (!tracker.admitAll(*topology.graph, schedule))
-        return;
-      us += weightOf(topology) * latencyUs(problem, topology, schedule);
-    }
-    if (us < best.latencyUs - roundingUs(us)) {
-      best.schedules = std::move(schedules);
-      best.latencyUs = us;
-    }
-  }
-
-  Outcome run(double knownBoundUs) {
-    best.boundUs = std::max(knownBoundUs, relaxedBoundUs());
-    if (!best.isProven()) {
-      for (const Topology &topology : graphs)
-        orders.push_back(visitOrder(topology));
-      growBeam(/*enforceLimits=*/true);
-    }
-    // If a gap remains, the optimum without the limits is a lower bound, and may even meet them.
-    if (!best.isProven() && hasLimits(problem))
-      growBeam(/*enforceLimits=*/false);
-    best.boundUs = best.isProven() ? best.latencyUs : best.boundUs;
-    return std::move(best);
-  }
-
-private:
-  double weightOf(const Topology &topology) const {
-    return graphs.size() == 1 ? 1 : topology.graph->runs;
-  }
-
-  /// A graph either stays on the host or pays for a launch.
-  double relaxedBoundUs() const {
-    double launchUs = INFINITY;
-    for (const Device &device : llvm::drop_begin(problem.devices))
-      launchUs = device.maxPartitions == 0U ? launchUs : std::min(launchUs, device.launchUs);
-    double total = 0;
-    for (const auto [topology, relaxation] : llvm::zip(graphs, relaxations)) {
-      double hostUs = 0;
-      for (const Op &op : topology.graph->ops)
-        hostUs += op.costUs[host].value_or(INFINITY);
-      const double us = std::min(hostUs, relaxation.totalUs() + launchUs);
-      total += std::isinf(us) ? us : weightOf(topology) * us;
-    }
-    return total;
-  }
-
-  BeamResult searchOnce(BeamOptions settings) {
-    std::vector<SearchGraph> searched;
-    for (const auto [topology, relaxation, order] : llvm::zip(graphs, relaxations, orders))
-      searched.push_back({topology, relaxation, order, weightOf(topology)});
-    settings.upperBoundUs = best.latencyUs - roundingUs(best.latencyUs);
-    settings.isCancelled = options.isCancelled;
-    BeamResult result = beamSearch(problem, searched, settings);
-    best.boundUs = std::max(best.boundUs, result.lowerBoundUs);
-    best.work += result.work;
-    if (result.schedules)
-      offer(std::move(*result.schedules));
-    return result;
-  }
-
-  void growBeam(bool enforceLimits) {
-    const auto budget = static_cast<uint64_t>(options.effort * (baseWork + (workPerOp * opCount)));
-    uint64_t spent = 0;
-    for (size_t width = firstWidth; width <= mostWidth && !best.isProven(); width *= widthGrowth) {
-      const BeamResult result =
-          searchOnce({.width = width,
-                      .enforceLimits = enforceLimits,
-                      .mostWork = width == firstWidth ? UINT64_MAX : budget - spent});
-      spent += result.work;
-      if (!result.wasTruncated || spent + (2 * result.work) > budget)
-        return;
-    }
-  }
-
-  const Problem &problem;
-  llvm::ArrayRef<Topology> graphs;
-  const SolveOptions &options;
-  std::vector<Relaxation> relaxations;
-  /// By graph.
-  std::vector<std::vector<int>> orders;
-  double opCount = 0;
-  Outcome best;
-};
 
 Plan planOf(const Problem &problem, llvm::ArrayRef<Topology> graphs, Schedules schedules,
             decltype(&latencyUs) latencyOf = latencyUs) {
@@ -162,39 +41,43 @@ struct Searched {
   uint64_t work = 0;
 };
 
-/// Graphs are searched together only if their own best plans do not fit the limits side by side.
+/// Graphs are searched together only if their own best plans do not settle the shared limits.
 Searched searchAll(const Problem &problem, llvm::ArrayRef<Topology> graphs,
-                   llvm::ArrayRef<std::optional<Schedules>> seeds, const SolveOptions &options) {
+                   std::vector<Schedules> seeds, Methods methods, const SolveOptions &options) {
+  const bool areCoupled = graphs.size() > 1 && hasLimits(problem);
   Searched result;
-  Schedules combined;
-  double latencyUs = 0;
-  double boundUs = 0;
+  Outcome combined{.schedules = Schedules(), .latencyUs = 0};
   LimitTracker tracker(problem);
-  bool fits = true;
+  bool isSettled = true;
   for (const auto [index, topology] : llvm::enumerate(graphs)) {
-    Search search(problem, topology, options);
-    for (const std::optional<Schedules> &seed : seeds)
-      if (seed)
-        search.offer({(*seed)[index]});
-    Outcome alone = search.run(0);
-    if (!alone.schedules)
-      return {.whole = {.boundUs = std::isinf(alone.boundUs) ? alone.boundUs : 0}};
+    std::vector<Schedules> own;
+    own.reserve(seeds.size());
+    for (const Schedules &seed : seeds)
+      own.push_back({seed[index]});
+    Outcome alone = runPortfolio(problem, topology, std::move(own), 0,
+                                 areCoupled ? Methods::BeamOnly : methods, options);
+    if (!alone.schedules && (std::isinf(alone.boundUs) || !areCoupled))
+      return {.whole = std::move(alone)};
     result.graphBoundsUs.push_back(alone.boundUs);
     result.work += alone.work;
-    latencyUs += topology.graph->runs * alone.latencyUs;
-    boundUs += topology.graph->runs * alone.boundUs;
-    combined.push_back(std::move(alone.schedules->front()));
-    fits = fits && tracker.admitAll(*topology.graph, combined.back());
+    combined.boundUs += topology.graph->runs * alone.boundUs;
+    if (!alone.schedules) {
+      combined.schedules->push_back(groupByDevice(topology, firstDevices(*topology.graph, host)));
+      isSettled = false;
+      continue;
+    }
+    combined.latencyUs += topology.graph->runs * alone.latencyUs;
+    combined.schedules->push_back(std::move(alone.schedules->front()));
+    isSettled = isSettled && alone.isProven() &&
+                tracker.admitAll(*topology.graph, combined.schedules->back());
   }
-  if (fits) {
-    result.whole = {std::move(combined), latencyUs, boundUs};
+  if (isSettled || !areCoupled) {
+    result.whole = std::move(combined);
     return result;
   }
-  Search search(problem, graphs, options);
-  for (const std::optional<Schedules> &seed : seeds)
-    if (seed)
-      search.offer(*seed);
-  result.whole = search.run(boundUs);
+  seeds.push_back(*std::move(combined.schedules));
+  result.whole =
+      runPortfolio(problem, graphs, std::move(seeds), combined.boundUs, methods, options);
   result.work += result.whole.work;
   return result;
 }
@@ -217,7 +100,7 @@ Outcome anyPlan(Problem problem, const SolveOptions &options) {
     }
     graphs.push_back(*Topology::of(graph));
   }
-  return searchAll(problem, graphs, {}, options).whole;
+  return searchAll(problem, graphs, {}, Methods::BeamOnly, options).whole;
 }
 
 absl::StatusOr<std::vector<Topology>> topologiesOf(const Problem &problem) {
@@ -237,16 +120,29 @@ absl::Status checkNotCancelled(const SolveOptions &options) {
              : absl::OkStatus();
 }
 
-/// A plan to start from, where no baseline meets the constraints.
-absl::StatusOr<Schedules> requireAnyPlan(const Problem &problem, const SolveOptions &options) {
-  Outcome feasible = anyPlan(problem, options);
-  TAC_RETURN_IF_ERROR(checkNotCancelled(options));
-  if (feasible.schedules)
-    return *std::move(feasible.schedules);
-  if (std::isinf(feasible.boundUs))
+absl::Status noPlan(const Outcome &outcome) {
+  if (std::isinf(outcome.boundUs))
     return absl::FailedPreconditionError("no plan meets the constraints");
   return absl::ResourceExhaustedError(
       "no plan that meets the constraints was found, but one may exist: raise the effort");
+}
+
+/// `seeds` are the plans to start from, and may be none.
+absl::StatusOr<Searched> searchFrom(const Problem &problem, llvm::ArrayRef<Topology> graphs,
+                                    std::vector<Schedules> seeds, const SolveOptions &options) {
+  if (seeds.empty()) {
+    Outcome feasible = anyPlan(problem, options);
+    TAC_RETURN_IF_ERROR(checkNotCancelled(options));
+    if (feasible.schedules)
+      seeds.push_back(*std::move(feasible.schedules));
+    else if (std::isinf(feasible.boundUs))
+      return noPlan(feasible);
+  }
+  Searched searched = searchAll(problem, graphs, std::move(seeds), Methods::All, options);
+  TAC_RETURN_IF_ERROR(checkNotCancelled(options));
+  if (!searched.whole.schedules)
+    return noPlan(searched.whole);
+  return searched;
 }
 
 absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<Schedules> given,
@@ -258,19 +154,22 @@ absl::StatusOr<Solution> solveOrEvaluate(const Problem &problem, std::optional<S
   const std::optional<Schedules> onHost = hostOnly(problem, graphs);
   const std::optional<DelegateResult> delegate =
       problem.deviceCount() > 1 ? stockDelegate(problem, graphs, host + 1) : std::nullopt;
-  const std::optional<Schedules> byDelegate = asSeed(delegate);
   const std::optional<Schedules> byFirstFit = firstFit(problem, graphs);
-  std::optional<Schedules> fallback = onHost ? std::nullopt : leastOffload(problem, graphs);
-  if (!onHost && !fallback && !byDelegate && !byFirstFit && !given) {
-    TAC_ASSIGN_OR_RETURN(fallback, requireAnyPlan(problem, options));
-  }
+  std::vector<Schedules> seeds;
+  const auto addSeed = [&](std::optional<Schedules> seed) {
+    if (seed)
+      seeds.push_back(*std::move(seed));
+  };
   // Of equally fast seeds the first wins, so ties stay on the host.
-  std::vector seeds = {onHost, fallback, byDelegate, byFirstFit, given};
+  addSeed(onHost ? onHost : leastOffload(problem, graphs));
+  addSeed(asSeed(delegate));
+  addSeed(byFirstFit);
+  addSeed(given);
   // With these, even a search that proves nothing is no slower than a stock delegate that is right.
   for (int device = host + 2; device < problem.deviceCount(); ++device)
-    seeds.push_back(asSeed(stockDelegate(problem, graphs, device)));
-  const Searched searched = searchAll(problem, graphs, seeds, options);
-  TAC_RETURN_IF_ERROR(checkNotCancelled(options));
+    addSeed(asSeed(stockDelegate(problem, graphs, device)));
+  TAC_ASSIGN_OR_RETURN(const Searched searched,
+                       searchFrom(problem, graphs, std::move(seeds), options));
   solution.work = searched.work;
 
   std::optional<Schedules> delegated = problem.deviceCount() > 1 ? std::nullopt : onHost;

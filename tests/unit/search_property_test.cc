@@ -3,10 +3,12 @@
 #include "partitioner/search/verifier.h"
 #include "partitioner/search/visit_order.h"
 #include "tests/unit/exhaustive.h"
+#include "tests/unit/known_plan.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <cstdlib>
 
 namespace tac::search {
 namespace {
@@ -99,6 +101,25 @@ TEST(SearchProperty, OnLargerProblemsNoEffortContradictsAnother) {
     ASSERT_LE(quick->plan.lowerBoundUs, thorough->plan.predictedUs + tolerance) << seed;
     for (const std::optional<double> &us : quick->latenciesUs)
       ASSERT_LE(thorough->plan.predictedUs, us.value_or(INFINITY) + tolerance) << seed;
+  }
+}
+
+// A longer run: TAC_KNOWN_PLANS=200 build/bin/search-tests --gtest_filter='*KnownPlan*'
+TEST(SearchProperty, LimitsThatAKnownPlanMeetsGetAPlanThatIsNoWorse) {
+  const char *wanted = std::getenv("TAC_KNOWN_PLANS");
+  const int count = wanted != nullptr ? std::stoi(wanted) : 12;
+  for (int seed = 0; seed < count; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    Problem problem = randomModel(random, 500 - (40 * (seed % 12)));
+    const Schedules known =
+        seed % 2 == 0 ? arbitraryPlan(random, problem) : planForOtherCosts(random, problem);
+    const double knownUs = tightenAround(random, known, problem);
+    ASSERT_EQ(verifyPartitions(problem, known), absl::OkStatus());
+    const absl::StatusOr<Solution> solution = solve(problem, {});
+    ASSERT_TRUE(solution.ok()) << solution.status();
+    EXPECT_EQ(verifyPlan(problem, solution->plan), absl::OkStatus());
+    EXPECT_LE(solution->plan.predictedUs, knownUs + tolerance);
   }
 }
 

@@ -76,8 +76,7 @@ TEST(Search, SolvesAThousandBranchesIntoOneOp) {
   EXPECT_EQ(plan.predictedUs, 50 + 1 + (500 * (1 + 1 + 1)) + (500 * (1 + 3 + 1)) + 5);
 }
 
-// More shared tensors are open at once than the frontier has slots.
-TEST(Search, AGraphTooWideToPriceExactlyStillGetsAGoodPlanAndATrueBound) {
+TEST(Search, ProvesAGraphWithHundredsOfSharedTensorsOpenAtOnce) {
   SmallProblem problem(10, 1);
   std::vector<int> layer;
   layer.reserve(300);
@@ -88,7 +87,7 @@ TEST(Search, AGraphTooWideToPriceExactlyStillGetsAGoodPlanAndATrueBound) {
   const Plan plan = planFor(problem);
   const double optimumUs = 10 + 1 + (300 * 2) + 15;
   EXPECT_EQ(plan.predictedUs, optimumUs);
-  EXPECT_LE(plan.lowerBoundUs, optimumUs);
+  EXPECT_TRUE(plan.optimal);
 }
 
 // A branch that is placed last keeps every partition open, so a state runs out of room for them.
@@ -100,8 +99,67 @@ TEST(Search, MoreOpenStagesThanTheWindowHolds) {
   problem.add({problem.addTensor()}, 10, 1);
   const double optimumUs = (100 * 15) + 3;
   const Plan plan = planFor(problem);
-  EXPECT_LE(plan.lowerBoundUs, optimumUs);
-  EXPECT_LE(plan.predictedUs, optimumUs + 2);
+  EXPECT_EQ(plan.predictedUs, optimumUs);
+  EXPECT_NEAR(plan.lowerBoundUs, optimumUs, 1);
+}
+
+/// Each step projects its own slice of one input, and every fourth has an op for the host alone.
+SmallProblem unrolledNetwork(int steps) {
+  SmallProblem problem(500, 60);
+  problem.add({0}, 30 * steps, 5 * steps);
+  int state = problem.addTensor();
+  std::vector<int> states;
+  for (int step = 0; step < steps; ++step) {
+    const int slice = problem.addTensor();
+    problem.graphs[0].ops[0].outputs.push_back(slice);
+    state = problem.add({problem.add({slice}, 300, 100), problem.add({state}, 300, 100)}, 90, 10);
+    if (step % 4 == 3)
+      state = problem.add({state}, 50, unsupported);
+    states.push_back(state);
+  }
+  problem.add(states, 10, unsupported);
+  return problem;
+}
+
+TEST(Search, BoundsAnUnrolledNetworkClosely) {
+  constexpr int steps = 400;
+  const Plan plan = planFor(unrolledNetwork(steps));
+  // The GPU takes all that it can, four steps at a time. Each state is downloaded, and each slice
+  // after the first four goes through the host.
+  const double byHandUs =
+      (steps * (5 + 210 + 60)) + ((steps - 4) * 120) + ((steps / 4.0) * (500 + 60 + 50)) + 60 + 10;
+  EXPECT_LE(plan.predictedUs, byHandUs);
+  EXPECT_GE(plan.lowerBoundUs, 0.999 * plan.predictedUs);
+}
+
+TEST(Search, ProvesThatPinsNeedMorePartitionsThanAllowedOnAWideGraph) {
+  SmallProblem problem = unrolledNetwork(400);
+  for (Op &op : problem.graphs[0].ops)
+    if (op.inputs.size() == 2)
+      op.costUs[host].reset();
+  problem.devices[gpu].maxPartitions = 100;
+  EXPECT_TRUE(solve(problem, {}).ok());
+  problem.devices[gpu].maxPartitions = 90;
+  EXPECT_TRUE(absl::IsFailedPrecondition(solve(problem, {}).status()));
+}
+
+TEST(Search, EveryMethodRepeatsItselfAndStopsWhenCancelled) {
+  SmallProblem problem = unrolledNetwork(40);
+  problem.devices[gpu].minOps = 14;
+  problem.devices[gpu].maxPartitions = 3;
+  int allPolls = 0;
+  const Solution first =
+      *solve(problem, {.effort = 0.1, .isCancelled = [&] { return ++allPolls < 0; }});
+  const Solution second = *solve(problem, {.effort = 0.1});
+  EXPECT_EQ(first.plan.graphs[0].partitions, second.plan.graphs[0].partitions);
+  EXPECT_EQ(first.work, second.work);
+  for (int allowed = 0; allowed < allPolls; allowed += 1 + (allPolls / 20)) {
+    int polls = 0;
+    const auto isCancelled = [&] { return ++polls > allowed; };
+    EXPECT_TRUE(
+        absl::IsCancelled(solve(problem, {.effort = 0.1, .isCancelled = isCancelled}).status()));
+    EXPECT_LT(polls, allowed + 10);
+  }
 }
 
 TEST(Search, StopsWhenCancelled) {
