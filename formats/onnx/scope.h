@@ -2,8 +2,7 @@
 
 #include "support/status.h"
 
-#include <mlir/IR/Block.h>
-#include <mlir/IR/OperationSupport.h>
+#include <mlir/IR/Operation.h>
 
 namespace tac::onnx {
 
