@@ -3,6 +3,8 @@
 #include "dialect/op_info.h"
 #include "support/text.h"
 
+#include <mlir/IR/BuiltinTypes.h>
+
 using namespace mlir;
 
 namespace tac::onnx {
