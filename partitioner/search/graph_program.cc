@@ -202,7 +202,41 @@ Sum GraphProgram::chargeLargest(llvm::ArrayRef<Count> counts, double us) {
   return largest;
 }
 
+/// The share of `op` that is on the device while `before` is not.
+int GraphProgram::entryTo(int op, int before, int device, double us) {
+  const auto [known, isNew] = entries.try_emplace({op, before, device});
+  if (isNew) {
+    known->second = program.addVariable(0);
+    program.addRow(minus({{known->second}}, minus(shareOf(op, device), shareOf(before, device))), 0,
+                   us);
+  }
+  return known->second;
+}
+
+/// Most tensors link two ops of one epoch. One variable then gives both transfers, since the share
+/// that leaves the device is the share that enters it, less what the reader has more of it.
+bool GraphProgram::addLink(int tensor, int device) {
+  const int producer = topology.producer[tensor];
+  if (producer < 0 || topology.consumers[tensor].size() != 1 || topology.isOutput[tensor])
+    return false;
+  const int reader = topology.consumers[tensor].front();
+  const auto isPlain = [&](int op) {
+    return graph.ops[op].runsOn(device) && !graph.ops[op].groupOn(device);
+  };
+  if (!isPlain(producer) || !isPlain(reader) ||
+      llvm::any_of(views[device], [&](const View &view) { return separates(view, tensor); }))
+    return false;
+  const double downloadUs = weight * graph.tensors[tensor].downloadUs[device];
+  const double bothUs = downloadUs + (weight * graph.tensors[tensor].uploadUs[device]);
+  program.addCost(entryTo(reader, producer, device, bothUs), bothUs);
+  for (const auto &[variable, factor] : minus(shareOf(producer, device), shareOf(reader, device)))
+    program.addCost(variable, factor * downloadUs);
+  return true;
+}
+
 void GraphProgram::addTransfers(int tensor, int device) {
+  if (addLink(tensor, device))
+    return;
   const Tensor &own = graph.tensors[tensor];
   for (const auto &[us, countIn] :
        {std::pair(weight * own.uploadUs[device], &GraphProgram::countUploads),
@@ -234,12 +268,8 @@ void GraphProgram::addRuns(const View &view, int device, double launchUs, Count 
     program.raiseLimit(launches, most);
     count.most += most - 1;
     Sum sum = minus({{launches}}, shareOf(ops.front(), device));
-    for (const auto [before, op] : llvm::zip(ops, llvm::drop_begin(ops))) {
-      const int entry = program.addVariable(0);
-      program.addRow(minus({{entry}}, minus(shareOf(op, device), shareOf(before, device))), 0,
-                     launchUs / 2);
-      sum.push_back({entry, -1});
-    }
+    for (const auto [before, op] : llvm::zip(ops, llvm::drop_begin(ops)))
+      sum.push_back({entryTo(op, before, device, launchUs / 2), -1});
     program.addRow(sum, 0, launchUs / 2);
   }
 }

@@ -4,6 +4,8 @@
 #include "partitioner/search/linear_program.h"
 #include "partitioner/search/weighted_graph.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <map>
 
 namespace tac::search {
@@ -61,6 +63,8 @@ private:
   Count countDownloads(const View &view, int tensor, int device, double us);
   void addPositivePart(const Sum &share, double us, Count &count);
   Sum chargeLargest(llvm::ArrayRef<Count> counts, double us);
+  int entryTo(int op, int before, int device, double us);
+  bool addLink(int tensor, int device);
   void addTransfers(int tensor, int device);
   void addRuns(const View &view, int device, double launchUs, Count &count);
   void addMinOps(llvm::ArrayRef<Place> demands, double minOps, const Count &count, double launchUs);
@@ -72,6 +76,7 @@ private:
   LinearProgram &program;
   /// By device and path. The host has none.
   std::vector<std::vector<View>> views;
+  llvm::DenseMap<std::tuple<int, int, int>, int> entries;
   bool wasPathLeftOut = false;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int stepsPerCheck = 20;
 /// This many terms, variables and rows in one step take as long as a unit of the search's work.
-constexpr uint64_t entriesPerWork = 12;
+constexpr uint64_t entriesPerWork = 10;
 
 /// Moves `values` to the nearest point at which none is negative and they sum to 1.
 void projectOntoSimplex(llvm::MutableArrayRef<double> values) {
@@ -51,7 +51,7 @@ public:
       : program(program), primalSteps(program.costs.size()), reduced(program.costs) {
     double meanCost = 1e-9;
     for (const double cost : program.costs)
-      meanCost += cost / static_cast<double>(program.costs.size());
+      meanCost += std::abs(cost) / static_cast<double>(program.costs.size());
     // The diagonal steps of Pock and Chambolle, with each row weighted by its scale.
     std::vector<double> loads(program.costs.size(), 1e-3 * meanCost);
     for (size_t row = 0; row < program.rowEnds.size(); ++row) {
@@ -76,7 +76,10 @@ public:
     const uint64_t workPerCheck =
         1 + (stepsPerCheck * (program.terms.size() + primalSteps.size() + dualSteps.size()) /
              entriesPerWork);
-    Result result{.bound = boundFrom(next.duals), .duals = next.duals};
+    Result result{.bound = boundFrom(next.duals),
+                  .duals = next.duals,
+                  // To build the program takes about as long as this.
+                  .work = 2 * workPerCheck};
     int lastGain = 0;
     double boundAtGain = result.bound;
     for (int steps = stepsPerCheck; result.bound < options.enough; steps += stepsPerCheck) {

@@ -12,11 +12,29 @@ namespace {
 
 /// This many steps of the moves take as long as a unit of the search's work.
 constexpr uint64_t stepsPerWork = 3;
-constexpr int recutsPerRound = 4;
-/// A descent ends after this many rounds without a better plan, times the descents so far.
-constexpr int idleRounds = 12;
+constexpr int recutsPerRound = 5;
+/// The first descent from each start ends after this many rounds without a better plan. Later ones
+/// go on for longer, and so do those that have not met the limits yet.
+constexpr int idleRounds = 5;
 /// Penalties stay within this factor of their first values.
 constexpr double priceRange = 1e4;
+
+/// Moves a penalty up while its limit is broken and down while it is not. The steps shrink as the
+/// penalty swings around the price at which the limit is just met, and grow while it is far from
+/// it.
+class PenaltySteps {
+public:
+  void adjust(double &price, double first, bool isBroken) {
+    step = std::clamp(step * (isBroken == wasBroken ? 1.5 : 0.4), 0.25, 1.0);
+    wasBroken = isBroken;
+    price = std::clamp(isBroken ? price * (1 + step) : price / (1 + step), first / 16,
+                       first * priceRange);
+  }
+
+private:
+  double step = 0.25;
+  bool wasBroken = true;
+};
 
 class LocalSearch {
 public:
@@ -72,6 +90,10 @@ private:
       firstPrices.push_back({.partitionUs = device.maxPartitions ? device.launchUs + moveUs : 0,
                              .byteUs = device.memoryBytes ? moveUs * ops / bytes : 0,
                              .missingOpUs = moveUs});
+    for (auto [first, known] : llvm::zip(firstPrices, options.prices)) {
+      first.partitionUs = known.partitionUs > 0 ? known.partitionUs : first.partitionUs;
+      first.byteUs = known.byteUs > 0 ? known.byteUs : first.byteUs;
+    }
   }
 
   void count(const Schedules &plan, int change) {
@@ -98,35 +120,32 @@ private:
   }
 
   void adjustPrices() {
-    const bool isWithinLimits = excess.isWithinLimits();
-    const auto adjust = [&](double &price, double first, bool isBroken) {
-      const double fall = isWithinLimits ? 0.6 : 0.95;
-      price *= isBroken ? 1.2 + random.share() : fall;
-      price = std::clamp(price, first / 16, first * priceRange);
-    };
     for (int device = host + 1; device < problem.deviceCount(); ++device) {
       const LimitExcess::Excess over = excess.of(device);
-      adjust(prices[device].partitionUs, firstPrices[device].partitionUs, over.partitions > 0);
-      adjust(prices[device].byteUs, firstPrices[device].byteUs, over.bytes > 0);
-      adjust(prices[device].missingOpUs, firstPrices[device].missingOpUs, over.missingOps > 0);
+      const LimitPrice &first = firstPrices[device];
+      LimitPrice &price = prices[device];
+      auto &[partitions, bytes, missingOps] = penaltySteps[device];
+      partitions.adjust(price.partitionUs, first.partitionUs, over.partitions > 0);
+      bytes.adjust(price.byteUs, first.byteUs, over.bytes > 0);
+      missingOps.adjust(price.missingOpUs, first.missingOpUs, over.missingOps > 0);
     }
   }
 
   void descend(Schedules plan, int mostIdle) {
     prices = firstPrices;
+    penaltySteps.assign(prices.size(), {});
     count(plan, 1);
     double leastUs = record(plan);
-    for (int idle = 0; idle < mostIdle * (std::isinf(leastUs) ? 4 : 1) && !isDone(); ++idle) {
+    for (int idle = 0; idle < mostIdle * (std::isinf(leastUs) ? 8 : 1) && !isDone(); ++idle) {
       // Where a penalty is stuck, only moves of its size get anywhere.
       const double scaleUs =
-          idle > idleRounds && random.oneIn(2) ? std::max(moveUs, excess.penaltyUs()) : moveUs;
-      const double temperatureUs = scaleUs * 2 / static_cast<double>(random.scaleUpTo(32));
-      const bool shakes = idle > 2 && random.oneIn(4);
-      double us = INFINITY;
+          idle > 2 * idleRounds && random.oneIn(2) ? std::max(moveUs, excess.penaltyUs()) : moveUs;
+      const double temperatureUs = scaleUs * 0.7 / static_cast<double>(random.scaleUpTo(32));
+      const bool shakes = idle > 2 && random.oneIn(5);
       for (auto [graph, schedule] : llvm::zip(graphs, plan))
         for (int pass = 0; pass < recutsPerRound; ++pass)
-          recutPartitions(context, graph, shakes && pass == 0 ? 8 * temperatureUs : 0, schedule);
-      us = std::min(us, record(plan));
+          recutPartitions(context, graph, shakes && pass == 0 ? 16 * temperatureUs : 0, schedule);
+      double us = record(plan);
       for (auto [graph, schedule] : llvm::zip(graphs, plan))
         moveOps(context, graph, idle == 0 ? 0 : temperatureUs, schedule);
       us = std::min(us, record(plan));
@@ -145,6 +164,7 @@ private:
   const LocalSearchOptions &options;
   LimitPrices firstPrices;
   LimitPrices prices;
+  std::vector<std::array<PenaltySteps, 3>> penaltySteps;
   /// What moving one op typically changes.
   double moveUs = 0;
   LimitExcess excess;

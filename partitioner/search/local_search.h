@@ -9,6 +9,8 @@
 namespace tac::search {
 
 struct LocalSearchOptions {
+  /// What the limits are thought to be worth, if anything is known.
+  LimitPrices prices;
   /// The search stops at a plan that is this fast.
   double enoughUs = 0;
   /// It stops after this much work without a better plan, or after `mostWork` in all.

@@ -15,8 +15,12 @@ namespace {
 // One budget at effort 1: enough to prove most models, and linear in the size of large ones.
 constexpr double baseWork = 4e6;
 constexpr double workPerOp = 500;
+// How many budgets a method may take.
 constexpr double linearBudgets = 1.5;
 constexpr double localBudgets = 3;
+/// All methods after the first beams share this much work at effort 1.
+constexpr double laterWork = 26e6;
+constexpr double laterWorkPerOp = 500;
 constexpr size_t firstWidth = 16;
 constexpr size_t widthGrowth = 4;
 /// This bounds memory, since each state of each step keeps a link to its parent.
@@ -95,7 +99,11 @@ private:
   uint64_t budgetAt(double effort) const {
     return static_cast<uint64_t>(std::min(1e18, effort * (baseWork + (workPerOp * opCount))));
   }
-  uint64_t budget(double count) const { return budgetAt(count * options.effort); }
+  /// No method takes more than half of the work that is left.
+  uint64_t budget(double count) const {
+    return std::min(budgetAt(count * options.effort),
+                    (mostWork - std::min(mostWork, best.work)) / 2);
+  }
 
   double toleratedGap() const { return smallGap / std::max(1.0, options.effort); }
 
@@ -205,7 +213,8 @@ private:
       }
     const LocalSearchResult result = localSearch(
         problem, graphs, starts,
-        {.enoughUs = best.boundUs * (1 + toleratedGap()),
+        {.prices = prices,
+         .enoughUs = best.boundUs * (1 + toleratedGap()),
          .patience = std::min(budget(1), static_cast<uint64_t>(options.effort * 2e4 * opCount)),
          .mostWork = budget(localBudgets),
          .isCancelled = options.isCancelled});
@@ -215,11 +224,14 @@ private:
   }
 
   void closeGap() {
-    if (canAfford(1))
+    mostWork = best.work + static_cast<uint64_t>(std::min(
+                               1e18, options.effort * (laterWork + (laterWorkPerOp * opCount))));
+    const bool isAffordable = canAfford(1);
+    if (isAffordable)
       solveLinearProgram(1);
     if (hasGap())
       priceLimits();
-    if (hasGap() && (canAfford(1) || !best.schedules))
+    if (hasGap() && (isAffordable || !best.schedules))
       searchLocally();
     if (hasGap() && hasMorePaths && canAfford(mostPaths))
       solveLinearProgram(mostPaths);
@@ -249,6 +261,7 @@ private:
   /// The last plan that was found and that breaks a limit.
   std::optional<Schedules> toRepair;
   Outcome best;
+  uint64_t mostWork = UINT64_MAX;
 };
 
 } // namespace

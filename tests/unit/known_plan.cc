@@ -92,7 +92,7 @@ Problem randomModel(std::mt19937 &random, int opCount) {
 
 Schedules arbitraryPlan(std::mt19937 &random, const Problem &problem) {
   Schedules plan;
-  const int length = oneOf(random, {8, 25, 80});
+  const int length = oneOf(random, {4, 8, 25, 80});
   for (const Graph &graph : problem.graphs) {
     Schedule &schedule = plan.emplace_back();
     const std::vector<int> order = randomOrder(random, *Topology::of(graph));
@@ -126,7 +126,7 @@ Schedules planForOtherCosts(std::mt19937 &random, Problem problem) {
 }
 
 double tightenAround(std::mt19937 &random, const Schedules &plan, Problem &problem) {
-  const int opsPerPin = oneOf(random, {5, 20, 60});
+  const int opsPerPin = oneOf(random, {2, 5, 20, 60});
   std::vector<std::vector<size_t>> sizes(problem.devices.size());
   std::vector<std::set<int>> weights(problem.devices.size());
   double us = 0;
