@@ -1,8 +1,9 @@
-"""Converts a model from Hugging Face into resnet18.tflite. See docs/tutorial.md."""
+"""Converts a model from Hugging Face into encoder.tflite. See docs/tutorial.md."""
 
 import litert_torch
-import timm
 import torch
+import transformers
 
-model = timm.create_model("hf_hub:timm/resnet18.a1_in1k", pretrained=True).eval()
-litert_torch.convert(model, (torch.zeros(1, 3, 224, 224),)).export("resnet18.tflite")
+encoder = transformers.AutoModel.from_pretrained("openai/whisper-tiny").encoder.eval()
+spectrogram = torch.zeros(1, 80, 3000)
+litert_torch.convert(encoder, (spectrogram,)).export("encoder.tflite")

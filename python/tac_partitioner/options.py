@@ -6,7 +6,7 @@ None and False leave a flag out.
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 Path = str | os.PathLike[str]
 Words = str | Sequence[str]
@@ -28,7 +28,8 @@ class Server(TypedDict, total=False):
 
 class Devices(TypedDict, total=False):
     devices: Words | None
-    input_shape: Shape | Mapping[str, Shape] | Mapping[int, Shape] | None
+    # A key is an input's name or position, or the name of an ONNX dimension.
+    input_shape: Shape | Mapping[Any, Shape] | None
 
 
 class Planning(Devices, total=False):
