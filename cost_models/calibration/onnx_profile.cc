@@ -50,6 +50,21 @@ absl::StatusOr<std::vector<Event>> eventsOf(const json::Array &list) {
   return events;
 }
 
+/// LLVM's parser recurses without a limit.
+bool nestsDeeply(StringRef contents) {
+  constexpr int deepest = 100;
+  int depth = 0;
+  bool isQuoted = false;
+  for (size_t index = 0; index < contents.size() && depth <= deepest; ++index)
+    if (const char own = contents[index]; own == '\\')
+      ++index;
+    else if (own == '"')
+      isQuoted = !isQuoted;
+    else if (!isQuoted)
+      depth += (own == '[' || own == '{') - (own == ']' || own == '}');
+  return depth > deepest;
+}
+
 } // namespace
 
 bool isOnnxProfile(StringRef contents) {
@@ -59,6 +74,8 @@ bool isOnnxProfile(StringRef contents) {
 }
 
 absl::StatusOr<OnnxProfile> parseOnnxProfile(StringRef contents) {
+  if (nestsDeeply(contents))
+    return invalid("this is not a profile of ONNX Runtime: its lists nest too deeply");
   llvm::Expected<json::Value> trace = json::parse(withoutByteOrderMark(contents));
   if (!trace)
     return invalid("this is not a whole profile of ONNX Runtime: {0}", toString(trace.takeError()));

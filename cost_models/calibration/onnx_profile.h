@@ -34,7 +34,7 @@ struct OnnxProfile {
 bool isOnnxProfile(llvm::StringRef contents);
 
 /// Leaves out the first of several runs, which compiles kernels and allocates memory. `contents`
-/// must pass `isOnnxProfile`, and must not nest deeply.
+/// must pass `isOnnxProfile`.
 absl::StatusOr<OnnxProfile> parseOnnxProfile(llvm::StringRef contents);
 
 } // namespace tac

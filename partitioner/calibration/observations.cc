@@ -1,7 +1,6 @@
 #include "partitioner/calibration/observations.h"
 
 #include "cost_models/calibration/measurement_table.h"
-#include "formats/mlir/nesting.h"
 #include "hardware/profile.h"
 #include "partitioner/calibration/onnx_observations.h"
 #include "partitioner/calibration/report_observations.h"
@@ -30,10 +29,8 @@ public:
       TAC_RETURN_IF_ERROR(parseJson(contents, file.path, measured));
       return at(inFile(file.path), addMeasured(file, measured));
     }
-    if (isOnnxProfile(contents)) {
-      TAC_RETURN_IF_ERROR(checkNesting(contents, file.path));
+    if (isOnnxProfile(contents))
       return at(inFile(file.path), addOnnxProfile(file, contents));
-    }
     if (isBenchmarkReport(contents)) {
       TAC_ASSIGN_OR_RETURN(const auto nodes, parseBenchmarkReport(contents, file.path));
       return at(inFile(file.path), addReport(file, nodes));

@@ -2,7 +2,6 @@
 
 #include "dialect/onnx/ir.h"
 #include "dialect/op_semantics.h"
-#include "formats/onnx/kept_fields.h"
 #include "hardware/profile.h"
 #include "partitioner/problem/input_shapes.h"
 #include "support/text.h"
@@ -23,7 +22,7 @@ StringRef nodeName(Operation *op) {
     for (Operation &member : bodyOps(op->getRegion(0).front()))
       if (member.getName() == op->getName())
         return nodeName(&member);
-  return stringOf(entry(op->getAttrOfType<DictionaryAttr>(onnx::nodeAttribute), onnx::info::name));
+  return stringOf(entry(op->getAttrOfType<DictionaryAttr>(onnx::nodeAttribute), "name"));
 }
 
 StringRef nodeType(Operation *op) { return op->getName().getStringRef().rsplit('.').second; }
@@ -35,6 +34,14 @@ bool hasSize(const TensorFacts &tensor, Sizes sizes, size_t index) {
              std::accumulate(sizes[index].begin(), sizes[index].end(), 1.0, std::multiplies());
 }
 
+/// Into the convolution or the matrix product before it.
+bool mayBeFused(Operation *op) {
+  return op->getNumOperands() > 0 &&
+         llvm::is_contained({"Add", "BatchNormalization", "Clip", "HardSigmoid", "LeakyRelu", "Mul",
+                             "Relu", "Sigmoid", "Tanh"},
+                            nodeType(op));
+}
+
 /// Finds the op that a node of the runtime's optimized graph came from.
 class Tracer {
 public:
@@ -43,12 +50,22 @@ public:
       if (const StringRef name = nodeName(op); !name.empty())
         byName[name] = onnx::isGroup(op->getParentOp()) ? op->getParentOp() : op;
     });
-    for (Operation *op : model.primaryRegion().ops)
+    for (Operation *op : model.primaryRegion().ops) {
       byType[nodeType(op)].push_back(op);
+      if (op->getNumResults() > 0)
+        byResult[tensorName(op->getResult(0))] = op;
+    }
   }
 
   /// A changed node gains "_token_N" or "/SomeFusion/" after its name, and a word before its type.
   Operation *named(const ProfiledNode &node) const {
+    // In the CPU's blocked layout it is named after its result, which may be a fused activation's.
+    if (const StringRef result = StringRef(node.name).rsplit("_nchwc").first; result != node.name) {
+      Operation *op = byResult.lookup(result);
+      while (op && nodeType(op) != node.type && mayBeFused(op))
+        op = op->getOperand(0).getDefiningOp();
+      return op && nodeType(op) == node.type ? op : nullptr;
+    }
     StringRef stem = StringRef(node.name).rsplit("_token_").first;
     if (stem.consume_back("/"))
       stem = stem.rsplit('/').first;
@@ -73,6 +90,7 @@ public:
 private:
   const ModelFacts &facts;
   llvm::StringMap<Operation *> byName;
+  llvm::StringMap<Operation *> byResult;
   llvm::StringMap<std::vector<Operation *>> byType;
 };
 
@@ -134,10 +152,7 @@ SmallVector<Operation *> withFused(Operation *op, DenseSet<Operation *> &taken) 
     return ops;
   while (ops.back()->hasOneUse()) {
     Operation *user = *ops.back()->user_begin();
-    if (!llvm::is_contained({"Add", "BatchNormalization", "Clip", "HardSigmoid", "LeakyRelu", "Mul",
-                             "Relu", "Sigmoid", "Tanh"},
-                            nodeType(user)) ||
-        user->getBlock() != op->getBlock() || !taken.insert(user).second)
+    if (!mayBeFused(user) || user->getBlock() != op->getBlock() || !taken.insert(user).second)
       break;
     ops.push_back(user);
   }
