@@ -27,11 +27,13 @@ import onnx
 import onnxruntime as ort
 
 CPU = "CPUExecutionProvider"
+QNN = "QNNExecutionProvider"
 # The providers that come as packages of their own.
 PLUGINS = {
     "WebGpuExecutionProvider": "onnxruntime_ep_webgpu",
-    "QNNExecutionProvider": "onnxruntime_qnn",
+    QNN: "onnxruntime_qnn",
 }
+EXTERNAL_FOLDER = "session.model_external_initializers_file_folder_path"
 SM8650 = "57"
 # The runtime adds to a node's name when it changes the node.
 NODE_NAME = re.compile(r"tac(\d+)\.(\d+)\.")
@@ -58,7 +60,7 @@ def add_provider(options: Any, name: str) -> None:
             package = PLUGINS[name].replace("_", "-")
             raise Unusable(f"{name} is not installed. Run 'pip install {package}'") from None
         ort.register_execution_provider_library(name, plugin.get_library_path())
-    if name == "QNNExecutionProvider":
+    if name == QNN:
         settings = {"backend_type": "htp", "offload_graph_io_quantization": "0"}
         if platform.machine() in ("x86_64", "AMD64"):
             # There the NPU is emulated, and the default chip fails on many float ops.
@@ -69,9 +71,16 @@ def add_provider(options: Any, name: str) -> None:
     options.add_provider_for_devices(real_first[:1], settings)
 
 
-def open_session(model: bytes | Path, settings: Json, options: Any = None) -> Any:
+def session_options(threads: int, optimizes: bool) -> Any:
+    options = ort.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, 3
+    if not optimizes:
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return options
+
+
+def open_session(model: bytes | Path, settings: Json, options: Any) -> Any:
     """`settings` is a tac.v1.SessionOptions message as JSON."""
-    options = options or ort.SessionOptions()
     options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
     for entry in settings.get("config_entries", []):
         options.add_session_config_entry(entry["key"], entry["value"])
@@ -134,8 +143,23 @@ def sample_input(given: onnx.ValueInfoProto, shape: list[int] | None) -> np.ndar
     return flags
 
 
-def load(file: str) -> onnx.ModelProto:
-    return onnx.ModelProto.FromString(Path(file).read_bytes())
+def load(file: str | Path) -> onnx.ModelProto:
+    return onnx.load_model_from_string(Path(file).read_bytes())
+
+
+def inputs_of(model: onnx.ModelProto) -> list[onnx.ValueInfoProto]:
+    """Those that have no default."""
+    constants = {tensor.name for tensor in model.graph.initializer}
+    return [own for own in model.graph.input if own.name not in constants]
+
+
+def fix_dimensions(model: onnx.ModelProto, tensors: Tensors) -> None:
+    """QNN takes no op whose shape is symbolic."""
+    for own in inputs_of(model):
+        for dimension, size in zip(
+            own.type.tensor_type.shape.dim, tensors[own.name].shape, strict=False
+        ):
+            dimension.dim_value = size
 
 
 def stored(model: onnx.ModelProto, key: str) -> Json:
@@ -143,11 +167,11 @@ def stored(model: onnx.ModelProto, key: str) -> Json:
 
 
 def shapes_in(file: str) -> dict[str, list[int]]:
-    """The sizes of the inputs that the plan in a model or in a manifest was made for."""
+    """The sizes of the inputs that the plan in a model or in a split was made for."""
     if not file.endswith(".json"):
         return stored(load(file), "tac_input_shapes")
-    tensors = json.loads(Path(file).read_text())["graphs"][0].get("tensors", {})
-    return {name: [abs(size) for size in own.get("shape", [])] for name, own in tensors.items()}
+    steps = json.loads(Path(file).read_text())["graphs"][0].get("steps", [])
+    return shapes_in(steps[0]["file"]) if steps else {}
 
 
 def planned_providers(model: onnx.ModelProto) -> dict[Operator, str]:
@@ -170,27 +194,17 @@ def planned_providers(model: onnx.ModelProto) -> dict[Operator, str]:
 class Session:
     """One file in the runtime."""
 
-    def __init__(self, model: onnx.ModelProto, file: str, settings: Json, given: Json, request: Json):
+    def __init__(
+        self, model: onnx.ModelProto, file: str, settings: Json, given: Json, request: Json
+    ):
         self.nodes = prepare(model)
-        constants = {tensor.name for tensor in model.graph.initializer}
-        self.inputs = [own for own in model.graph.input if own.name not in constants]
+        self.inputs = inputs_of(model)
         self.outputs = [own.name for own in model.graph.output]
-        options = ort.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = request["threads"], 3
+        options = session_options(request["threads"], optimizes=given["xnnpack"])
         options.enable_profiling = given["profile"]
-        if not given["xnnpack"]:
-            options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
         # Subjects take turns, and a thread that spins would slow the next one.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        options.add_session_config_entry(
-            "session.model_external_initializers_file_folder_path", request["folders"][file]
-        )
-        if "QNNExecutionProvider" in settings.get("providers", []):
-            # It takes no op whose shape is symbolic.
-            for own in self.inputs:
-                sizes = request["shapes"].get(own.name, [])
-                for dimension, size in zip(own.type.tensor_type.shape.dim, sizes, strict=False):
-                    dimension.dim_value = size
+        options.add_session_config_entry(EXTERNAL_FOLDER, request["folders"][file])
         self.runtime = open_session(model.SerializeToString(), settings, options)
 
     def run(self, tensors: Tensors) -> Tensors:
@@ -229,18 +243,18 @@ class Subject:
         self.given, self.request = given, request
         self.result: Json = {"problems": [], "refused": [], "times_us": [], "providers": []}
         self.sessions: list[Session] = []
+        self.samples: Tensors = {}
         self.runs = 0
         file = given["file"]
         self.outputs = self.load_split(file) if file.endswith(".json") else self.load_whole(file)
-        made = {name for session in self.sessions for name in session.outputs}
-        self.samples = {
-            own.name: sample_input(own, request["shapes"].get(own.name))
-            for session in self.sessions
-            for own in session.inputs
-            if own.name not in made or len(self.sessions) == 1
-        }
 
     def add(self, model: onnx.ModelProto, file: str, settings: Json) -> Session:
+        made = {name for session in self.sessions for name in session.outputs}
+        for own in inputs_of(model):
+            if own.name not in made:
+                self.samples[own.name] = sample_input(own, self.request["shapes"].get(own.name))
+        if QNN in settings.get("providers", []):
+            fix_dimensions(model, self.run() if self.sessions else self.samples)
         self.sessions.append(Session(model, file, settings, self.given, self.request))
         known = [CPU, *self.result["providers"]]
         self.result["providers"] += [p for p in settings.get("providers", []) if p not in known]
@@ -261,7 +275,9 @@ class Subject:
         for index, step in enumerate(graph.get("steps", [])):
             provider = step.get("provider", CPU) if self.given["follow"] else CPU
             session = self.add(load(step["file"]), step["file"], {"providers": [provider]})
-            for (wanted, actual), nodes in session.strays(dict.fromkeys(session.nodes, provider)).items():
+            for (wanted, actual), nodes in session.strays(
+                dict.fromkeys(session.nodes, provider)
+            ).items():
                 self.report(f" of step {index}", session, nodes, wanted, actual)
         return list(graph["outputs"])
 

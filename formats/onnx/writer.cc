@@ -3,6 +3,7 @@
 #include "dialect/call_graph.h"
 #include "dialect/diagnostics.h"
 #include "dialect/onnx/ir.h"
+#include "dialect/onnx/partition_metadata.h"
 #include "formats/onnx/graph_writer.h"
 #include "formats/onnx/tensors.h"
 
@@ -103,6 +104,10 @@ absl::Status writePartition(ModuleOp module, ArrayRef<func::FuncOp> functions,
     if (!own.is(field::model::Training))
       model.add(own);
   }));
+  if (auto added = module->getAttrOfType<DictionaryAttr>(partitionMetadataAttribute))
+    for (const NamedAttribute own : added)
+      model.addMessage(field::model::Metadata,
+                       entryOf(own.getName(), stringOf(own.getValue()), arena));
 
   func::FuncOp function = functions.front();
   GraphWriter writer(function, nullptr, arena);

@@ -1,6 +1,7 @@
 #include "partitioner/deploy/annotations.h"
 
 #include "dialect/attributes.h"
+#include "dialect/onnx/partition_metadata.h"
 #include "hardware/onnx_runtime.h"
 #include "partitioner/deploy/stock_advice.h"
 #include "support/proto_io.h"
@@ -15,9 +16,9 @@ using namespace mlir;
 namespace tac {
 namespace {
 
-/// These fuse nodes before they are assigned, whatever their annotations. The later forms of the
-/// same fusions still run, each within one provider.
-constexpr StringLiteral earlyFusions = "MatMulAddFusion,GeluFusionL1,LayerNormFusionL1";
+/// These fuse nodes before they are assigned, whatever their annotations. The runtime would take a
+/// list with commas for one unknown name.
+constexpr StringLiteral earlyFusions = "MatMulAddFusion;GeluFusionL1;LayerNormFusionL1";
 
 using Devices = DenseMap<Operation *, const Target *>;
 
@@ -76,6 +77,13 @@ std::string providerOf(const ModelPlan &plan, StringRef device) {
         target.device.name() == device && !name.empty())
       return name;
   return std::string(cpuProvider);
+}
+
+void noteInputShapesForSplit(const PartitionedModule &partitioned) {
+  Builder builder(partitioned.module);
+  const NamedAttribute shapes(shapesMetadataName,
+                              builder.getStringAttr(inputShapesAsJson(partitioned)));
+  partitioned.module->setAttr(onnx::partitionMetadataAttribute, builder.getDictionaryAttr(shapes));
 }
 
 AnnotatedModel annotateForOnnxRuntime(const PartitionedModule &partitioned) {

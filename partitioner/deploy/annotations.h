@@ -16,6 +16,9 @@ constexpr llvm::StringLiteral shapesMetadataName = "tac_input_shapes";
 /// The execution provider of one of the plan's devices.
 std::string providerOf(const ModelPlan &plan, llvm::StringRef device);
 
+/// Gives each file of a split the sizes of the whole model's inputs that the plan was made for.
+void noteInputShapesForSplit(const PartitionedModule &partitioned);
+
 struct AnnotatedModel {
   /// Gives the nodes their devices, and adds the metadata.
   WriteOptions options;

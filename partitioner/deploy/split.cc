@@ -138,6 +138,8 @@ std::optional<std::string> copiedWeightsWarning(const ModelPlan &modelPlan) {
 }
 
 SplitModel::SplitModel(const PartitionedModule &partitioned) : module(partitioned.module) {
+  if (runtimeOf(module) == Runtime::OnnxRuntime)
+    noteInputShapesForSplit(partitioned);
   const CallGraph &calls = partitioned.facts().calls();
   std::vector<Partition> partitions;
   llvm::copy_if(partitioned.partitions, std::back_inserter(partitions),

@@ -18,6 +18,18 @@ SmallVector<Operation *, 1> operatorsOf(Operation *op) {
   return SmallVector<Operation *, 1>(llvm::make_pointer_range(bodyOps(op->getRegion(0).front())));
 }
 
+/// The Shape nodes that are no ops of the problem, but that go to an accelerator with their
+/// operand.
+SmallVector<Operation *> shapesAfter(Operation *op, const PartitionedModule &partitioned,
+                                     const WriteOptions &options) {
+  SmallVector<Operation *> shapes;
+  if (options.deviceOf && options.deviceOf(op) != partitioned.plan.message.host())
+    llvm::copy_if(op->getUsers(), std::back_inserter(shapes), [&](Operation *user) {
+      return partitioned.facts().isConstant(user) && options.deviceOf(user) == options.deviceOf(op);
+    });
+  return shapes;
+}
+
 } // namespace
 
 absl::Status writeWithPlan(const PartitionedModule &partitioned, llvm::raw_ostream &stream,
@@ -29,8 +41,9 @@ absl::Status writeWithPlan(const PartitionedModule &partitioned, llvm::raw_ostre
     auto partition = partitioned.partitions.begin();
     for (v1::Plan::Graph &graph : *plan.mutable_graphs())
       for (v1::Plan::Partition &described : *graph.mutable_partitions())
-        for (Operation *op : (partition++)->ops)
-          for (Operation *written : operatorsOf(op)) {
+        for (Operation *op : (partition++)->ops) {
+          const SmallVector<Operation *> shapes = shapesAfter(op, partitioned, options);
+          for (Operation *written : llvm::concat<Operation *const>(operatorsOf(op), shapes)) {
             // The body of an ONNX function is in no graph of the file.
             if (onnx::isOnnxOp(op) && !positions.contains(written))
               continue;
@@ -38,9 +51,11 @@ absl::Status writeWithPlan(const PartitionedModule &partitioned, llvm::raw_ostre
             v1::Plan::Operator &own = *described.add_operators();
             own.set_subgraph(position.subgraph);
             own.set_index(position.index);
-            if (const auto id = partitioned.ids.find(op); id != partitioned.ids.end())
+            if (const auto id = partitioned.ids.find(op);
+                id != partitioned.ids.end() && !llvm::is_contained(shapes, written))
               own.set_op(id->second);
           }
+        }
     return format.hasTextMetadata ? toJson(plan, JsonDefaults::Omit) : toBytes(plan);
   };
   return format.write(partitioned.module, options, stream);
