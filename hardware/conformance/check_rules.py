@@ -4,7 +4,8 @@
   models  Partitions each model, and gives the runtime its part: every GPU file of --split to the
           GPU accelerator, and the file of --composites to Qualcomm's compiler.
 
-Without FILES, it takes the graphs or the models of TAC_SHARED_DIR.
+Without FILES, it takes the graphs or the models of TAC_SHARED_DIR. The providers of ONNX Runtime
+get graphs that it makes, and scripts/check-onnx gives them models.
 """
 
 import argparse
@@ -20,7 +21,10 @@ from pathlib import Path
 from typing import Any
 
 from harness.programs import EXAMPLES, ROOT, tacctl
-from runtimes import GpuAccelerator, Outcome, QualcommCompiler, Verdict
+from onnx_graphs import standard_graphs, written_graphs
+from onnx_providers import Provider
+from runtimes import GpuAccelerator, QualcommCompiler
+from verdicts import Outcome, Verdict
 
 VULKAN = ROOT / "build" / "vulkan"
 QUALCOMM = ROOT / "build" / "qualcomm"
@@ -28,7 +32,10 @@ QUALCOMM = ROOT / "build" / "qualcomm"
 DEVICES = {
     "gpu_accelerator": (EXAMPLES / "gpu_accelerator.textproto", "GPU"),
     "qualcomm_npu": ("galaxy_s24", "NPU"),
+    "webgpu_provider": ("galaxy_s24", "GPU"),
+    "qnn_provider": ("galaxy_s24", "NPU"),
 }
+PROVIDERS = {"webgpu_provider": "WebGpuExecutionProvider", "qnn_provider": "QNNExecutionProvider"}
 LEAST_AGREEMENT = 0.975
 
 Runtime = GpuAccelerator | QualcommCompiler
@@ -56,11 +63,16 @@ def outcome_of(problem: dict[str, Any], device: str) -> Outcome:
 
 def disagreements_on_graphs(rule_set: str, graphs: list[Path]) -> Iterator[str]:
     """The rules agree on a graph if they offload all of it exactly when the runtime can run it."""
-    runtime = runtime_for(rule_set, compares_values=True)
+    runtime = (
+        Provider(PROVIDERS[rule_set], VULKAN, QUALCOMM)
+        if rule_set in PROVIDERS
+        else runtime_for(rule_set, compares_values=True)
+    )
     for graph in graphs:
+        verdict = runtime.judge(graph)
         flags = [*flags_for(rule_set), "--no-rewrites", "--problem", "-"]
         problem = json.loads(tacctl("partition", graph, *flags).stdout)
-        expected, verdict = outcome_of(problem, DEVICES[rule_set][1]), runtime.judge(graph)
+        expected = outcome_of(problem, DEVICES[rule_set][1])
         if (expected == "takes") != (verdict.outcome == "takes"):
             yield f"{graph.name}: rules: {expected}; runtime: {verdict.outcome} {verdict.reason}"
 
@@ -108,6 +120,23 @@ def shared_graphs(shared: Path, folder: Path) -> list[Path]:
     return sorted(folder.glob("cases/*.tflite"))
 
 
+def files_for(rule_set: str, subject: str, given: list[Path], folder: Path) -> list[Path]:
+    is_onnx = rule_set in PROVIDERS
+    if is_onnx and subject == "models":
+        return []
+    if given:
+        return [file for file in given if (file.suffix == ".onnx") == is_onnx]
+    if is_onnx:
+        graphs = written_graphs() + standard_graphs()
+        return [graph.save(folder) for graph in graphs if graph.runs_on_cpu()]
+    if not os.environ.get("TAC_SHARED_DIR"):
+        sys.exit(f"give FILES for {rule_set}, or set TAC_SHARED_DIR")
+    shared = Path(os.environ["TAC_SHARED_DIR"])
+    if subject == "graphs":
+        return shared_graphs(shared, folder)
+    return sorted([*shared.glob("models/*.tflite"), *shared.glob("modern/*.tflite.xz")])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -118,20 +147,15 @@ def main() -> int:
     parser.add_argument("--sample", type=int, metavar="N", help="check a seeded sample of N files")
     parser.add_argument("--strategy", default="best", help="how to partition the models")
     arguments = parser.parse_args()
-    if not arguments.files and not os.environ.get("TAC_SHARED_DIR"):
-        parser.error("give FILES, or set TAC_SHARED_DIR")
 
     passes = True
     with tempfile.TemporaryDirectory() as folder:
-        files = arguments.files
-        shared = Path(os.environ.get("TAC_SHARED_DIR", ""))
-        if not files and arguments.subject == "graphs":
-            files = shared_graphs(shared, Path(folder))
-        elif not files:
-            files = sorted([*shared.glob("models/*.tflite"), *shared.glob("modern/*.tflite.xz")])
-        if arguments.sample:
-            files = random.Random(1).sample(files, min(arguments.sample, len(files)))
         for rule_set in [arguments.rule_set] if arguments.rule_set else DEVICES:
+            files = files_for(rule_set, arguments.subject, arguments.files, Path(folder))
+            if not files:
+                continue
+            if arguments.sample:
+                files = random.Random(1).sample(files, min(arguments.sample, len(files)))
             count = 0
             for line in (
                 disagreements_on_graphs(rule_set, files)

@@ -7,26 +7,18 @@ import re
 import signal
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from ai_edge_litert import compiled_model
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from ai_edge_litert.options import Options
 
-Outcome = Literal["takes", "refuses", "fails", "wrong"]
+from verdicts import Verdict, share_that_differs
+
 TIMEOUT_SECONDS = 900
 NPU_CALL = b"odml.npu_call"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    outcome: Outcome
-    reason: str = ""
-    # Of the GPU accelerator, where it takes some operators and refuses others.
-    offloaded_ops: int = 0
 
 
 def random_input(detail: dict[str, Any], largest_index: int) -> np.ndarray:
@@ -64,18 +56,6 @@ def run_on_cpu(model: Path) -> tuple[list[np.ndarray], list[np.ndarray]] | None:
         outputs = interpreter.get_output_details()
         return inputs, [interpreter.get_tensor(output["index"]) for output in outputs]
     return None
-
-
-def share_that_differs(expected: np.ndarray, actual: np.ndarray) -> float:
-    """Allows for rounding, and for quantized models being computed in float."""
-    is_exact = expected.dtype.kind != "f" and (expected.itemsize > 2 or expected.dtype == bool)
-    wanted, got = expected.astype(np.float64).ravel(), actual.astype(np.float64).ravel()
-    is_defined = np.isfinite(wanted)
-    if not is_defined.any():
-        return 0
-    wanted, got = wanted[is_defined], got[is_defined]
-    allowed = 0.05 * np.abs(wanted).max() if expected.dtype.kind == "f" else 0 if is_exact else 4
-    return float(np.mean(~(np.abs(wanted - got) <= allowed + 1e-5)))
 
 
 class GpuAccelerator:

@@ -26,7 +26,7 @@ RULE_SETS = [
 
 def check(*arguments):
     """The checker forks, so it gets a process without the threads of other tests."""
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests" / "e2e")}
+    environment = os.environ | {"PYTHONPATH": f"{ROOT}/tests/e2e:{ROOT}/device"}
     command = [sys.executable, "-B", check_rules.__file__, *arguments]
     run = subprocess.run(command, capture_output=True, text=True, env=environment)
     assert run.returncode == 0 and ": 0 disagreements" in run.stdout, run.stdout + run.stderr
