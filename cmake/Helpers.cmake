@@ -61,6 +61,10 @@ endfunction()
 function(tac_link_for_fast_start target)
   if(NOT TAC_SANITIZE)
     set_target_properties(${target} PROPERTIES TAC_FAST_START ON)
-    target_link_options(${target} PRIVATE -no-pie -static-libstdc++ -static-libgcc)
+    target_link_options(${target} PRIVATE -no-pie -static-libstdc++ -static-libgcc
+      # Static initializers share pages, which keeps unused libraries from being paged in.
+      LINKER:-z,keep-text-section-prefix
+      # support/fast_start.cc has the replacement.
+      LINKER:--wrap=_ZN6google8protobuf8internal20AddDescriptorsRunnerC1EPKNS1_15DescriptorTableE)
   endif()
 endfunction()

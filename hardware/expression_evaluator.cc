@@ -78,7 +78,9 @@ bool isSparse(const TensorFacts &tensor, const ModelFacts &facts) {
 /// Delegates read through a DEQUANTIZE of fp16 weights. The result of any other DEQUANTIZE, or of
 /// a DENSIFY, is a run-time tensor to them.
 bool isStored(const TensorFacts &tensor, const ModelFacts &facts) {
-  if (!tensor.constant || isSparse(tensor, facts))
+  if (!tensor.constant || !producerOf(tensor))
+    return tensor.constant;
+  if (isSparse(tensor, facts))
     return false;
   const TensorFacts *compressed = operandOf(OpKind::Dequantize, tensor, facts);
   return !compressed || compressed->element.name == "f16";
@@ -155,6 +157,10 @@ Value propertyOf(const TensorFacts &tensor, Kind property, const ModelFacts &fac
 
 Value arithmetic(Kind kind, double a, double b) {
   switch (kind) {
+  case Kind::Equal:
+    return truth(a == b);
+  case Kind::NotEqual:
+    return truth(a != b);
   case Kind::Less:
     return truth(a < b);
   case Kind::LessEqual:
@@ -257,7 +263,7 @@ public:
     case Kind::Outputs:
       return present(op.outputs);
     case Kind::Tensors:
-      return present(op.tensors());
+      return Tensors(arena.copy<const TensorFacts *>(op.tensors()));
     case Kind::Item:
       return item;
     case Kind::Attribute:
@@ -278,15 +284,29 @@ public:
     case Kind::Count:
       return loop(node);
     default:
-      return apply(node.kind, operand(node, 0),
-                   node.operands.size() > 1 ? operand(node, 1) : Unknown());
+      break;
     }
+    const Value first = operand(node, 0);
+    if (const auto *tensor = std::get_if<const TensorFacts *>(&first);
+        tensor && node.operands.size() == 1)
+      return propertyOf(**tensor, node.kind, facts, arena);
+    return apply(node.kind, first, node.operands.size() > 1 ? operand(node, 1) : Unknown());
   }
 
 private:
-  Value operand(const Node &node, size_t index) { return evaluate(nodes[node.operands[index]]); }
+  /// Half of all nodes are these leaves, which are not worth a call.
+  Value operand(const Node &node, size_t index) {
+    const Node &own = nodes[node.operands[index]];
+    if (own.kind == Kind::Number)
+      return own.number;
+    if (own.kind == Kind::Word)
+      return Word(own.word);
+    return own.kind == Kind::Item ? item : evaluate(own);
+  }
 
   Tensors present(Tensors tensors) {
+    if (llvm::none_of(tensors, [](auto *tensor) { return tensor->absent; }))
+      return tensors;
     return arena.copy<const TensorFacts *>(
         llvm::make_filter_range(tensors, [](auto *tensor) { return !tensor->absent; }));
   }
@@ -308,8 +328,8 @@ private:
   Value list(const Node &node) {
     llvm::SmallVector<double, 8> numbers;
     llvm::SmallVector<Word, 8> words;
-    for (const int index : node.operands) {
-      const Value element = evaluate(nodes[index]);
+    for (size_t index = 0; index < node.operands.size(); ++index) {
+      const Value element = operand(node, index);
       if (const auto *number = std::get_if<double>(&element))
         numbers.push_back(*number);
       else if (const auto *word = std::get_if<Word>(&element))
@@ -350,6 +370,10 @@ private:
   }
 
   Value apply(Kind kind, const Value &first, const Value &second) {
+    const double *a = std::get_if<double>(&first);
+    const double *b = std::get_if<double>(&second);
+    if (a && b)
+      return arithmetic(kind, *a, *b);
     if (std::holds_alternative<Unknown>(first))
       return Unknown();
     if (kind == Kind::Equal || kind == Kind::NotEqual)
@@ -362,16 +386,12 @@ private:
                  : Unknown();
     if (double length = 0; kind == Kind::Length)
       return forEachElement(first, [&](const Value &) { ++length; }) ? Value(length) : Unknown();
-    if (const auto *tensor = std::get_if<const TensorFacts *>(&first))
-      return propertyOf(**tensor, kind, facts, arena);
     if (const auto *list = std::get_if<Numbers>(&first))
       return listFunction(kind, *list, second, arena);
 
-    const double *a = std::get_if<double>(&first);
-    const double *b = std::get_if<double>(&second);
     if (a && kind == Kind::Range && *a >= 0 && *a <= longestList)
       return arena.numbers(llvm::seq(static_cast<int64_t>(*a)));
-    return a && b ? arithmetic(kind, *a, *b) : Unknown();
+    return Unknown();
   }
 
   llvm::ArrayRef<Node> nodes;

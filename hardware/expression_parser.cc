@@ -121,7 +121,7 @@ public:
 
   absl::Status parseAll() {
     TAC_ASSIGN_OR_RETURN(const int root, parse(1));
-    if (!rest.ltrim().empty())
+    if (!ahead().empty())
       return fault("expected an operator");
     return checkType(root, Type::Number);
   }
@@ -130,7 +130,7 @@ private:
   using Parsed = absl::StatusOr<int>;
 
   absl::Status fault(const std::string &message) const {
-    return invalid("column {0} of the expression: {1}", source.size() - rest.ltrim().size() + 1,
+    return invalid("column {0} of the expression: {1}", source.size() - ahead().size() + 1,
                    message);
   }
 
@@ -140,12 +140,14 @@ private:
                : fault(text("expected {0}, and found {1}", nameOf(wanted), nameOf(types[node])));
   }
 
-  StringRef nextName() const { return rest.ltrim().take_while(isNameCharacter); }
+  /// `rest` without the spaces at its start.
+  StringRef ahead() const { return rest.drop_while(llvm::isSpace); }
+  StringRef nextName() const { return ahead().take_while(isNameCharacter); }
 
   bool consume(StringRef token) {
-    if (isNameCharacter(token.front()) ? nextName() != token : !rest.ltrim().starts_with(token))
+    if (!ahead().starts_with(token) || (isNameCharacter(token.front()) && nextName() != token))
       return false;
-    rest = rest.ltrim().drop_front(token.size());
+    rest = ahead().drop_front(token.size());
     return true;
   }
 
@@ -243,9 +245,9 @@ private:
       return add({.kind = Kind::Word, .word = word.str()}, Type::Word);
     }
     const StringRef digits =
-        rest.ltrim().take_while([](char c) { return llvm::isDigit(c) || c == '.'; });
+        ahead().take_while([](char c) { return llvm::isDigit(c) || c == '.'; });
     if (double number = 0; !digits.empty() && llvm::to_float(digits, number)) {
-      rest = rest.ltrim().drop_front(digits.size());
+      rest = ahead().drop_front(digits.size());
       return add({.kind = Kind::Number, .number = number}, Type::Number);
     }
     return nextName().empty() ? fault("expected a value") : parseName();
@@ -283,7 +285,7 @@ private:
       return fault("t has a value only in the condition of all, any or count");
     if (itemType && consume("t"))
       return add({.kind = Kind::Item}, *itemType);
-    if (rest.ltrim().drop_front(name.size()).ltrim().starts_with("("))
+    if (ahead().drop_front(name.size()).ltrim().starts_with("("))
       return parseCall();
     TAC_ASSIGN_OR_RETURN(const Name *variable,
                          consumeOneOf(variables, "name but inN, outN and attr.NAME"));

@@ -77,7 +77,7 @@ absl::Status previewForJob(const v1::Job &job, const ModelProblem &problem,
   if (ops > mostOps)
     return absl::OkStatus();
   absl::StatusOr<std::optional<v1::Optimization>> preview =
-      previewOptimization(problem.module(), problem.targets(), settingsFor(job, isCancelled));
+      previewOptimization(problem, settingsFor(job, isCancelled));
   // The plan stands without a preview.
   if (!preview.ok())
     return absl::IsCancelled(preview.status()) ? preview.status() : absl::OkStatus();

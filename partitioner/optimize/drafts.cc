@@ -37,7 +37,8 @@ Workspace &Drafts::workspaceOf(Draft &draft) const {
 }
 
 absl::Status Drafts::analyze(Draft &draft) const {
-  if (draft.forecast)
+  if (std::exchange(draft.changesBeforeForecast, draft.ledger.total) == draft.ledger.total &&
+      draft.forecast)
     return absl::OkStatus();
   TAC_ASSIGN_OR_RETURN(InputShapes shapes,
                        resolveInputShapes(draft.module, options.input_shapes()));

@@ -13,8 +13,9 @@ struct Draft {
   /// Null for the model as it came.
   mlir::OwningOpRef<mlir::ModuleOp> owner;
   Ledger ledger;
-  /// Made once the draft has stopped changing.
+  /// See `Drafts::analyze`.
   std::unique_ptr<Forecast> forecast;
+  size_t changesBeforeForecast = 0;
   /// See `Drafts::workspaceOf`.
   std::unique_ptr<Workspace> workspace;
   size_t changesBeforeWorkspace = 0;
@@ -42,7 +43,7 @@ public:
   /// It is made anew if the draft has changed since the last call.
   Workspace &workspaceOf(Draft &draft) const;
 
-  /// Gives the draft its forecast.
+  /// Gives the draft its forecast, anew if the draft has changed since the last call.
   absl::Status analyze(Draft &draft) const;
   /// Also solves that.
   absl::Status solve(Draft &draft) const;

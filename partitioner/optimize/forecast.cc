@@ -16,17 +16,44 @@ uint32_t offloadedOps(const search::Schedule &schedule) {
   return count;
 }
 
+bool anyOp(const search::Problem &problem, function_ref<bool(const search::Op &)> holds) {
+  return llvm::any_of(problem.graphs,
+                      [&](const search::Graph &graph) { return llvm::any_of(graph.ops, holds); });
+}
+
+/// No cost is that of a rewrite, or was measured.
+bool isAsWritten(const ModelProblem &known) {
+  return known.measurements().ByteSizeLong() == 0 &&
+         !anyOp(known.unconstrained(), [](const search::Op &op) { return op.rewrittenOn != 0; });
+}
+
 } // namespace
 
 Forecast::Forecast(ModuleOp module, ArrayRef<Target> targets, InputShapes shapes,
                    uint32_t tripCount, const EntryRuns &entryRuns)
-    : facts(module, std::move(shapes)), regions(findGraphRegions(facts, tripCount, entryRuns)),
-      targets(targets) {}
+    : ownFacts(std::in_place, module, std::move(shapes)), facts(*ownFacts),
+      regions(findGraphRegions(facts, tripCount, entryRuns)), targets(targets) {}
+
+Forecast::Forecast(const ModelProblem &known)
+    : facts(known.facts()), regions(known.regions().vec()), targets(known.targets()),
+      extracted(isAsWritten(known) ? &known.unconstrained() : nullptr) {}
+
+const search::Problem &Forecast::problem() {
+  if (!extracted)
+    extracted = &ownProblem.emplace(extractProblem(facts, regions, targets));
+  return *extracted;
+}
+
+bool Forecast::hasFaults(int device) {
+  return anyOp(problem(), [&](const search::Op &op) {
+    return op.blocks(device) || op.failsOn(device) || op.isWrongOn(device);
+  });
+}
 
 absl::Status Forecast::solve(const search::SolveOptions &options) {
-  if (extracted)
+  if (std::exchange(isSolved, true))
     return absl::OkStatus();
-  const search::Problem &problem = extracted.emplace(extractProblem(facts, regions, targets));
+  const search::Problem &problem = this->problem();
   TAC_ASSIGN_OR_RETURN(const search::Solution solution, search::solve(problem, options));
   message.set_predicted_us(solution.plan.predictedUs);
   for (const auto [graph, plan] : llvm::zip(problem.graphs, solution.plan.graphs)) {
@@ -56,7 +83,7 @@ std::vector<v1::Optimization::Leftover> Forecast::leftovers() const {
   std::vector<v1::Optimization::Leftover> all;
   for (const auto [device, target] : llvm::drop_begin(llvm::enumerate(targets))) {
     llvm::StringMap<size_t> byType;
-    for (const auto [region, graph] : llvm::zip(regions, problem().graphs))
+    for (const auto [region, graph] : llvm::zip(regions, extracted->graphs))
       for (const auto [op, own] : llvm::zip(region.ops, graph.ops)) {
         if (region.isHostOnly || own.runsOn(static_cast<int>(device)))
           continue;

@@ -8,6 +8,7 @@
 #include "partitioner/optimize/repairs.h"
 #include "partitioner/optimize/simplifier.h"
 #include "partitioner/optimize/static_shapes.h"
+#include "partitioner/planning/budgeted_solver.h"
 #include "partitioner/planning/strategies.h"
 #include "partitioner/rewrites/catalogue.h"
 #include "support/text.h"
@@ -45,6 +46,8 @@ public:
   Optimizer(Drafts &drafts, ArrayRef<Target> targets, const OptimizerSettings &settings)
       : drafts(drafts), targets(targets), settings(settings), skipped(skippedBy(settings.options)) {
   }
+
+  void skip(StringRef step) { skipped.insert(step); }
 
   absl::Status run() {
     for (const auto stage :
@@ -90,11 +93,17 @@ private:
       simplify(draft);
   }
 
-  void repairFaults(Draft &draft, int device) const {
+  absl::Status repairFaults(Draft &draft, int device) const {
+    // Most models have none, which a forecast that is needed anyway shows.
+    Draft &same = draft.ledger.total == drafts.best().ledger.total ? drafts.best() : draft;
+    TAC_RETURN_IF_ERROR(drafts.analyze(same));
+    if (!same.forecast->hasFaults(device))
+      return absl::OkStatus();
     const ModelFacts &facts = drafts.workspaceOf(draft).facts;
     const std::vector<GraphRegion> regions = findGraphRegions(facts, drafts.tripCount());
     RepairFinder finder(facts, regions, targets, skipped);
     repair(draft, finder.forFaults(device, draft.ledger.bytesLeft));
+    return absl::OkStatus();
   }
 
   absl::Status fixInputs() {
@@ -119,7 +128,7 @@ private:
         TAC_RETURN_IF_ERROR(inlineComposites(draft.module, targets, draft.ledger));
       simplify(draft, /*isRepairedAfterwards=*/true);
       for (const int device : accelerators())
-        repairFaults(draft, device);
+        TAC_RETURN_IF_ERROR(repairFaults(draft, device));
       return absl::OkStatus();
     };
     TAC_ASSIGN_OR_RETURN(const bool isKept, drafts.attempt(both, mayKeep));
@@ -136,8 +145,7 @@ private:
         const v1::Optimization::Delegate &delegate = drafts.best().forecast->delegate(device);
         if (delegate.fails_to_load() && !skipped.contains(inlining))
           TAC_RETURN_IF_ERROR(inlineComposites(draft.module, targets, draft.ledger));
-        repairFaults(draft, device);
-        return absl::OkStatus();
+        return repairFaults(draft, device);
       };
       const auto test = [&](const Forecast &old, const Forecast &now) {
         const double lostUs = now.prediction().predicted_us() - old.prediction().predicted_us();
@@ -211,7 +219,7 @@ private:
                                                  drafts.best().forecast->regions, targets, skipped);
     std::vector<Repair> offered;
     for (const int device : accelerators())
-      llvm::append_range(offered, finder->forRefusals(device));
+      llvm::append_range(offered, finder->forRefusals(device, drafts.best().forecast->problem()));
     if (offered.empty())
       return absl::OkStatus();
     TAC_ASSIGN_OR_RETURN(std::vector<Repair> chosen, chosenAmong(offered));
@@ -224,7 +232,7 @@ private:
         finder = std::make_unique<RepairFinder>(drafts.best().forecast->facts,
                                                 drafts.best().forecast->regions, targets, skipped);
       searched = drafts.best().ledger.total;
-      std::vector<Repair> others = finder->forRefusals(device);
+      std::vector<Repair> others = finder->forRefusals(device, drafts.best().forecast->problem());
       std::erase_if(others, [&](const Repair &own) { return !beatsHandover(own); });
       TAC_RETURN_IF_ERROR(
           attemptRepairs(std::move(others), [&](const Forecast &old, const Forecast &now) {
@@ -240,8 +248,7 @@ private:
 
   absl::Status trySpaceToDepth() {
     const auto step = [&](Draft &draft) {
-      Workspace workspace(draft.module, targets, draft.ledger);
-      applyPatterns(workspace, {{spaceToDepth, useSpaceToDepth, Guard::Faster}});
+      applyPatterns(drafts.workspaceOf(draft), {{spaceToDepth, useSpaceToDepth, Guard::Faster}});
       return absl::OkStatus();
     };
     const auto isFaster = [](const Forecast &old, const Forecast &now) {
@@ -341,13 +348,19 @@ absl::StatusOr<v1::Optimization> optimize(ModuleOp module, ArrayRef<Target> targ
 }
 
 absl::StatusOr<std::optional<v1::Optimization>>
-previewOptimization(ModuleOp module, ArrayRef<Target> targets, const OptimizerSettings &settings) {
+previewOptimization(const ModelProblem &problem, const OptimizerSettings &settings) {
   // A hint is not worth a long search, which only a few hard graphs need.
   constexpr double effort = 0.02;
-  Drafts drafts(module, targets, settings.prediction,
+  Drafts drafts(problem.module(), problem.targets(), settings.prediction,
                 {.effort = effort, .isCancelled = settings.isCancelled},
                 newLedger(settings.options), /*areTrials=*/true);
-  Optimizer optimizer(drafts, targets, settings);
+  // The strategy "delegate" has changed the problem, to allow ops with wrong values.
+  if (settings.prediction.strategy() != v1::STRATEGY_DELEGATE)
+    drafts.original().forecast = std::make_unique<Forecast>(problem);
+  Optimizer optimizer(drafts, problem.targets(), settings);
+  // This takes a search for each device, and helps only stock delegates.
+  if (crowdingOf(problem.unconstrained()) > 1)
+    optimizer.skip(reordering);
   TAC_RETURN_IF_ERROR(optimizer.run());
   if (!drafts.hasChanges())
     return std::nullopt;

@@ -2,7 +2,7 @@
 
 // Changes a model's graph to suit a chip. docs/optimizing.md describes the steps.
 
-#include "cost_models/target.h"
+#include "partitioner/problem/model_problem.h"
 #include "support/status.h"
 
 #include <tac/v1/job.pb.h>
@@ -32,8 +32,7 @@ absl::StatusOr<v1::Optimization> optimize(mlir::ModuleOp module, llvm::ArrayRef<
 /// What `optimize` would do, found without changing the module or computing any weights. Nothing if
 /// it would make no change.
 absl::StatusOr<std::optional<v1::Optimization>>
-previewOptimization(mlir::ModuleOp module, llvm::ArrayRef<Target> targets,
-                    const OptimizerSettings &settings);
+previewOptimization(const ModelProblem &problem, const OptimizerSettings &settings);
 
 /// Only the simplifications and fusions, for no chip in particular.
 absl::Status simplifyModule(mlir::ModuleOp module, const v1::OptimizeOptions &options);

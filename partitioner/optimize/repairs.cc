@@ -30,13 +30,14 @@ RepairFinder::RepairFinder(const ModelFacts &facts, ArrayRef<GraphRegion> region
                {.rewrites = rewrites, .mayUseHost = true, .mostAddedBytes = 1 << 16}) {}
 
 std::vector<Repair>
-RepairFinder::find(int device, function_ref<const RewriteTree *(const OpView &, Verdict)> treeFor) {
+RepairFinder::find(int device, const search::Problem *problem,
+                   function_ref<const RewriteTree *(const OpView &, Verdict)> treeFor) {
   const SupportRules &rules = targets[device].rules;
   std::vector<Repair> repairs;
   for (const auto [graph, region] : llvm::enumerate(regions))
     for (const auto [index, op] : llvm::enumerate(region.ops)) {
-      if (region.isHostOnly || !isTfl(op) || op->getNumRegions() > 0 ||
-          op->getDiscardableAttr(attr::skipped))
+      if ((problem && problem->graphs[graph].ops[index].runsOn(device)) || region.isHostOnly ||
+          !isTfl(op) || op->getNumRegions() > 0 || op->getDiscardableAttr(attr::skipped))
         continue;
       const OpView view = facts.view(op);
       // No exact rewrite changes the precision in which a model computes.
@@ -50,7 +51,7 @@ RepairFinder::find(int device, function_ref<const RewriteTree *(const OpView &, 
 }
 
 std::vector<Repair> RepairFinder::forFaults(int device, double bytesLeft) {
-  return find(device, [&](const OpView &op, Verdict verdict) -> const RewriteTree * {
+  return find(device, nullptr, [&](const OpView &op, Verdict verdict) -> const RewriteTree * {
     if (!verdict.isFault())
       return nullptr;
     const RewriteTree *tree = onDevice.find(op, device);
@@ -61,10 +62,10 @@ std::vector<Repair> RepairFinder::forFaults(int device, double bytesLeft) {
   });
 }
 
-std::vector<Repair> RepairFinder::forRefusals(int device) {
+std::vector<Repair> RepairFinder::forRefusals(int device, const search::Problem &problem) {
   const auto [known, isNew] = refusals.try_emplace(device);
   if (isNew)
-    known->second = find(device, [&](const OpView &op, Verdict verdict) {
+    known->second = find(device, &problem, [&](const OpView &op, Verdict verdict) {
       return verdict.isRefused ? onDevice.find(op, device) : nullptr;
     });
   return known->second;

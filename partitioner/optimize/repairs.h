@@ -5,6 +5,7 @@
 #include "partitioner/optimize/workspace.h"
 #include "partitioner/problem/graph_regions.h"
 #include "partitioner/rewrites/rewrite_finder.h"
+#include "partitioner/search/problem.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -28,12 +29,14 @@ public:
   /// For the ops on which the device's stock delegate fails or goes wrong. One that cannot run on
   /// the device is put in a form that the delegate leaves to the host.
   std::vector<Repair> forFaults(int device, double bytesLeft);
-  /// For the ops that the device refuses.
-  std::vector<Repair> forRefusals(int device);
+  /// For the ops that the device refuses. `problem` is that of the module as it is written.
+  std::vector<Repair> forRefusals(int device, const search::Problem &problem);
 
 private:
+  /// Passes over the ops that the device runs in `problem`, which may be null.
   std::vector<Repair>
-  find(int device, llvm::function_ref<const RewriteTree *(const OpView &, Verdict)> treeFor);
+  find(int device, const search::Problem *problem,
+       llvm::function_ref<const RewriteTree *(const OpView &, Verdict)> treeFor);
 
   const ModelFacts &facts;
   llvm::ArrayRef<GraphRegion> regions;

@@ -4,6 +4,16 @@
 
 namespace tac {
 
+/// 1 for up to three accelerators, and then in proportion to their number. Each is a reason for
+/// more variants, and makes each variant harder, so budgets are divided by this.
+double crowdingOf(const search::Problem &problem);
+
+/// For a variant that is solved once for each device of `problem`.
+search::SolveOptions perDeviceOptions(search::SolveOptions options, const search::Problem &problem);
+
+/// Leaves a variant of a crowded problem only `device`, and the devices that `plan` uses.
+void focusOn(int device, const search::Plan &plan, search::Problem &variant);
+
 /// Solves variants of a problem, and counts the work against a budget.
 class BudgetedSolver {
 public:
@@ -12,6 +22,7 @@ public:
       : options(options), workLeft(budget * std::max(1.0, options.effort)) {}
 
   bool hasBudget() const { return workLeft > 0; }
+  bool canAfford(uint64_t work) const { return static_cast<double>(work) <= workLeft; }
 
   /// Nothing if no plan was found. Fails only when cancelled. `problem` must outlive the solution.
   absl::StatusOr<std::optional<search::Solution>> solve(const search::Problem &problem,

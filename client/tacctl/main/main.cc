@@ -1,15 +1,20 @@
 #include "client/tacctl/exit_status.h"
 #include "client/tacctl/flags/command_line.h"
 #include "client/tacctl/main/persistent_worker.h"
+#include "support/fast_start.h"
+#include "worker/sandbox.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include <csignal>
 
-int main(int argc, char **argv) {
+namespace {
+
+int run(int argc, char **argv) {
   using namespace tac::cli;
   if (tac::isStartedAsWorker(argc, argv))
     return tac::serveAsWorker();
+  tac::useHugePagesForHeap();
   // A limit on file size should end in an error that says so, not in a signal.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   std::vector<std::string> arguments(argv + 1, argv + argc);
@@ -28,4 +33,16 @@ int main(int argc, char **argv) {
   llvm::outs().clear_error();
   printError(absl::DataLossError("cannot write to standard output: " + error.message()), {});
   return exitStatus == 0 ? exitBadInput : exitStatus;
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  const int exitStatus = run(argc, argv);
+  if (tac::isSanitized)
+    return exitStatus;
+  // Static destructors would only free memory.
+  llvm::outs().flush();
+  std::ignore = std::fflush(nullptr);
+  std::_Exit(exitStatus);
 }
