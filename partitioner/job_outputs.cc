@@ -12,6 +12,7 @@
 #include "partitioner/deploy/stored_plan.h"
 #include "partitioner/explain/explain.h"
 #include "partitioner/explain/fixes.h"
+#include "partitioner/explain/overview.h"
 #include "partitioner/outlining/annotate.h"
 #include "support/proto_io.h"
 #include "support/text.h"
@@ -88,8 +89,8 @@ absl::Status JobOutputs::writeDescriptions(const ModelPlan &plan, const Sources 
     *explanation.mutable_preview() = summary.preview();
   if (hasTriedOptimizer || summary.has_optimization())
     addRemedies(explanation);
-  return emitText(v1::ARTIFACT_KIND_EXPLANATION,
-                  [&] { return toJson(explanation, JsonDefaults::Print); });
+  const auto defaults = asksForOverview(job.explain()) ? JsonDefaults::Omit : JsonDefaults::Print;
+  return emitText(v1::ARTIFACT_KIND_EXPLANATION, [&] { return toJson(explanation, defaults); });
 }
 
 absl::Status JobOutputs::applyAndWrite(const ModelPlan &plan) {

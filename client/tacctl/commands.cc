@@ -7,6 +7,7 @@
 #include "client/tacctl/job_options.h"
 #include "client/tacctl/summary.h"
 #include "hardware/profile.h"
+#include "partitioner/explain/overview.h"
 #include "partitioner/planning/bare_problem.h"
 #include "support/proto_io.h"
 #include "support/text.h"
@@ -88,6 +89,10 @@ absl::Status explain(const JobFlags &flags, const ExplainFlags &own, const Conso
   job.add_artifacts(v1::ARTIFACT_KIND_EXPLANATION);
   TAC_RETURN_IF_ERROR(setJob(flags, job));
   TAC_RETURN_IF_ERROR(setSelection(own.ops, *job.mutable_explain()));
+  const OutputFlags &files = flags.outputs;
+  if (own.onlySummary && own.ops.empty() && files.explanation.empty() && files.report.empty() &&
+      files.dot.empty() && files.overlay.empty())
+    askForOverview(*job.mutable_explain());
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));
 
@@ -100,7 +105,7 @@ absl::Status explain(const JobFlags &flags, const ExplainFlags &own, const Conso
       report::printOps(explanation, out);
       out << '\n';
     }
-    printPlan(explanation.plan(), out);
+    printPlan(result.summary.plan(), out);
     report::printFindings(explanation, out);
   }
   printWarnings(result.summary, "", console);

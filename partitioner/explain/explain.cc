@@ -6,6 +6,7 @@
 #include "partitioner/explain/fixes.h"
 #include "partitioner/explain/followers.h"
 #include "partitioner/explain/overflow.h"
+#include "partitioner/explain/overview.h"
 #include "partitioner/explain/sensitivity.h"
 #include "support/text.h"
 
@@ -20,6 +21,10 @@ constexpr uint32_t explanationFormatVersion = 1;
 
 /// By graph, then by the region's op.
 using Selection = std::vector<std::vector<bool>>;
+
+bool namesOps(const v1::ExplainOptions &options) {
+  return !options.patterns().empty() || !options.ops().empty();
+}
 
 absl::Status selectByPattern(const std::string &pattern, ArrayRef<GraphRegion> regions,
                              Selection &selection) {
@@ -48,7 +53,7 @@ absl::Status selectByPattern(const std::string &pattern, ArrayRef<GraphRegion> r
 absl::StatusOr<Selection> select(const v1::ExplainOptions &options, ArrayRef<GraphRegion> regions) {
   Selection selection;
   for (const GraphRegion &region : regions)
-    selection.emplace_back(region.ops.size(), options.patterns().empty() && options.ops().empty());
+    selection.emplace_back(region.ops.size(), !namesOps(options));
   for (const std::string &pattern : options.patterns())
     TAC_RETURN_IF_ERROR(selectByPattern(pattern, regions, selection));
   const OpSelector selector(llvm::to_vector(llvm::make_pointer_range(options.ops())), regions);
@@ -58,6 +63,30 @@ absl::StatusOr<Selection> select(const v1::ExplainOptions &options, ArrayRef<Gra
     for (const OpAddress &address : *selected)
       selection[address.graph][address.op] = true;
   }
+  return selection;
+}
+
+double costUsOf(const ModelProblem &problem, const OpAddress &address, int device) {
+  return problem.unconstrained().graphs[address.graph].ops[address.op].costUs[device].value_or(0);
+}
+
+Selection slowestOfEachTypeOnHost(const ModelProblem &problem, const Assignments &assignments) {
+  Selection selection;
+  llvm::StringMap<std::pair<double, OpAddress>> byType;
+  for (const auto [graph, region] : llvm::enumerate(problem.regions())) {
+    selection.emplace_back(region.ops.size());
+    for (const auto [index, op, assignment] : llvm::enumerate(region.ops, assignments[graph])) {
+      if (assignment.device != search::host)
+        continue;
+      const std::pair own(region.runs * costUsOf(problem, {graph, index}, search::host),
+                          OpAddress{graph, index});
+      if (auto &slowest = byType.try_emplace(opType(payloadOf(op)), own).first->second;
+          own.first > slowest.first)
+        slowest = own;
+    }
+  }
+  for (const auto &[type, slowest] : byType)
+    selection[slowest.second.graph][slowest.second.op] = true;
   return selection;
 }
 
@@ -98,27 +127,8 @@ void addSources(const OpView &view, const Sources &sources, DenseSet<Operation *
   });
 }
 
-} // namespace
-
-absl::StatusOr<v1::Explanation> explain(const ModelPlan &modelPlan, const Sources &sources,
-                                        const v1::Job &job) {
-  TAC_ASSIGN_OR_RETURN(const Selection selection,
-                       select(job.explain(), modelPlan.problem.regions()));
-  const Assignments assignments = assignmentsOf(modelPlan);
-  Losses losses = lossesAlone(modelPlan.problem.constrained(), modelPlan.solution);
-  // Against another strategy's plan, solving again would measure the strategy and not the move.
-  if (modelPlan.solution.strategy == search::Strategy::Best)
-    TAC_RETURN_IF_ERROR(solveLosses(modelPlan.problem.constrained(), modelPlan.solution.plan,
-                                    byInterest(modelPlan, assignments, selection),
-                                    modelPlan.options, losses));
-  const Choices choices(modelPlan, std::move(losses));
-
-  v1::Explanation result;
-  result.set_format_version(explanationFormatVersion);
-  result.set_model(job.model_name());
-  *result.mutable_plan() = modelPlan.message;
-  for (const Target &target : modelPlan.problem.targets())
-    result.add_devices(target.device.name());
+void listOps(const ModelPlan &modelPlan, const Assignments &assignments, const Selection &selection,
+             const Choices &choices, const Sources &sources, v1::Explanation &result) {
   DenseSet<Operation *> seenFollowers;
   for (const auto [graph, region] : llvm::enumerate(modelPlan.problem.regions())) {
     v1::Explanation::Graph &ofGraph = *result.add_graphs();
@@ -135,6 +145,58 @@ absl::StatusOr<v1::Explanation> explain(const ModelPlan &modelPlan, const Source
       addSources(view, sources, seenFollowers, message);
       choices.describe({graph, index}, assignment, message);
     }
+  }
+}
+
+void listHostOpsInBrief(const ModelProblem &problem, const Assignments &assignments,
+                        const Selection &selection, const Choices &choices,
+                        v1::Explanation &result) {
+  for (const auto [graph, region] : llvm::enumerate(problem.regions())) {
+    v1::Explanation::Graph &ofGraph = *result.add_graphs();
+    ofGraph.set_runs(region.runs);
+    for (const auto [index, op, assignment] : llvm::enumerate(region.ops, assignments[graph])) {
+      if (assignment.device != search::host)
+        continue;
+      v1::Explanation::Op &message = *ofGraph.add_ops();
+      message.set_index(index);
+      message.set_type(printable(opType(payloadOf(op))));
+      message.set_device(result.devices(search::host));
+      message.set_cost_us(costUsOf(problem, {graph, index}, search::host));
+      if (selection[graph][index])
+        choices.describe({graph, index}, assignment, message);
+    }
+  }
+}
+
+} // namespace
+
+absl::StatusOr<v1::Explanation> explain(const ModelPlan &modelPlan, const Sources &sources,
+                                        const v1::Job &job) {
+  const Assignments assignments = assignmentsOf(modelPlan);
+  const bool isOverview = asksForOverview(job.explain());
+  TAC_ASSIGN_OR_RETURN(const Selection selection,
+                       isOverview ? slowestOfEachTypeOnHost(modelPlan.problem, assignments)
+                                  : select(job.explain(), modelPlan.problem.regions()));
+  Losses losses = lossesAlone(modelPlan.problem.constrained(), modelPlan.solution);
+  // Against another strategy's plan, solving again would measure the strategy and not the move.
+  if (modelPlan.solution.strategy == search::Strategy::Best)
+    TAC_RETURN_IF_ERROR(solveLosses(modelPlan.problem.constrained(), modelPlan.solution,
+                                    byInterest(modelPlan, assignments, selection),
+                                    !isOverview && namesOps(job.explain()), modelPlan.options,
+                                    losses));
+  const Choices choices(modelPlan, std::move(losses));
+
+  v1::Explanation result;
+  result.set_format_version(explanationFormatVersion);
+  result.set_model(job.model_name());
+  *result.mutable_plan() = modelPlan.message;
+  for (const Target &target : modelPlan.problem.targets())
+    result.add_devices(target.device.name());
+  if (isOverview) {
+    result.mutable_plan()->mutable_graphs()->DeleteSubrange(0, result.plan().graphs_size());
+    listHostOpsInBrief(modelPlan.problem, assignments, selection, choices, result);
+  } else {
+    listOps(modelPlan, assignments, selection, choices, sources, result);
   }
 
   TAC_ASSIGN_OR_RETURN(const auto fixes, findFixes(modelPlan));

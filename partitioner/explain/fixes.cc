@@ -54,11 +54,17 @@ Fix fixTo(const ModelPlan &modelPlan, const search::Plan &plan, std::string desc
   return fix;
 }
 
+BudgetedSolver solverForOneDevice(const ModelPlan &modelPlan) {
+  const search::Problem &problem = modelPlan.problem.constrained();
+  const double crowding = crowdingOf(problem);
+  return {perDeviceOptions(modelPlan.options, problem), budget / (crowding * crowding * crowding)};
+}
+
 /// Finds the op types whose refusal by one device costs most.
 class RefusalFixes {
 public:
   RefusalFixes(const ModelPlan &modelPlan, int device)
-      : modelPlan(modelPlan), device(device), solver(modelPlan.options, budget) {
+      : modelPlan(modelPlan), device(device), solver(solverForOneDevice(modelPlan)) {
     for (const GraphRegion &region : modelPlan.problem.regions())
       for (Operation *op : region.ops)
         if (const OpView view = modelPlan.problem.facts().view(op);
@@ -131,6 +137,8 @@ private:
     search::Problem problem = modelPlan.problem.unconstrainedOn(targets);
     for (const Constraint &constraint : modelPlan.problem.constraints())
       constraint.apply(problem);
+    if (modelPlan.solution.strategy == search::Strategy::Best)
+      focusOn(device, modelPlan.solution.plan, problem);
     TAC_ASSIGN_OR_RETURN(const auto solution, solver.solve(problem, modelPlan.solution.strategy));
     if (!solution)
       return Fix();

@@ -113,9 +113,12 @@ Losses lossesAlone(const Problem &problem, const Solution &solution) {
   return losses;
 }
 
-absl::Status solveLosses(Problem problem, const Plan &plan, llvm::ArrayRef<ProblemOp> ops,
-                         const SolveOptions &options, Losses &losses) {
-  BudgetedSolver solver(options, budget);
+absl::Status solveLosses(Problem problem, const Solution &solution, llvm::ArrayRef<ProblemOp> ops,
+                         bool areNamed, const SolveOptions &options, Losses &losses) {
+  BudgetedSolver solver(options, budget / crowdingOf(problem));
+  if (!areNamed && !solver.canAfford(solution.work))
+    return absl::OkStatus();
+  const Plan &plan = solution.plan;
   for (const auto [graph, op] : ops) {
     PerDevice<std::optional<double>> &costs = problem.graphs[graph].ops[op].costUs;
     const PerDevice<std::optional<double>> original = costs;

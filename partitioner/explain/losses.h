@@ -27,9 +27,10 @@ struct ProblemOp {
 };
 
 /// Solves again with each of `ops` pinned to each other device, in that order, while the budget
-/// lasts. `plan` is the search's own.
-absl::Status solveLosses(search::Problem problem, const search::Plan &plan,
-                         llvm::ArrayRef<ProblemOp> ops, const search::SolveOptions &options,
-                         Losses &losses);
+/// lasts. `solution` is the search's own. If that took more than the budget, the search runs again
+/// only for ops that the user has named.
+absl::Status solveLosses(search::Problem problem, const search::Solution &solution,
+                         llvm::ArrayRef<ProblemOp> ops, bool areNamed,
+                         const search::SolveOptions &options, Losses &losses);
 
 } // namespace tac

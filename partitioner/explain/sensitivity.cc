@@ -39,6 +39,18 @@ std::set<std::vector<bool>> scenariosFor(size_t devices) {
   return scenarios;
 }
 
+/// The device that goes the other way.
+int oddOneOf(const std::vector<bool> &isSlower) {
+  const bool isOneSlower = std::ranges::count(isSlower, true) == 1;
+  return static_cast<int>(llvm::find(isSlower, isOneSlower) - isSlower.begin());
+}
+
+bool uses(const search::Plan &plan, int device) {
+  return llvm::any_of(plan.graphs, [&](const search::GraphPlan &graph) {
+    return std::ranges::count(graph.partitions, device, &search::Partition::device) > 0;
+  });
+}
+
 double regretOf(const Sensitivity::Scenario &scenario) {
   return scenario.best_us() > 0 ? (scenario.plan_us() / scenario.best_us()) - 1 : 0;
 }
@@ -55,7 +67,8 @@ absl::StatusOr<Sensitivity> sensitivityOf(const ModelPlan &modelPlan) {
     error.set_assumed(own.isAssumed);
   }
 
-  BudgetedSolver solver(modelPlan.options, INFINITY);
+  BudgetedSolver solver(perDeviceOptions(modelPlan.options, modelPlan.problem.constrained()),
+                        INFINITY);
   std::vector<Sensitivity::Scenario> scenarios;
   for (const std::vector<bool> &isSlower : scenariosFor(modelPlan.problem.targets().size())) {
     search::Problem problem = modelPlan.problem.constrained();
@@ -65,6 +78,8 @@ absl::StatusOr<Sensitivity> sensitivityOf(const ModelPlan &modelPlan) {
       words.push_back(text("{0} {1:P0} {2}", error.device(), error.error(),
                            isSlower[device] ? "slower" : "faster"));
     }
+    if (const int odd = oddOneOf(isSlower); !isSlower[odd] || !uses(modelPlan.solution.plan, odd))
+      focusOn(odd, modelPlan.solution.plan, problem);
     TAC_ASSIGN_OR_RETURN(const auto best, solver.solve(problem, search::Strategy::Best));
     if (!best)
       continue;

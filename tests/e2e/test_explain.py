@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -85,6 +86,31 @@ def test_constraints_are_reasons_and_fixes(tmp_path):
         assert op["reason"].endswith("within the limits: at most 0 partitions on GPU")
     for op in ops_of(explanation_of(*chain, "--devices", "CPU")):
         assert op["reason"] == "no other device is in use"
+
+
+def test_each_of_many_name_rules_selects_what_it_would_alone(tmp_path):
+    g = Model().main
+    x, names = g.input([1, 8]), ["enc/Conv_1", "enc/conv_12", "dec/Größe", "DEC/ÄRA", "a.b", "x"]
+    for name in names:
+        x = g.op("TANH", [x], g.like(x, name=name))
+    g.returns(x)
+    patterns = ["Conv", "conv_1", "_1$", "(?i)CONV_1", "(?i)^dec/", "öß", "(?i)är", "^.$", "a.b"]
+    patterns += ["enc|dec", "[A-Z]{3}", "_12?$", "q*", "nc/.onv", "(enc/)?conv_12"]
+    chip = write_profile(tmp_path / "chip", device("GPU", ["tanh"]))
+    flags = [f"--forbid=name:{pattern}=GPU" for pattern in patterns]
+    ops = ops_of(explanation_of(g.model.save(tmp_path / "m.tflite"), "--profile", chip, *flags))
+    for name, op in zip(names, ops, strict=True):
+        named = [line.split("'")[1] for line in choice_of(op, "GPU")["constraints"]]
+        assert named == [pattern for pattern in patterns if re.search(pattern, name)]
+
+
+def test_a_conflict_among_many_rules_names_only_its_own(tmp_path):
+    model = models.chain(*["TANH"] * 200).save(tmp_path / "m.tflite")
+    chip = write_profile(tmp_path / "chip", device("GPU", ["tanh"]))
+    flags = [f"--forbid=name:^layer{n}$=GPU" for n in range(200)]
+    message = refusal("partition", model, "--profile", chip, *flags, "--pin=index:137=GPU")
+    assert re.findall(r"layer\d+", message) == ["layer137"]
+    assert "pin " in message
 
 
 def test_a_baseline_is_explained_against_the_search():
@@ -253,6 +279,36 @@ def test_bad_selectors(selector, status, message):
     assert message in refusal("explain", CLASSIFIER, "--op", selector, status=status)
 
 
+@pytest.mark.parametrize("flags", [[], ["--forbid", "index:4=GPU"], ["--strategy", "first-fit"]])
+def test_the_summary_is_the_end_of_the_whole_text(flags, tmp_path):
+    for model in (blocked_chain(tmp_path), [CLASSIFIER]):
+        whole, summary = (tacctl("explain", *model, *flags, *own) for own in ([], ["--summary"]))
+        assert "left on the CPU" in summary.stdout
+        assert whole.stdout.endswith("\n\n" + summary.stdout)
+
+
+def test_the_summary_leaves_a_written_explanation_whole(tmp_path):
+    model, path = blocked_chain(tmp_path), tmp_path / "explanation.json"
+    tacctl("explain", *model, "--summary", "--explanation", path)
+    assert json.loads(path.read_text()) == explanation_of(*model)
+
+
+def test_an_unused_device_among_many_has_its_fix_and_its_scenario(tmp_path):
+    model = models.chain("TANH", "TANH", "ABS", "ABS").save(tmp_path / "m.tflite")
+    slow = [device(f"NPU{n}", ["tanh"], launch_us=400 + n) for n in range(29)]
+    close = device("DSP", ["tanh"], launch_us=101)
+    gpu = device("GPU", ["tanh"], launch_us=100)
+    chip = write_profile(tmp_path / "chip", *slow, close, gpu)
+    explanation = explanation_of(model, "--profile", chip)
+    gains = {fix["device"]: fix["gain_us"] for fix in explanation["fixes"]}
+    assert gains == {"GPU": near(198), "DSP": near(197)}
+    scenarios = explanation["sensitivity"]["scenarios"]
+    own = next(
+        s for s in scenarios if re.search(r"DSP \d+% faster, GPU \d+% slower", s["description"])
+    )
+    assert own["best_us"] < 0.8 * own["plan_us"]
+
+
 def test_a_split_model_is_explained_op_by_op(rng, tmp_path):
     model = Model()
     g = model.main
@@ -274,7 +330,7 @@ def test_explaining_changes_no_other_output(tmp_path):
 
 
 def test_the_server_gives_the_same_explanation(server, tmp_path):
-    for flags in (["--json"], ["--op", "abs"], ["--report", "-"]):
+    for flags in (["--json"], ["--summary"], ["--op", "abs"], ["--report", "-"]):
         command = ["explain", *blocked_chain(tmp_path), *flags]
         assert tacctl(*command, "--server", server).stdout == tacctl(*command).stdout
 
