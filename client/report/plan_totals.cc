@@ -14,8 +14,13 @@ namespace {
 std::string describePartitions(const v1::Plan::Alternative &plan) {
   if (plan.partitions() == 0)
     return "every op on the host";
-  return text("{0} on the {1}{2}", counted(plan.partitions(), "partition"),
-              printable(llvm::join(plan.devices(), " and the ")),
+  std::string devices;
+  for (int left = plan.devices_size(); const std::string &device : plan.devices()) {
+    devices += device;
+    if (--left > 0)
+      devices += left > 1 ? ", " : " and ";
+  }
+  return text("{0} on the {1}{2}", counted(plan.partitions(), "partition"), printable(devices),
               plan.stock_follows() ? " that the stock delegate follows" : "");
 }
 

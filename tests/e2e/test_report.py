@@ -67,6 +67,16 @@ def test_the_page_shows_the_plan(open_report, tmp_path):
     assert "198.0 us less (32%) if these 2 ABS ops ran on the GPU" in page.inner_text("#fixes")
 
 
+def test_the_page_names_a_simpler_plan(open_report, tmp_path):
+    page = open_report(*blocked_chain(tmp_path))
+    assert "with every op on the host, is predicted to take 12% more time" in page.inner_text(
+        "#alternative"
+    )
+    page = open_report(*blocked_chain(tmp_path), "--simplest-within", "7%")
+    assert "The fastest plan, with 2 partitions on the GPU" in page.inner_text("#alternative")
+    assert "simplest\n662.2 us" in page.inner_text("#baselines")
+
+
 def test_the_table_is_searched_and_narrowed(open_report, tmp_path):
     page = open_report(*blocked_chain(tmp_path))
     assert listed(page) == list(range(7))
