@@ -67,8 +67,8 @@ bool findResults(Operation *op, Group &group) {
     Operation *user = onlyUser(result);
     // The range of the quantized type often makes this activation redundant.
     if (user && user->getNumResults() == 1 &&
-        (isOp(user, OpKind::OnnxRelu) ||
-         (isOp(user, OpKind::OnnxClip) && (user->getNumOperands() == 1 || hasFixedScale(user))))) {
+        (isOp(user, OpKind::OnnxRelu) || isOp(user, OpKind::OnnxClip)) &&
+        (user->getNumOperands() == 1 || hasFixedScale(user))) {
       group.members.push_back(user);
       user = onlyUser(user->getResult(0));
     }

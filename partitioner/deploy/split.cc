@@ -115,6 +115,10 @@ void exportStep(func::FuncOp function, func::CallOp call, TensorNames &names) {
 std::optional<std::string> copiedWeightsWarning(const ModelPlan &modelPlan) {
   constexpr double leastGrowth = 1.2;
   constexpr double leastCopiedBytes = 1e4;
+  const ModuleOp module = modelPlan.problem.module();
+  // The split files all refer to one copy of such data.
+  if (!externalFiles(module).empty())
+    return std::nullopt;
   const search::Problem &problem = modelPlan.problem.constrained();
   DenseSet<int> seen;
   double modelBytes = 0;
@@ -132,9 +136,10 @@ std::optional<std::string> copiedWeightsWarning(const ModelPlan &modelPlan) {
   if (splitBytes < leastGrowth * modelBytes || splitBytes - modelBytes < leastCopiedBytes)
     return std::nullopt;
   return text("the split files are much larger than the model, because each has a copy of the "
-              "weights that it shares: {0} of weights against {1}. The single file with "
-              "signatures holds each weight once",
-              byteSize(splitBytes), byteSize(modelBytes));
+              "weights that it shares: {0} of weights against {1}. The {2} holds each weight once",
+              byteSize(splitBytes), byteSize(modelBytes),
+              runtimeOf(module) == Runtime::OnnxRuntime ? "whole model"
+                                                        : "single file with signatures");
 }
 
 SplitModel::SplitModel(const PartitionedModule &partitioned) : module(partitioned.module) {

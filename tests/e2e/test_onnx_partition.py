@@ -116,6 +116,12 @@ def test_a_qdq_group_is_one_quantized_op(chip, tmp_path):
     assert len(problem_of(source, *chip)["graphs"][0]["ops"]) == 6
 
 
+def test_an_activation_with_a_stray_operand_joins_no_group(chip, tmp_path):
+    model = sample("quantized")
+    model.graph.node[4].input.append("image")
+    assert len(problem_of(saved(model, tmp_path / "in.onnx"), *chip)["graphs"][0]["ops"]) > 6
+
+
 def test_shape_arithmetic_does_not_cut_a_partition(chip, tmp_path):
     plan = plan_of(saved(sample("attention"), tmp_path / "in.onnx"), *chip)
     assert [partition["device"] for partition in plan["graphs"][0]["partitions"]] == ["GPU"]
