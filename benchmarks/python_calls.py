@@ -1,4 +1,7 @@
-"""What the Python package adds to a job, for docs/python.md. Run it through scripts/benchmark."""
+"""What the Python package adds to a job, for docs/python.md. Run it through scripts/benchmark.
+
+All times are CPU time, which other work on the machine disturbs less than it does the clock.
+"""
 
 import json
 import os
@@ -12,6 +15,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import tac_partitioner as tac
+from harness.python_package import workers
 
 ROUNDS = 5
 SECONDS_A_ROUND = 0.1
@@ -20,8 +24,8 @@ SECONDS_A_ROUND = 0.1
 def import_ms() -> float:
     """In a new interpreter that has imported nothing else, with bytecode cached as by pip."""
     source = (
-        "import time; start = time.perf_counter(); import tac_partitioner; "
-        "print(time.perf_counter() - start)"
+        "import time; start = time.process_time(); import tac_partitioner; "
+        "print(time.process_time() - start)"
     )
     variables = os.environ | {"PYTHONPATH": str(Path(tac.__file__).parents[1])}
     variables.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -41,13 +45,20 @@ def job_ms(programs: Path, model: Path) -> float:
         model,
     ]
     (result,) = json.loads(subprocess.check_output([str(own) for own in command]))["benchmarks"]
-    return float(result["real_time"])
+    return float(result["cpu_time"])
 
 
 def call_ms(model: Path) -> float:
+    """The mean time of a warm call, in this process and in its worker together."""
     tac.partition(model)
-    calls, start = 0, time.perf_counter()
-    while (spent := time.perf_counter() - start) < SECONDS_A_ROUND:
+    (worker,) = workers()
+
+    def clock() -> float:
+        # Linux numbers another process's CPU clock in this way.
+        return time.process_time() + time.clock_gettime(~worker << 3 | 2)
+
+    calls, start = 0, clock()
+    while (spent := clock() - start) < SECONDS_A_ROUND:
         tac.partition(model)
         calls += 1
     return 1e3 * spent / calls

@@ -54,6 +54,18 @@ def test_one_worker_serves_many_calls_and_survives_errors():
     assert workers() == [worker]
 
 
+@pytest.mark.parametrize("function", [tac.partition, tac.optimize, tac.explain])
+def test_no_option_outlasts_its_call(function):
+    plain = function(CLASSIFIER).json
+    view = {"report": "out"} if function is tac.explain else {"output": "out", "format": "mlir"}
+    assert function(CLASSIFIER, profile="pixel3", devices=["CPU"], **view).json != plain
+    os.remove("out")
+    assert function(CLASSIFIER).json == plain
+    with pytest.raises(tac.UsageError):
+        function(CLASSIFIER, devices="CPU", retries="many", **view)
+    assert function(CLASSIFIER).json == plain and os.listdir() == []
+
+
 def test_ctrl_c_stops_a_job_which_writes_nothing(pipe):
     source = """
         try:

@@ -86,9 +86,25 @@ absl::Status usageError(const CLI::App &app, const CLI::ParseError &error) {
                        parsed.empty() ? "" : command.get_name() + " "));
 }
 
+/// Declaring a command's flags takes as long as a small job, so a worker keeps them for its next
+/// request. That is safe only for the commands that have all their flags in `job`.
+CommandSet &commandsFor(const std::string &name) {
+  thread_local std::unique_ptr<CommandSet> commands;
+  thread_local std::string lastName;
+  if (commands && name == lastName && (name == "partition" || name == "optimize")) {
+    commands->job = {};
+    commands->color = "auto";
+  } else {
+    commands = std::make_unique<CommandSet>(name);
+    lastName = name;
+  }
+  return *commands;
+}
+
 absl::Status run(const std::vector<std::string> &given, const Console &console) {
   TAC_ASSIGN_OR_RETURN(std::vector<std::string> arguments, expandFiles(given));
-  CommandSet commands(arguments.empty() || arguments[0].starts_with('-') ? "" : arguments[0]);
+  CommandSet &commands =
+      commandsFor(arguments.empty() || arguments[0].starts_with('-') ? "" : arguments[0]);
   std::ranges::reverse(arguments);
   try {
     commands.app.parse(arguments);
