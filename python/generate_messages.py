@@ -75,17 +75,17 @@ def class_lines(message: Any, place: Place, comments: dict[Place, str], width: i
     if message.options.map_entry:
         raise NotImplementedError(f"{message.name} is a map, which Message cannot read")
     width -= 4
-    body = []
-    if lines := wrapped(comments.get(place, ""), width - 6):
-        text = lines[0] if len(lines) == 1 else "\n".join([*lines, ""])
-        body += [*f'"""{text}"""'.splitlines(), ""]
+    # Without a docstring, each import would compute one.
+    lines = wrapped(comments.get(place) or f"The message {message.name}.", width - 6)
+    text = lines[0] if len(lines) == 1 else "\n".join([*lines, ""])
+    body = [*f'"""{text}"""'.splitlines(), ""]
     for index, nested in enumerate(message.nested_type):
         body += [*class_lines(nested, (*place, MESSAGE_MESSAGES, index), comments, width), ""]
     for index, field in enumerate(message.field):
         comment = comments.get((*place, MESSAGE_FIELDS, index), "")
         body += [*(f"# {line}" for line in wrapped(comment, width - 2)), declaration(field)]
     indented = textwrap.indent("\n".join(body), "    ").splitlines()
-    return ["@dataclass", f"class {message.name}(Message):", *indented]
+    return ["@dataclass(eq=False, repr=False)", f"class {message.name}(Message):", *indented]
 
 
 def generate() -> str:

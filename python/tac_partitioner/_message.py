@@ -9,9 +9,17 @@ from typing import Any, TypeVar
 Self = TypeVar("Self", bound="Message")
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(eq=False, repr=False)
 class Message:
     """A field that tacctl left out has its default, which is None if the field is optional."""
+
+    # All messages share these two, since generating them for each would slow the import.
+    def __eq__(self, other: object) -> bool:
+        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return f"{type(self).__qualname__}({fields})"
 
     @classmethod
     def from_dict(cls: type[Self], values: dict[str, Any]) -> Self:

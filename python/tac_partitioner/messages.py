@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from ._message import Message
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class DelegateAdvice(Message):
     """How near a stock delegate comes to the plan on the written .tflite file."""
 
@@ -33,7 +33,7 @@ class DelegateAdvice(Message):
     notes: list[str] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class DelegateFault(Message):
     """What goes wrong when a device's stock delegate is applied with its default options."""
 
@@ -49,13 +49,13 @@ class DelegateFault(Message):
     description: str = ""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Explanation(Message):
     """Why each op runs where it does, and what would make the model faster. All times are
     predictions, in microseconds.
     """
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Objection(Message):
         """One rule of a device that an op fails."""
 
@@ -67,7 +67,7 @@ class Explanation(Message):
         # What the evidence is about, such as "LiteRT 2.4.1". Empty if the profile does not say.
         runtime: str = ""
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Choice(Message):
         """One op on one device."""
 
@@ -90,7 +90,7 @@ class Explanation(Message):
         # The same rules as the first entries of `refusals`, with their outcomes and evidence.
         objections: list[Explanation.Objection] = field(default_factory=list)
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Source(Message):
         """An operator of the .tflite file that was read."""
 
@@ -100,8 +100,10 @@ class Explanation(Message):
         subgraph_name: str = ""
         index: int = 0
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Op(Message):
+        """The message Op."""
+
         # As constraints count: from 0 in its graph, constants left out.
         index: int = 0
         # Of its first output.
@@ -127,7 +129,7 @@ class Explanation(Message):
         # a DEQUANTIZE of fp16 weights, and a composite's body. Each is listed under its first user.
         followers: list[Explanation.Source] = field(default_factory=list)
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Partition(Message):
         """The terms add up to the partition's time in the plan."""
 
@@ -139,7 +141,7 @@ class Explanation(Message):
         compute_us: float = 0.0
         download_us: float = 0.0
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Flow(Message):
         """The tensors that one partition passes to another."""
 
@@ -150,8 +152,10 @@ class Explanation(Message):
         tensors: int = 0
         bytes: float = 0.0
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Graph(Message):
+        """The message Graph."""
+
         name: str = ""
         # How often it runs in one inference.
         runs: float = 0.0
@@ -162,13 +166,15 @@ class Explanation(Message):
         partitions: list[Explanation.Partition] = field(default_factory=list)
         flows: list[Explanation.Flow] = field(default_factory=list)
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class OpAddress(Message):
+        """The message OpAddress."""
+
         # An index into Explanation.graphs.
         graph: int = 0
         index: int = 0
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Fix(Message):
         """A change that makes the model faster. Its gain comes from making it alone and solving
         again.
@@ -192,12 +198,14 @@ class Explanation(Message):
         optimizable_types: list[str] = field(default_factory=list)
         types_to_export: list[str] = field(default_factory=list)
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Sensitivity(Message):
         """Whether the plan stays good if the predicted costs are wrong."""
 
-        @dataclass
+        @dataclass(eq=False, repr=False)
         class Error(Message):
+            """The message Error."""
+
             device: str = ""
             # As a share of the time: how far above the prediction its range ends, for this model's
             # work.
@@ -205,7 +213,7 @@ class Explanation(Message):
             # The profile states none for such work on the device, so `error` is a guess.
             assumed: bool = False
 
-        @dataclass
+        @dataclass(eq=False, repr=False)
         class Scenario(Message):
             """Each device's costs are off by its whole error, one way or the other."""
 
@@ -221,7 +229,7 @@ class Explanation(Message):
         # In no scenario is the plan more than 1% slower than the best.
         holds: bool = False
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Overflow(Message):
         """An op that a device would compute in fp16, and that reads a constant beyond that range
         or is likely to reach such a value in a sum or a variance.
@@ -256,8 +264,10 @@ class Explanation(Message):
     preview: Optimization | None = None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class JobSummary(Message):
+    """The message JobSummary."""
+
     # Left out if Job.convert_only is set.
     plan: Plan | None = None
     # Set when the whole model is written as .tflite.
@@ -274,12 +284,14 @@ class JobSummary(Message):
     external_files: list[str] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Measurements(Message):
     """What `tacctl tune` found when it ran one model on one machine. Times are microseconds."""
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Op(Message):
+        """The message Op."""
+
         # Indices into the problem of the whole model.
         graph: int = 0
         op: int = 0
@@ -291,8 +303,10 @@ class Measurements(Message):
         name: str = ""
         detail: str = ""
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Device(Message):
+        """The message Device."""
+
         name: str = ""
         # Left out, the profile's holds. So does its cost for an op that is not listed.
         launch_us: float | None = None
@@ -318,19 +332,21 @@ class Measurements(Message):
     resume_key: str = ""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Optimization(Message):
     """What the optimizer did, or would do. All times are predictions, in microseconds."""
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Change(Message):
+        """The message Change."""
+
         # Such as "fold_constants" or "keep_reduced_axes".
         name: str = ""
         count: int = 0
         # For a repair: the device that it is for.
         device: str = ""
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Delegate(Message):
         """An accelerator's stock delegate, with its default options."""
 
@@ -340,7 +356,7 @@ class Optimization(Message):
         fails_to_load: bool = False
         wrong_ops: int = 0
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Prediction(Message):
         """A model as it is written, with no rewrites and no constraints."""
 
@@ -353,7 +369,7 @@ class Optimization(Message):
         stock_device: str = ""
         delegates: list[Optimization.Delegate] = field(default_factory=list)
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Leftover(Message):
         """The ops of one type that an accelerator still does not run."""
 
@@ -374,12 +390,14 @@ class Optimization(Message):
     notes: list[str] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Plan(Message):
     """Where each op of a Problem runs. All times are predictions, in microseconds."""
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Partition(Message):
+        """The message Partition."""
+
         device: str = ""
         # Indices into the problem's graph, in running order.
         ops: list[int] = field(default_factory=list)
@@ -392,15 +410,19 @@ class Plan(Message):
         # ops.
         operators: list[Plan.Operator] = field(default_factory=list)
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Operator(Message):
+        """The message Operator."""
+
         subgraph: int = 0
         index: int = 0
         # The op of the problem's graph that this operator is, or that a rewrite made it from.
         op: int | None = None
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Graph(Message):
+        """The message Graph."""
+
         name: str = ""
         # For one run of the graph.
         predicted_us: float = 0.0
@@ -414,7 +436,7 @@ class Plan(Message):
         # A hash of the graph's op types and edges, which ties the plan to its model.
         fingerprint: str | None = None
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Baseline(Message):
         """What another strategy achieves on the same problem."""
 
@@ -429,7 +451,7 @@ class Plan(Message):
         # For "stock": the plan obeys constraints, which a stock delegate knows nothing of.
         ignores_constraints: bool | None = None
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Rewrite(Message):
         """An op that the written model has in another form."""
 
@@ -445,7 +467,7 @@ class Plan(Message):
         # Results may differ by more than the rounding of floats.
         inexact: bool = False
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Signature(Message):
         """One call of a signature, with the bodies that it runs."""
 
@@ -461,7 +483,7 @@ class Plan(Message):
         # For a prefill signature: one call of it, and one of decode.
         time_to_first_token_us: float | None = None
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class State(Message):
         """The tensors that signatures pass from one call to the next, such as a key-value cache."""
 
@@ -470,7 +492,7 @@ class Plan(Message):
         tensors: int = 0
         bytes: float = 0.0
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Memory(Message):
         """The predicted peak of one device, without the runtime's own scratch space."""
 
@@ -481,7 +503,7 @@ class Plan(Message):
         activation_bytes: float = 0.0
         state_bytes: float = 0.0
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Alternative(Message):
         """Another plan for the same problem, in brief."""
 
@@ -535,12 +557,14 @@ class Plan(Message):
     fastest: Plan.Alternative | None = None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RunReport(Message):
     """What `tacctl run --json` prints. Times are microseconds for one run of every signature."""
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Partition(Message):
+        """The message Partition."""
+
         function: str = ""
         device: str = ""
         # Operators of the file: those in the plan, and those that the device really took.
@@ -550,7 +574,7 @@ class RunReport(Message):
         # Its share of a profiled run, scaled to `median_us`.
         measured_us: float = 0.0
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Stock(Message):
         """The same model with the plan ignored."""
 
@@ -584,12 +608,14 @@ class RunReport(Message):
     source: str = ""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SessionOptions(Message):
     """The settings with which ONNX Runtime follows the plan in the written .onnx file."""
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Entry(Message):
+        """The message Entry."""
+
         key: str = ""
         value: str = ""
 

@@ -97,6 +97,7 @@ def test_messages_lose_nothing_of_public_models(path):
 def test_a_field_of_a_later_release_is_ignored():
     plan = tac.Plan.from_dict({"predicted_us": "Infinity", "joules": 1, "graphs": [{}]})
     assert plan == tac.Plan(predicted_us=float("inf"), graphs=[tac.Plan.Graph()])
+    assert plan != tac.Plan() and eval(repr(plan), {"Plan": tac.Plan, "inf": np.inf}) == plan
 
 
 def test_files_are_tacctls_whether_written_at_once_or_later(model, server):
