@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 using namespace mlir;
 
@@ -90,8 +91,7 @@ private:
 
   void report(Objection objection) {
     objection.sentence.insert(0, context);
-    if (llvm::none_of(*objections,
-                      [&](const Objection &old) { return old.sentence == objection.sentence; }))
+    if (reported.insert(objection.sentence).second)
       objections->push_back(std::move(objection));
   }
 
@@ -283,6 +283,8 @@ private:
   const v1::SupportRules &settings;
   const ModelFacts &facts;
   std::vector<Objection> *objections;
+  /// Their sentences. An op with thousands of operands may have as many.
+  llvm::StringSet<> reported;
   /// Starts each sentence about a part of the op.
   std::string context;
 };
