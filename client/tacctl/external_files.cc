@@ -47,7 +47,7 @@ absl::StatusOr<std::unique_ptr<MappedFile>> mapExternalFile(const std::string &m
 absl::StatusOr<std::optional<std::string>>
 placeForExternalFile(const MappedFile &source, const std::string &name,
                      llvm::ArrayRef<std::string> writtenModels) {
-  const fs::path path = fs::path(writtenModels.front()).parent_path() / name;
+  fs::path path = fs::path(writtenModels.front()).parent_path() / name;
   std::error_code ignored;
   if (fs::equivalent(path, source.getBufferIdentifier().str(), ignored) ||
       holds(path, [&](llvm::StringRef bytes) { return bytes == source.getBuffer(); }))

@@ -231,7 +231,7 @@ absl::Status GraphWriter::writeAttributes(Operation *op, Message &node) {
     const std::optional<int64_t> region = integerOf(entry(described, info::region));
     if (!region && op->hasAttr(name))
       return writeAttribute(name, op->getAttr(name), described, arena);
-    if (!region || *region < 0 || *region >= op->getNumRegions() ||
+    if (!region || *region < 0 || std::cmp_greater_equal(*region, op->getNumRegions()) ||
         !op->getRegion(*region).hasOneBlock())
       return invalid("the op lacks it");
     TAC_ASSIGN_OR_RETURN(Message graph,

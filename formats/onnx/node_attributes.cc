@@ -99,8 +99,8 @@ absl::StatusOr<NodeAttribute> readAttribute(StringRef message, bool mayInterpret
   if (isOpaque)
     read.described.append(info::isOpaque, builder.getUnitAttr());
   const auto isInterpreted = [&](const WireField &field) {
-    return !isOpaque &&
-           (field.is(attribute::Name) || field.number == attribute::Type || field.number == number);
+    return !isOpaque && (field.is(attribute::Name) || field.number == attribute::Type ||
+                         std::cmp_equal(field.number, number));
   };
   keepFields(message, isInterpreted, constants, read.described);
   return read;

@@ -22,7 +22,7 @@ inline bool isNameOfNodeAttribute(llvm::StringRef name) {
 }
 
 /// One that may not be interpreted is kept whole, as bytes.
-absl::StatusOr<NodeAttribute> readAttribute(llvm::StringRef attribute, bool mayInterpret,
+absl::StatusOr<NodeAttribute> readAttribute(llvm::StringRef message, bool mayInterpret,
                                             ConstantReader &constants);
 
 /// `described` may be null.

@@ -153,8 +153,11 @@ private:
     const auto outputs = allBytesIn(node, field::node::Output);
     if (type.empty())
       return invalid("it has no op type");
-    if (scope.bindings &&
-        (++copiedNodes > mostCopiedNodes || (copiedBytes += node.size()) > mostCopiedBytes))
+    if (scope.bindings) {
+      ++copiedNodes;
+      copiedBytes += node.size();
+    }
+    if (copiedNodes > mostCopiedNodes || copiedBytes > mostCopiedBytes)
       return invalid("with a copy for each call, the functions are over the limit of {0} nodes or "
                      "256 MiB",
                      mostCopiedNodes);

@@ -29,9 +29,10 @@ struct Scope {
   const Opsets *opsets = nullptr;
   /// In a function: the attributes of the call.
   const ByName *bindings = nullptr;
-  llvm::DenseMap<llvm::StringRef, mlir::Value> values =
-      llvm::DenseMap<llvm::StringRef, mlir::Value>();
-  ByName valueInfos = ByName();
+  // NOLINTBEGIN(readability-redundant-member-init): a map's default constructor is explicit.
+  llvm::DenseMap<llvm::StringRef, mlir::Value> values{};
+  ByName valueInfos{};
+  // NOLINTEND(readability-redundant-member-init)
   mlir::Value noValue;
 };
 

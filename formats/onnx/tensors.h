@@ -15,7 +15,7 @@ struct ConstantTensor {
 };
 
 /// With `isNamedElsewhere`, the name is not kept.
-absl::StatusOr<ConstantTensor> readTensor(llvm::StringRef tensor, bool isNamedElsewhere,
+absl::StatusOr<ConstantTensor> readTensor(llvm::StringRef message, bool isNamedElsewhere,
                                           ConstantReader &constants);
 
 /// It has no value.
