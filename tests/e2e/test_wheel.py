@@ -72,6 +72,8 @@ def check_contents(user):
         is_everywhere = re.search(r"/lib(c|m|z|gcc_s|stdc\+\+)\.so", needed)
         assert is_everywhere or needed.startswith(str(user.venv)), needed
     assert (package / "data/runtime/tac_runtime.h").exists()
+    has_notice = os.path.exists("/usr/share/doc/libgrpc-dev/copyright")
+    assert (package / "data/notices/libgrpc-dev.txt").exists() == has_notice
     assert os.access(package / "data/scripts/build-android", os.X_OK)
 
 
