@@ -11,6 +11,7 @@ namespace tac {
 
 /// The linker puts this in the place of the constructor by which each generated file of messages
 /// registers its descriptors before `main`. Protobuf registers them itself when one is first used.
+// NOLINTNEXTLINE(misc-use-internal-linkage)
 void skipDescriptorRegistration() asm(
     "__wrap__ZN6google8protobuf8internal20AddDescriptorsRunnerC1EPKNS1_15DescriptorTableE");
 void skipDescriptorRegistration() {}

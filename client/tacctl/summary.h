@@ -14,10 +14,10 @@ void printPlan(const v1::Plan &plan, llvm::raw_ostream &out);
 
 void printAdvice(const v1::DelegateAdvice &advice, llvm::raw_ostream &out);
 
-/// `subject` names the job among others, and may be empty.
 /// The options with which ONNX Runtime follows the plan.
 void printSession(const v1::SessionOptions &session, llvm::raw_ostream &out);
 
+/// `subject` names the job among others, and may be empty.
 void printWarnings(const v1::JobSummary &summary, llvm::StringRef subject, const Console &console);
 
 void printProfiles(llvm::ArrayRef<v1::Profile> profiles, llvm::raw_ostream &out);
