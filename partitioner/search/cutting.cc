@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <cmath>
-
 namespace tac::search {
 namespace {
 
@@ -46,7 +44,7 @@ double Cutting::addedUs(int op, int device, const LimitPrice &price) {
 }
 
 /// Adds the op to each open partition of the device, and to a new one that costs `startUs` so far.
-void Cutting::grow(int op, int device, const LimitPrice &price, double startUs, OpenStarts &open) {
+void Cutting::grow(int op, int device, double startUs, double opUs, OpenStarts &open) {
   std::vector<Start> &starts = open.starts;
   const int rank = ranks[op];
   // An earlier start has every saving of a later one, but may run into another group sooner.
@@ -66,9 +64,8 @@ void Cutting::grow(int op, int device, const LimitPrice &price, double startUs, 
     starts.resize((mostStarts / 2) + 1);
   }
 
-  const double us = addedUs(op, device, price);
   for (Start &start : starts)
-    start.us += us;
+    start.us += opUs;
   for (const Saving &saving : savings)
     for (size_t index = 0; index < starts.size() && starts[index].rank <= saving.rank; ++index)
       starts[index].us -= saving.us;
@@ -88,56 +85,69 @@ void Cutting::markReads(int op, int rank) {
       lastWeightUses[held] = rank;
 }
 
-Schedule Cutting::cut(llvm::ArrayRef<int> order, const LimitPrices &prices) {
-  /// The cheapest cut of the ops up to some rank, and its last partition.
-  struct Cut {
-    double us = INFINITY;
-    int start = 0;
-    int device = host;
-  };
-  std::vector<Cut> cuts(order.size() + 1);
-  cuts[0].us = 0;
-  std::vector<OpenStarts> open(context.problem.devices.size());
+void Cutting::place(int op, int device, const LimitPrice &price, bool hasQuota) {
+  if (!graph.ops[op].runsOn(device)) {
+    for (Level &level : levels)
+      level.open[device].starts.clear();
+    return;
+  }
+  const Device &own = context.problem.devices[device];
+  const int rank = ranks[op];
+  const double opUs = addedUs(op, device, price);
+  const double launchUs = (weight * own.launchUs) + (hasQuota ? 0 : price.partitionUs);
+  const size_t used = hasQuota ? 1 : 0;
+  for (size_t index = used; index < levels.size(); ++index) {
+    Level &level = levels[index];
+    grow(op, device, levels[index - used].cuts[rank].us + launchUs, opUs, level.open[device]);
+    for (const Start &start : level.open[device].starts) {
+      const double missing = static_cast<double>(own.minOps) - (rank + 1 - start.rank);
+      const double us = start.us + (std::max(0.0, missing) * price.missingOpUs);
+      if (us < level.cuts[rank + 1].us)
+        level.cuts[rank + 1] = {us, start.rank, device};
+    }
+  }
+}
+
+Schedule Cutting::cheapest(llvm::ArrayRef<int> order, Quota quota) const {
+  Schedule schedule;
+  if (std::isinf(levels.back().cuts.back().us))
+    return schedule;
+  for (size_t end = order.size(); end > 0;) {
+    const std::vector<Cut> &cuts = levels[quota.count].cuts;
+    const int device = cuts[end].device;
+    size_t start = cuts[end].start;
+    while (device == host && start > 0 && cuts[start].device == host)
+      --start;
+    quota.count -= device != host && device == quota.device ? 1 : 0;
+    schedule.push_back({device, order.slice(start, end - start)});
+    end = start;
+  }
+  std::ranges::reverse(schedule);
+  return schedule;
+}
+
+Schedule Cutting::cut(llvm::ArrayRef<int> order, const LimitPrices &prices, Quota quota) {
+  levels.resize(quota.count + 1);
+  for (Level &level : levels) {
+    level.cuts.assign(order.size() + 1, {});
+    level.cuts[0].us = 0;
+    level.open.assign(context.problem.devices.size(), {});
+  }
   for (int rank = 0; std::cmp_less(rank, order.size()); ++rank) {
     const int op = order[rank];
     ranks[op] = rank;
-    Cut &best = cuts[rank + 1];
     if (const std::optional<double> us = graph.ops[op].costUs[host])
-      best = {cuts[rank].us + (weight * *us), rank, host};
-    for (int device = host + 1; device < context.problem.deviceCount(); ++device) {
-      if (!graph.ops[op].runsOn(device)) {
-        open[device].starts.clear();
-        continue;
-      }
-      const Device &own = context.problem.devices[device];
-      const LimitPrice &price = prices[device];
-      grow(op, device, price, cuts[rank].us + (weight * own.launchUs) + price.partitionUs,
-           open[device]);
-      for (const Start &start : open[device].starts) {
-        const double missing = static_cast<double>(own.minOps) - (rank + 1 - start.rank);
-        const double us = start.us + (std::max(0.0, missing) * price.missingOpUs);
-        if (us < best.us || std::isinf(best.us))
-          best = {us, start.rank, device};
-      }
-    }
+      for (Level &level : levels)
+        level.cuts[rank + 1] = {level.cuts[rank].us + (weight * *us), rank, host};
+    for (int device = host + 1; device < context.problem.deviceCount(); ++device)
+      place(op, device, prices[device], device == quota.device);
     markReads(op, rank);
   }
   for (const int op : order) {
     ranks[op] = -1;
     markReads(op, -1);
   }
-
-  Schedule schedule;
-  for (size_t end = order.size(); end > 0;) {
-    const int device = cuts[end].device;
-    size_t start = cuts[end].start;
-    while (device == host && start > 0 && cuts[start].device == host)
-      --start;
-    schedule.push_back({device, order.slice(start, end - start)});
-    end = start;
-  }
-  std::ranges::reverse(schedule);
-  return schedule;
+  return cheapest(order, quota);
 }
 
 } // namespace tac::search

@@ -2,6 +2,8 @@
 
 #include "partitioner/search/move_context.h"
 
+#include <cmath>
+
 namespace tac::search {
 
 /// Cuts a sequence of ops into partitions at the least cost, by dynamic programming. A partition's
@@ -10,8 +12,16 @@ class Cutting {
 public:
   Cutting(const MoveContext &context, const WeightedGraph &graph);
 
+  /// The most partitions that one device may get. The work grows with `count`.
+  struct Quota {
+    /// The host stands for no quota.
+    int device = host;
+    int count = 0;
+  };
+
   /// `order` is a valid running order. The limits are not enforced, but charged at `prices`.
-  Schedule cut(llvm::ArrayRef<int> order, const LimitPrices &prices);
+  /// Returns no partitions if the quota cannot be met.
+  Schedule cut(llvm::ArrayRef<int> order, const LimitPrices &prices, Quota quota);
 
 private:
   /// A partition that may still grow.
@@ -26,6 +36,19 @@ private:
     int groupRank = -1;
     int32_t group = 0;
   };
+  /// The cheapest cut of the ops up to some rank, and its last partition.
+  struct Cut {
+    double us = INFINITY;
+    int start = 0;
+    int device = host;
+  };
+  /// The cuts that use no more than some part of the quota.
+  struct Level {
+    /// By the number of ops.
+    std::vector<Cut> cuts;
+    /// By device.
+    PerDevice<OpenStarts> open;
+  };
   /// A cost that the partitions which start at `rank` or before do not pay.
   struct Saving {
     int rank;
@@ -33,7 +56,9 @@ private:
   };
 
   double addedUs(int op, int device, const LimitPrice &price);
-  void grow(int op, int device, const LimitPrice &price, double startUs, OpenStarts &open);
+  void grow(int op, int device, double startUs, double opUs, OpenStarts &open);
+  void place(int op, int device, const LimitPrice &price, bool hasQuota);
+  Schedule cheapest(llvm::ArrayRef<int> order, Quota quota) const;
   void markReads(int op, int rank);
 
   const MoveContext &context;
@@ -48,6 +73,7 @@ private:
   /// By weight, the rank of the last op that read it. Empty if no device limits its memory.
   std::vector<int> lastWeightUses;
   llvm::SmallVector<Saving> savings;
+  std::vector<Level> levels;
 };
 
 } // namespace tac::search

@@ -28,7 +28,7 @@ void addReader(Word &word, Choice choice, int position) {
 
 /// A copy of a state that is being changed.
 struct Expansion::MutableState {
-  llvm::MutableArrayRef<Word> liveSlots() { return {slots, slotCount}; }
+  llvm::MutableArrayRef<Word> liveSlots() const { return {slots, slotCount}; }
   int deviceOf(int partition) const {
     return static_cast<int>(OpenPartition::in(partitions[partition]).device);
   }

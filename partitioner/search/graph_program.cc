@@ -23,6 +23,7 @@ GraphProgram::GraphProgram(const Problem &problem, const WeightedGraph &weighted
       weight(weighted.weight), program(program), views(problem.devices.size()) {
   for (int device = host + 1; device < problem.deviceCount(); ++device) {
     std::vector<bool> canRun;
+    canRun.reserve(graph.ops.size());
     for (const Op &op : graph.ops)
       canRun.push_back(op.runsOn(device));
     for (Epochs &epochs : findEpochs(topology, canRun, mostPaths + 1))

@@ -27,6 +27,7 @@ public:
   bool isWithinLimits() const;
   double penaltyUs() const;
   const LimitPrice &priceOf(int device) const { return prices[device]; }
+  int64_t partitionsOn(int device) const { return uses[device].partitions; }
   bool holds(int device, int weight) const { return uses[device].readers[weight] > 0; }
 
 private:

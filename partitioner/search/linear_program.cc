@@ -123,7 +123,7 @@ private:
   double boundFrom(llvm::ArrayRef<double> duals) {
     reduceCosts(duals);
     double bound = 0;
-    double magnitude = 0;
+    double magnitude = program.costMagnitude;
     for (const auto [dual, least] : llvm::zip(duals, program.leasts)) {
       bound += dual * least;
       magnitude += std::abs(dual) * (1 + std::abs(least));
@@ -132,7 +132,7 @@ private:
       bound += std::min(0.0, cost) * limit;
     for (const auto &[first, end] : program.choices)
       bound += *std::min_element(reduced.begin() + first, reduced.begin() + end);
-    // Large duals cancel each other, but their rounding errors do not.
+    // Large costs and duals cancel each other, but their rounding errors do not.
     return bound - (1e-12 * magnitude);
   }
 
@@ -211,6 +211,7 @@ private:
 
 int LinearProgram::addVariable(double cost, double most) {
   costs.push_back(cost);
+  costMagnitude += std::abs(cost);
   limits.push_back(most);
   return static_cast<int>(costs.size()) - 1;
 }

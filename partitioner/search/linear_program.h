@@ -3,6 +3,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -41,7 +42,10 @@ public:
   int addVariable(double cost, double most = 1);
   /// Adds one variable for each cost, which sum to 1. Returns the first.
   int addChoice(llvm::ArrayRef<double> optionCosts);
-  void addCost(int variable, double cost) { costs[variable] += cost; }
+  void addCost(int variable, double cost) {
+    costs[variable] += cost;
+    costMagnitude += std::abs(cost);
+  }
   void raiseLimit(int variable, double most) { limits[variable] = most; }
 
   /// Requires `sum` >= `least`. `scale` is a guess at the row's dual value, which matters only to
@@ -59,6 +63,8 @@ private:
   class Solver;
 
   std::vector<double> costs;
+  /// The sum of all that went into the costs, without signs.
+  double costMagnitude = 0;
   /// By variable; 0 for those of a choice.
   std::vector<double> limits;
   /// The first variable of each choice, and one past its last.

@@ -12,7 +12,7 @@ namespace {
 
 /// This many steps of the moves take as long as a unit of the search's work.
 constexpr uint64_t stepsPerWork = 3;
-constexpr int recutsPerRound = 5;
+constexpr int recutsPerRound = 4;
 /// The first descent from each start ends after this many rounds without a better plan. Later ones
 /// go on for longer, and so do those that have not met the limits yet.
 constexpr int idleRounds = 5;
@@ -59,8 +59,9 @@ private:
   uint64_t work() const { return steps / stepsPerWork; }
 
   bool isDone() const {
+    const uint64_t patience = options.patience / (bestUs <= options.nearlyEnoughUs ? 4 : 1);
     return bestUs <= options.enoughUs || work() >= options.mostWork ||
-           (best && work() >= workAtBest + options.patience) ||
+           (best && work() >= workAtBest + patience) ||
            (options.isCancelled && options.isCancelled());
   }
 
@@ -142,9 +143,11 @@ private:
           idle > 2 * idleRounds && random.oneIn(2) ? std::max(moveUs, excess.penaltyUs()) : moveUs;
       const double temperatureUs = scaleUs * 0.7 / static_cast<double>(random.scaleUpTo(32));
       const bool shakes = idle > 2 && random.oneIn(5);
-      for (auto [graph, schedule] : llvm::zip(graphs, plan))
+      for (auto [graph, schedule] : llvm::zip(graphs, plan)) {
+        recutWhole(context, graph, schedule);
         for (int pass = 0; pass < recutsPerRound; ++pass)
           recutPartitions(context, graph, shakes && pass == 0 ? 16 * temperatureUs : 0, schedule);
+      }
       double us = record(plan);
       for (auto [graph, schedule] : llvm::zip(graphs, plan))
         moveOps(context, graph, idle == 0 ? 0 : temperatureUs, schedule);

@@ -13,6 +13,8 @@ struct LocalSearchOptions {
   LimitPrices prices;
   /// The search stops at a plan that is this fast.
   double enoughUs = 0;
+  /// With a plan that is this fast, it has only a quarter of its patience.
+  double nearlyEnoughUs = 0;
   /// It stops after this much work without a better plan, or after `mostWork` in all.
   uint64_t patience = 0;
   uint64_t mostWork = 0;

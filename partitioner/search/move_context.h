@@ -8,7 +8,7 @@
 namespace tac::search {
 
 /// Random numbers that are the same with every standard library, which its distributions are not.
-class Random {
+class Random { // NOLINT(bugprone-random-generator-seed): results must repeat.
 public:
   size_t below(size_t limit) { return (engine() >> 32) * limit >> 32; }
   bool oneIn(size_t count) { return below(count) == 0; }
@@ -25,7 +25,7 @@ public:
   }
 
 private:
-  std::mt19937_64 engine; // NOLINT(bugprone-random-generator-seed): results must repeat.
+  std::mt19937_64 engine;
 };
 
 /// What the moves of the local search work with. They lower a plan's latency plus the penalty for

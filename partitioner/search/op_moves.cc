@@ -123,7 +123,7 @@ private:
     double us = *graph.ops[op].costUs[device];
     if (device == host)
       return us;
-    if (contents[position].size == (positions[op] == position ? 1 : 0))
+    if (contents[position].size == (positions[op] == position ? 1U : 0U))
       us += context.problem.devices[device].launchUs;
     for (const int tensor : graph.ops[op].inputs) {
       const auto [isInside, isOutside] = readersAt(tensor, position, op);

@@ -7,6 +7,9 @@
 namespace tac::search {
 namespace {
 
+/// Bounds the memory of a cut: its quota times its ops.
+constexpr size_t mostQuotaCells = 2'000'000;
+
 /// Which ready ops a new order takes before any other.
 enum class Grouping : std::uint8_t {
   /// Those of one old partition, so the old cuts remain possible.
@@ -15,6 +18,8 @@ enum class Grouping : std::uint8_t {
   SameDevice,
   /// All that one accelerator can run, which needs the fewest partitions.
   SameSupport,
+  /// Those that one device can run, or those that it cannot, wherever they were.
+  OneDevice,
   None,
 };
 
@@ -27,14 +32,15 @@ public:
         lastPresentIn(graph.tensors.size(), -1) {}
 
   /// Returns the partitions that take the place of `old`, which may be the same.
-  Schedule run(llvm::ArrayRef<Partition> old, double allowedUs) {
+  Schedule run(llvm::ArrayRef<Partition> old, double allowedUs, bool wantsQuota) {
     firstOld = partitionCount;
     const double oldUs = latencyUs(old) + context.excess.penaltyUs();
     const std::vector<int> order = reorder(old);
     count(old, -1);
-    Schedule fresh = cutting.cut(order, drawPrices());
+    Schedule fresh =
+        cutting.cut(order, drawPrices(), wantsQuota ? drawQuota(order.size()) : Cutting::Quota());
     count(fresh, 1);
-    if (latencyUs(fresh) + context.excess.penaltyUs() <= oldUs + allowedUs)
+    if (!fresh.empty() && latencyUs(fresh) + context.excess.penaltyUs() <= oldUs + allowedUs)
       return fresh;
     count(fresh, -1);
     count(old, 1);
@@ -92,11 +98,32 @@ private:
     return prices;
   }
 
+  /// One device gets exactly the partitions that the rest of the plan leaves it. No
+  /// price can choose among partitions that gain about the same, as those of repeated layers do.
+  Cutting::Quota drawQuota(size_t opCount) {
+    PerDevice<int> limited;
+    for (int device = host + 1; device < context.problem.deviceCount(); ++device)
+      if (context.problem.devices[device].maxPartitions)
+        limited.push_back(device);
+    if (limited.empty())
+      return {};
+    const int device = random.among(limited);
+    const int64_t left =
+        *context.problem.devices[device].maxPartitions - context.excess.partitionsOn(device);
+    // A large quota is slow, so it is taken less often.
+    if (left < 0 || std::cmp_greater(left, opCount) || left * opCount > mostQuotaCells ||
+        !random.oneIn(1 + (left / 32)))
+      return {};
+    return {device, static_cast<int>(left)};
+  }
+
   bool isOld(int op) const { return partitionOf[op] >= firstOld; }
 
   /// Whether `op` goes with `leader`, the op that started the current group.
   bool goesWith(int op, int leader, Grouping grouping, llvm::ArrayRef<Partition> old) const {
     const int device = old[partitionOf[leader] - firstOld].device;
+    if (grouping == Grouping::OneDevice)
+      return graph.ops[op].runsOn(focus) == graph.ops[leader].runsOn(focus);
     if (grouping == Grouping::None || partitionOf[op] == partitionOf[leader])
       return true;
     if (grouping == Grouping::SameSupport && device != host)
@@ -106,7 +133,8 @@ private:
 
   /// A random running order, built from either end, and mostly one branch at a time.
   std::vector<int> reorder(llvm::ArrayRef<Partition> old) {
-    const auto grouping = static_cast<Grouping>(random.oneIn(3) ? 0 : random.below(4));
+    const auto grouping = static_cast<Grouping>(random.oneIn(3) ? 0 : random.below(5));
+    focus = 1 + static_cast<int>(random.below(context.problem.devices.size() - 1));
     const bool isBackward = random.oneIn(2);
     const size_t branchLength = random.scaleUpTo(256);
     const auto &behind = isBackward ? topology.successors : topology.predecessors;
@@ -173,28 +201,48 @@ private:
   std::vector<int> partitionOf;
   int partitionCount = 0;
   int firstOld = 0;
+  /// The device of `Grouping::OneDevice`.
+  int focus = host;
   std::vector<int64_t> waiting;
   std::vector<int> lastPresentIn;
 };
 
 } // namespace
 
+void recutWhole(const MoveContext &context, const WeightedGraph &graph, Schedule &schedule) {
+  schedule = Recutting(context, graph).run(schedule, 0, /*wantsQuota=*/true);
+}
+
 void recutPartitions(const MoveContext &context, const WeightedGraph &graph, double temperatureUs,
                      Schedule &schedule) {
-  Recutting recutting(context, graph);
-  Schedule result;
-  const size_t mostTaken = 2 + context.random.scaleUpTo(2 * (schedule.size() + 1));
-  for (llvm::ArrayRef<Partition> rest = schedule; !rest.empty();) {
-    const size_t taken = std::min(rest.size(), 1 + context.random.below(mostTaken));
-    for (Partition &partition :
-         recutting.run(rest.take_front(taken), temperatureUs * context.random.share()))
-      if (!result.empty() && result.back().device == host && partition.device == host)
-        llvm::append_range(result.back().ops, partition.ops);
-      else
-        result.push_back(std::move(partition));
-    rest = rest.drop_front(taken);
+  Random &random = context.random;
+  std::vector<Schedule> stretches;
+  std::vector<size_t> turns;
+  const size_t mostTaken = 2 + random.scaleUpTo(2 * (schedule.size() + 1));
+  size_t wanted = 0;
+  for (Partition &partition : schedule) {
+    if (stretches.empty() || stretches.back().size() == wanted) {
+      // In running order, the first stretches would always be those that give way to a limit.
+      turns.push_back(stretches.size());
+      std::swap(turns.back(), turns[random.below(turns.size())]);
+      stretches.emplace_back();
+      wanted = 1 + random.below(mostTaken);
+    }
+    stretches.back().push_back(std::move(partition));
   }
-  schedule = std::move(result);
+
+  Recutting recutting(context, graph);
+  for (const size_t turn : turns)
+    stretches[turn] =
+        recutting.run(stretches[turn], temperatureUs * random.share(), random.oneIn(4));
+
+  schedule.clear();
+  for (Schedule &stretch : stretches)
+    for (Partition &partition : stretch)
+      if (!schedule.empty() && schedule.back().device == host && partition.device == host)
+        llvm::append_range(schedule.back().ops, partition.ops);
+      else
+        schedule.push_back(std::move(partition));
 }
 
 } // namespace tac::search

@@ -10,4 +10,7 @@ namespace tac::search {
 void recutPartitions(const MoveContext &context, const WeightedGraph &graph, double temperatureUs,
                      Schedule &schedule);
 
+/// The same for all partitions at once, which can trade a limit between distant ops.
+void recutWhole(const MoveContext &context, const WeightedGraph &graph, Schedule &schedule);
+
 } // namespace tac::search

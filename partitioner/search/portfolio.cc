@@ -18,7 +18,7 @@ constexpr double workPerOp = 500;
 // How many budgets a method may take.
 constexpr double linearBudgets = 1.5;
 constexpr double localBudgets = 3;
-/// All methods after the first beams share this much work at effort 1.
+// All methods after the first beams share this much work at effort 1.
 constexpr double laterWork = 26e6;
 constexpr double laterWorkPerOp = 500;
 constexpr size_t firstWidth = 16;
@@ -26,10 +26,10 @@ constexpr size_t widthGrowth = 4;
 /// This bounds memory, since each state of each step keeps a link to its parent.
 constexpr size_t mostWidth = size_t{1} << 16;
 constexpr size_t mostPaths = 4;
-/// The linear program, for each path, and the local search get nowhere with less work than this for
-/// each choice of an op's device.
+/// The linear program gets nowhere with less work than this for each path and each choice of an
+/// op's device, nor the local search with less for each op.
 constexpr double leastWorkPerChoice = 150;
-/// At effort 1, a gap of this share is not worth another method.
+/// At effort 1, a gap of this share is worth no more than a short local search.
 constexpr double smallGap = 5e-4;
 
 class Portfolio {
@@ -78,7 +78,7 @@ public:
     // The optimum without the limits is a lower bound, and may even meet them.
     if (!best.isProven() && hasLimits(problem))
       growBeam(unlimited, 1);
-    if (methods == Methods::All && hasGap())
+    if (methods == Methods::All && isOpen())
       closeGap();
     best.boundUs = best.isProven() ? best.latencyUs : best.boundUs;
     return std::move(best);
@@ -107,10 +107,10 @@ private:
 
   double toleratedGap() const { return smallGap / std::max(1.0, options.effort); }
 
-  bool hasGap() const {
-    return !best.isProven() && best.boundUs < best.latencyUs * (1 - toleratedGap()) &&
-           !(options.isCancelled && options.isCancelled());
+  bool isOpen() const {
+    return !best.isProven() && !(options.isCancelled && options.isCancelled());
   }
+  bool hasGap() const { return best.boundUs < best.latencyUs * (1 - toleratedGap()) && isOpen(); }
 
   /// A graph either stays on the host or pays for a launch.
   double relaxedBoundUs() const {
@@ -140,14 +140,15 @@ private:
     for (uint64_t spent = 0;
          !beam.isSpent && !best.isProven() && spent + (2 * beam.lastWork) <= allowed;
          spent += beam.lastWork) {
-      BeamResult result = beamSearch(
-          problem, searchGraphs(),
-          {.width = beam.width,
-           .upperBoundUs = best.latencyUs - roundingUs(best.latencyUs),
-           .enforceLimits = beam.enforceLimits,
-           .prices = prices,
-           .mostWork = beam.width == firstWidth ? std::max(allowed, budgetAt(1)) : allowed - spent,
-           .isCancelled = options.isCancelled});
+      BeamResult result = beamSearch(problem, searchGraphs(),
+                                     {.width = beam.width,
+                                      .upperBoundUs = best.latencyUs - roundingUs(best.latencyUs),
+                                      .enforceLimits = beam.enforceLimits,
+                                      .prices = prices,
+                                      .mostWork = beam.width == firstWidth && prices.empty()
+                                                      ? std::max(allowed, budgetAt(1))
+                                                      : allowed - spent,
+                                      .isCancelled = options.isCancelled});
       best.boundUs = std::max(best.boundUs, result.lowerBoundUs);
       best.work += result.work;
       beam.isExact = !result.wasTruncated && result.lowerBoundUs > 0;
@@ -183,7 +184,7 @@ private:
   /// Worth trying only where the beam search is exact without the limits.
   void priceLimits() {
     const auto hasPrice = [](const Device &d) { return d.maxPartitions || d.memoryBytes; };
-    if (!unlimited.isExact || 4 * unlimited.lastWork > budget(1) ||
+    if (!unlimited.isExact || 6 * unlimited.lastWork > budget(1) ||
         llvm::none_of(problem.devices, hasPrice))
       return;
     LagrangianResult result = lagrangianBound(problem, searchGraphs(),
@@ -205,16 +206,16 @@ private:
     for (const std::optional<Schedules> *start : {&best.schedules, &toRepair, &rounded})
       if (*start && !llvm::is_contained(starts, **start))
         starts.push_back(**start);
-    if (starts.empty())
-      for (const WeightedGraph &graph : graphs) {
-        starts.resize(1);
-        starts[0].push_back(
-            groupByDevice(*graph.topology, firstDevices(*graph.topology->graph, host)));
-      }
+    if (starts.empty()) {
+      Schedules &start = starts.emplace_back();
+      for (const auto &[topology, weight] : graphs)
+        start.push_back(groupByDevice(*topology, firstDevices(*topology->graph, host)));
+    }
     const LocalSearchResult result = localSearch(
         problem, graphs, starts,
         {.prices = prices,
-         .enoughUs = best.boundUs * (1 + toleratedGap()),
+         .enoughUs = best.boundUs + (2 * roundingUs(best.boundUs)),
+         .nearlyEnoughUs = best.boundUs * (1 + toleratedGap()),
          .patience = std::min(budget(1), static_cast<uint64_t>(options.effort * 2e4 * opCount)),
          .mostWork = budget(localBudgets),
          .isCancelled = options.isCancelled});
@@ -226,20 +227,23 @@ private:
   void closeGap() {
     mostWork = best.work + static_cast<uint64_t>(std::min(
                                1e18, options.effort * (laterWork + (laterWorkPerOp * opCount))));
-    const bool isAffordable = canAfford(1);
-    if (isAffordable)
+    if (hasGap() && canAfford(1))
       solveLinearProgram(1);
     if (hasGap())
       priceLimits();
-    if (hasGap() && (isAffordable || !best.schedules))
+    // With prices, even a narrow beam keeps the states that spend a limit well.
+    const auto isPriced = [](const LimitPrice &p) { return p.partitionUs > 0 || p.byteUs > 0; };
+    if (hasGap() && llvm::any_of(prices, isPriced)) {
+      limited = {.enforceLimits = true};
+      growBeam(limited, 1);
+    }
+    if (isOpen() && (!best.schedules ||
+                     static_cast<double>(budget(localBudgets)) >= leastWorkPerChoice * opCount))
       searchLocally();
     if (hasGap() && hasMorePaths && canAfford(mostPaths))
       solveLinearProgram(mostPaths);
-    // With prices, a beam keeps the states that spend a limit well.
-    if (hasGap() && llvm::any_of(prices, [](const LimitPrice &price) {
-          return price.partitionUs > 0 || price.byteUs > 0;
-        }))
-      growBeam(limited, 1.5);
+    if (hasGap())
+      growBeam(limited, 2);
   }
 
   const Problem &problem;

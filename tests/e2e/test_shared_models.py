@@ -91,21 +91,43 @@ def test_unknown_custom_ops_stay_on_the_host(path):
     assert custom and not custom & moved
 
 
-@needs_shared
-def test_search_meets_the_best_known_latencies():
-    checker, proven, gaps = shared_tool("check_plan"), 0, []
-    with open(SHARED / "problems" / "best_known.tsv") as file:
+def gaps_to_the_bound(table, column):
+    """Solves each problem of a table, and checks its plan and bound against the known latency."""
+    checker, gaps = shared_tool("check_plan"), []
+    with open(table) as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     for row in rows:
-        path = SHARED / "problems" / row["problem"]
+        path = table.parent / row["problem"]
         plan = json.loads(tacctl("solve", path).stdout)
-        latency, known = sum(checker.check(checker.load(path), plan)), float(row["best_known_us"])
+        latency, known = sum(checker.check(checker.load(path), plan)), float(row[column])
         assert latency <= 1.002 * known + 0.005, row["problem"]
         assert plan["lower_bound_us"] <= known + 0.01, row["problem"]
-        proven += plan["optimal"]
-        gaps.append(1 - plan["lower_bound_us"] / latency)
-    assert proven >= 0.95 * len(rows)
+        gaps.append(0 if plan["optimal"] else 1 - plan["lower_bound_us"] / latency)
+    return gaps
+
+
+@needs_shared
+def test_search_meets_the_best_known_latencies():
+    gaps = gaps_to_the_bound(SHARED / "problems" / "best_known.tsv", "best_known_us")
+    assert gaps.count(0) >= 0.95 * len(gaps)
+    assert max(gaps) <= 0.01
+
+
+@needs_shared
+def test_search_solves_wide_graphs_and_tight_limits():
+    gaps = gaps_to_the_bound(SHARED / "hard_problems" / "known.tsv", "known_us")
     assert sum(gaps) / len(gaps) <= 0.005
+    assert max(gaps) <= 0.02
+
+
+@needs_shared
+def test_a_pin_and_a_large_least_partition_get_a_plan():
+    model = SHARED / "models" / "ssd_mobilenet_v3_int8.tflite"
+    plan = plan_of(model, "--pin", "index:31=DSP", "--min-ops", "DSP=100")
+    on_dsp = [ops for device, ops in offloaded(plan) if device == "DSP"]
+    assert any(31 in ops for ops in on_dsp)
+    assert all(len(ops) >= 100 for ops in on_dsp)
+    assert plan["lower_bound_us"] >= 0.97 * plan["predicted_us"]
 
 
 @each_shared("models/*.tflite", "hard_cases/*.tflite", "hard_cases/*.mlir")

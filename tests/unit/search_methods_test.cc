@@ -78,6 +78,16 @@ TEST(SearchMethods, NoBoundExceedsTheExhaustiveOptimum) {
   EXPECT_GT(refuted, 100);
 }
 
+TEST(SearchMethods, RoundingDoesNotLiftTheLinearBoundWhereSomeCostsAreHuge) {
+  for (int seed = 0; seed < 600; ++seed) {
+    Problem problem = smallProblem(seed);
+    Tensor &tensor = problem.graphs[0].tensors[seed % problem.graphs[0].tensors.size()];
+    (seed % 4 == 0 ? tensor.uploadUs : tensor.downloadUs)[1] = std::pow(10.0, 10 + (seed % 21));
+    const double optimumUs = exhaustiveLatency(problem).value_or(INFINITY);
+    ASSERT_LE(Prepared(problem).linearBoundUs(2), optimumUs + tolerance) << seed;
+  }
+}
+
 // These have paths that are interrupted many times, and ops that span many epochs.
 TEST(SearchMethods, TheLinearBoundStaysBelowThePlansOfLargerProblems) {
   for (int seed = 0; seed < 150; ++seed) {
