@@ -191,6 +191,21 @@ def planned_providers(model: onnx.ModelProto) -> dict[Operator, str]:
     }
 
 
+def nodes_on_data(model: onnx.ModelProto, fixed: set[str]) -> set[Operator]:
+    """The main graph's nodes but for shape arithmetic, which a provider may leave to the CPU.
+
+    `fixed` names the tensors that follow from shapes and constants alone, and gains this model's.
+    """
+    fixed |= {"", *(tensor.name for tensor in model.graph.initializer)}
+    found = set()
+    for index, node in enumerate(model.graph.node):
+        if node.op_type in ("Shape", "Size") or fixed.issuperset(node.input):
+            fixed.update(node.output)
+        else:
+            found.add((0, index))
+    return found
+
+
 class Session:
     """One file in the runtime."""
 
@@ -217,8 +232,8 @@ class Session:
         for node, provider in assignments(self.runtime):
             own = operator_named(node.name)
             # A Shape reads no data, and gives its result to the host from any provider.
-            if own and self.nodes[own].op_type != "Shape" and planned.get(own, CPU) != provider:
-                found[planned.get(own, CPU), provider].add(own)
+            if own in planned and self.nodes[own].op_type != "Shape" and planned[own] != provider:
+                found[planned[own], provider].add(own)
         return found
 
     def node_times(self, runs: int) -> list[Json]:
@@ -272,12 +287,13 @@ class Subject:
 
     def load_split(self, file: str) -> list[str]:
         graph = json.loads(Path(file).read_text())["graphs"][0]
+        fixed: set[str] = set()
         for index, step in enumerate(graph.get("steps", [])):
             provider = step.get("provider", CPU) if self.given["follow"] else CPU
-            session = self.add(load(step["file"]), step["file"], {"providers": [provider]})
-            for (wanted, actual), nodes in session.strays(
-                dict.fromkeys(session.nodes, provider)
-            ).items():
+            model = load(step["file"])
+            session = self.add(model, step["file"], {"providers": [provider]})
+            planned = dict.fromkeys(nodes_on_data(model, fixed), provider)
+            for (wanted, actual), nodes in session.strays(planned).items():
                 self.report(f" of step {index}", session, nodes, wanted, actual)
         return list(graph["outputs"])
 

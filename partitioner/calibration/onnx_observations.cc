@@ -112,9 +112,12 @@ absl::StatusOr<std::vector<Operation *>> trace(const MeasuredModel &model,
                      quote(node.name), describeShape(node.outputShapes[0]),
                      describeShape(result.shape), quote(model.name()));
   }
-  for (auto [node, op] : llvm::zip(nodes, ops))
-    if (!op && node.calls <= 1 && (op = tracer.alike(node, taken)))
+  for (auto [node, op] : llvm::zip(nodes, ops)) {
+    if (!op && node.calls <= 1)
+      op = tracer.alike(node, taken);
+    if (op)
       taken.insert(op);
+  }
   if (taken.empty() && llvm::all_of(nodes, [](auto &node) { return node.provider == cpuProvider; }))
     return invalid("{0} has none of its nodes; is it the model that was timed?",
                    quote(model.name()));

@@ -118,6 +118,17 @@ def test_run_checks_and_times_a_whole_model_and_a_split(tmp_path):
 
 
 @needs_gpu
+def test_shape_arithmetic_on_the_cpu_does_not_count_against_a_split(tmp_path):
+    graph = """g (float[rows, 4] x) => (float[any] y) <int64[1] width = {4}> {
+                 bent = Tanh(x) rows = Shape<end = 1>(bent) size = Mul(rows, width)
+                 y = Reshape(bent, size) }"""
+    original = with_onnx.saved(with_onnx.model_of(graph), tmp_path / "m.onnx")
+    tacctl("partition", original, *GPU, *ALL_IT_CAN, "--split", tmp_path / "s")
+    assert [path.name for path in tmp_path.glob("s/*.onnx")] == ["func_0_GPU_FLOAT.onnx"]
+    assert run_report(tmp_path / "s", "--original", original)["followed_plan"]
+
+
+@needs_gpu
 def test_run_reports_a_refused_node_and_other_outputs(tmp_path):
     def saved(op):
         graph = f"g (float[4] x) => (float[4] y) {{ bent = Tanh(x) y = {op}(bent) }}"

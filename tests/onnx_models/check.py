@@ -3,6 +3,8 @@
   files   convert loses nothing, onnx.checker accepts every output, and on the CPU the whole and the
           split model give the original's outputs.
   follow  The WebGPU provider's assignment report matches the plan, and the outputs are the CPU's.
+  assign  With the runtime's optimizer off, the report has every planned node, but for transposes
+          that a change of layout cancels.
   work    A network has the same work count in .onnx and in .tflite.
 
 The plans are the search's, one that offloads all it can, and a random one.
@@ -107,18 +109,20 @@ def check_following(model: Model, path: Path, folder: Path) -> Findings:
         found = agreement_of(written, session)
         error = error_of(session)
         is_right = error <= MOST_ERROR or error <= 3 * stock_error()
-        notes = [
-            f"{label} {dict(counts)}"
-            for label in ("left", "unplanned", "removed", "made")
-            if (counts := getattr(found, label))
-        ]
-        if error > MOST_ERROR:
-            notes.append(f"the error with no plan is {stock_error():.1g}")
+        stock = f", and {stock_error():.1g} with no plan" if error > MOST_ERROR else ""
         yield (
             found.share() >= LEAST_AGREEMENT and not found.unplanned and is_right,
-            "; ".join(
-                [f"{name}: {found.taken} of {found.planned} taken, error {error:.1g}", *notes]
-            ),
+            f"{name}: {found}; error {error:.1g}{stock}",
+        )
+
+
+def check_assignment(model: Model, path: Path, folder: Path) -> Findings:
+    for name, flags in plans_for(model, path, folder):
+        tacctl("partition", path, *flags, "-o", folder / "out.onnx")
+        found = agreement_of(*session_for(folder / "out.onnx", optimizes=False))
+        yield (
+            not found.left and not found.unplanned and set(found.removed) <= {"Transpose"},
+            f"{name}: {found}",
         )
 
 
@@ -135,6 +139,7 @@ def check_work(model: Model, path: Path, folder: Path) -> Findings:
 CHECKS: dict[str, Callable[[Model, Path, Path], Findings]] = {
     "files": check_files,
     "follow": check_following,
+    "assign": check_assignment,
     "work": check_work,
 }
 

@@ -16,12 +16,12 @@ GPU = ["--profile", "galaxy_s24", "--devices", "GPU"]
 NPU = ["--profile", "galaxy_s24", "--devices", "NPU"]
 
 
-def session_for(path, settings=None):
+def session_for(path, settings=None, optimizes=True):
     """Opens a whole model, by default with its stored options. Nodes are named by their place."""
     os.environ |= VULKAN
     model = onnx_runner.load(path)
     onnx_runner.prepare(model)
-    options = onnx_runner.session_options(threads=1, optimizes=True)
+    options = onnx_runner.session_options(threads=1, optimizes=optimizes)
     options.add_session_config_entry(onnx_runner.EXTERNAL_FOLDER, str(path.parent))
     settings = settings or onnx_runner.stored(model, "tac_session_options")
     return model, onnx_runner.open_session(model.SerializeToString(), settings, options)
@@ -42,7 +42,15 @@ class Agreement:
     made: Counter = field(default_factory=Counter)
 
     def share(self):
+        """Of the planned nodes that the runtime kept."""
         return self.taken / max(1, self.taken + self.left.total()) if self.planned else 1
+
+    def __str__(self):
+        groups = {
+            name: dict(getattr(self, name)) for name in ("left", "unplanned", "removed", "made")
+        }
+        notes = (f", {name} {counts}" for name, counts in groups.items() if counts)
+        return f"{self.taken} of {self.planned} taken{''.join(notes)}"
 
 
 def agreement_of(model, session):
