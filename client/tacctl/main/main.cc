@@ -14,7 +14,6 @@ int run(int argc, char **argv) {
   using namespace tac::cli;
   if (tac::isStartedAsWorker(argc, argv))
     return tac::serveAsWorker();
-  tac::useHugePagesForHeap();
   // A limit on file size should end in an error that says so, not in a signal.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   std::vector<std::string> arguments(argv + 1, argv + argc);
@@ -24,6 +23,7 @@ int run(int argc, char **argv) {
   if (int input = 0; only.consume_front("--library_worker=") && llvm::to_integer(only, input))
     return runLibraryWorker(input);
 
+  tac::useHugePagesForHeap();
   tac::WorkerPool workers;
   const int exitStatus = runCommandLine(arguments, {.local = {&workers}});
   llvm::outs().flush();
