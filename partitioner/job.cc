@@ -8,6 +8,7 @@
 #include "partitioner/deploy/annotations.h"
 #include "partitioner/deploy/composites.h"
 #include "partitioner/deploy/stored_plan.h"
+#include "partitioner/explain/overview.h"
 #include "partitioner/job_optimization.h"
 #include "partitioner/outlining/outline.h"
 #include "partitioner/problem/filters.h"
@@ -116,12 +117,13 @@ absl::Status optimizeOnly(const v1::Job &job, ModuleOp module,
 absl::Status partition(const v1::Job &job, ModuleOp module,
                        const std::function<bool()> &isCancelled, JobOutputs &outputs) {
   const bool explains = outputs.wants(v1::ARTIFACT_KIND_EXPLANATION);
-  if (explains)
+  const bool listsOps = explains && !asksForOverview(job.explain());
+  if (listsOps)
     markSources(module);
   TAC_RETURN_IF_ERROR(prepare(job.options().constraints(), module, outputs));
   if (job.has_optimize())
     TAC_RETURN_IF_ERROR(optimizeForJob(job, module, isCancelled, outputs));
-  const Sources sources = explains ? takeSources(module) : Sources();
+  const Sources sources = listsOps ? takeSources(module) : Sources();
 
   TAC_ASSIGN_OR_RETURN(const auto problem,
                        ModelProblem::build(module, job.options(), outputs.needs()));

@@ -22,6 +22,8 @@ using Types = std::vector<std::string>;
 
 /// The search's work that may be spent on the constraints, and again on each accelerator.
 constexpr double budget = 2e7;
+/// Predicting the costs anew takes about as long as this much of that work.
+constexpr double extractionWorkPerOp = 50;
 constexpr size_t mostFixes = 10;
 constexpr size_t mostRefusals = 5;
 /// As a share of the plan's latency.
@@ -84,6 +86,11 @@ public:
     if (whole.gain_us() <= 0 && modelPlan.solution.strategy == search::Strategy::Best)
       return absl::OkStatus();
 
+    if (all.size() == 1) {
+      fixes.push_back(whole);
+      return absl::OkStatus();
+    }
+
     TAC_ASSIGN_OR_RETURN(const Fix together, trimmed(whole));
     if (together.types_size() > 1)
       fixes.push_back(together);
@@ -135,6 +142,8 @@ private:
     for (const std::string &type : types)
       targets[device].waived.insert_range(refused[type]);
     search::Problem problem = modelPlan.problem.unconstrainedOn(targets);
+    for (const search::Graph &graph : problem.graphs)
+      solver.charge(extractionWorkPerOp * static_cast<double>(graph.ops.size()));
     for (const Constraint &constraint : modelPlan.problem.constraints())
       constraint.apply(problem);
     if (modelPlan.solution.strategy == search::Strategy::Best)

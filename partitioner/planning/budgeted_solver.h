@@ -23,6 +23,8 @@ public:
 
   bool hasBudget() const { return workLeft > 0; }
   bool canAfford(uint64_t work) const { return static_cast<double>(work) <= workLeft; }
+  /// Counts other work, in the same units.
+  void charge(double work) { workLeft -= work; }
 
   /// Nothing if no plan was found. Fails only when cancelled. `problem` must outlive the solution.
   absl::StatusOr<std::optional<search::Solution>> solve(const search::Problem &problem,
