@@ -4,6 +4,8 @@ import argparse
 import csv
 import json
 import os
+import resource
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -15,7 +17,10 @@ from pathlib import Path
 import numpy as np
 
 import closed_loop
+import growth
+import onnx_model
 import optimizer_effects
+import python_calls
 import rewrite_effects
 from harness.builder import Model, table
 from harness.models import two_layers
@@ -53,15 +58,26 @@ def seconds(command: Command) -> float:
     return time.perf_counter() - start
 
 
+def cpu_seconds(command: Command) -> float:
+    """In user and system mode. Other work on the machine changes it far less than `seconds`."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def median_seconds(
-    commands: Sequence[Command], runs: int, before: Callable[[], None] = lambda: None
+    commands: Sequence[Command],
+    runs: int,
+    before: Callable[[], None] = lambda: None,
+    measure: Callable[[Command], float] = seconds,
 ) -> list[float]:
     """Takes turns, so that a busy spell slows all commands alike. The first round warms up."""
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(runs + 1):
         for own, command in zip(times, commands, strict=True):
             before()
-            own.append(seconds(command))
+            own.append(measure(command))
     return [statistics.median(own[1:]) for own in times]
 
 
@@ -82,27 +98,33 @@ def peak_anonymous_mb(command: Command) -> float:
     return peak * 1024 / 1e6
 
 
-def search_quality(setting: Setting) -> None:
-    ratios, gaps, proven = [], [], 0
-    with open(setting.shared / "problems" / "best_known.tsv") as file:
+def quality_row(listing: Path, column: str) -> list[str]:
+    ratios, gaps, times, proven = [], [], [], 0
+    with open(listing) as file:
         for row in csv.DictReader(file, delimiter="\t"):
-            plan = json.loads(
-                output_of([TACCTL, "solve", setting.shared / "problems" / row["problem"]])
-            )
+            before = os.times()
+            plan = json.loads(output_of([TACCTL, "solve", listing.parent / row["problem"]]))
+            times.append(os.times().children_user - before.children_user)
             # The table is rounded to two places.
-            ratios.append(round(plan["predicted_us"], 2) / float(row["best_known_us"]))
+            ratios.append(round(plan["predicted_us"], 2) / float(row[column]))
             gaps.append(1 - plan["lower_bound_us"] / plan["predicted_us"])
             proven += plan["optimal"]
+    return [
+        f"{len(gaps)} in `{listing.parent.name}`",
+        str(proven),
+        f"{statistics.mean(gaps):.2%}",
+        f"{max(gaps):.2%}",
+        f"{min(ratios):.3f} to {max(ratios):.3f}",
+        f"{max(times):.1f} s",
+    ]
+
+
+def search_quality(setting: Setting) -> None:
     print_table(
-        ["Problems", "Proven optimal", "Mean gap", "Largest gap", "Latency / best known"],
+        ["Problems", "Proven", "Mean gap", "Largest gap", "Latency / best known", "Most CPU time"],
         [
-            [
-                str(len(gaps)),
-                str(proven),
-                f"{statistics.mean(gaps):.2%}",
-                f"{max(gaps):.1%}",
-                f"{min(ratios):.3f} to {max(ratios):.3f}",
-            ]
+            quality_row(setting.shared / "problems" / "best_known.tsv", "best_known_us"),
+            quality_row(setting.shared / "hard_problems" / "known.tsv", "known_us"),
         ],
     )
 
@@ -113,11 +135,11 @@ def whole_process(setting: Setting) -> None:
     commands: list[Command] = [[TACCTL, "partition", m, "-o", out] for m in setting.models()]
     baseline: Command = ["mlir-opt-22", empty]
     *times, reference = median_seconds(
-        [*commands, baseline], 9, lambda: out.unlink(missing_ok=True)
+        [*commands, baseline], 9, lambda: out.unlink(missing_ok=True), cpu_seconds
     )
     memory = [peak_mb(command) for command in commands]
     print_table(
-        ["Whole process", "Time", "Against mlir-opt", "Peak memory"],
+        ["Whole process", "CPU time", "Against mlir-opt", "Peak memory"],
         [
             [name, f"{1000 * took:.1f} ms", f"{took / reference:.2f}", f"{mb:.0f} MB"]
             for name, took, mb in [
@@ -157,15 +179,6 @@ def in_process(setting: Setting) -> None:
     print_table(["Stage", "Geometric mean", "Worst model", "Against TensorFlow"], rows)
 
 
-def alternating_chain(ops: int) -> Model:
-    g = Model().main
-    x = g.input([1, 64])
-    for index in range(ops):
-        x = g.op("ABS" if index % 2 else "TANH", [x])
-    g.returns(x)
-    return g.model
-
-
 def residual_chain(ops: int) -> Model:
     g = Model().main
     x = g.input([1, 64])
@@ -191,7 +204,7 @@ def wide_lattice(ops: int) -> Model:
 def scaling(setting: Setting) -> None:
     gpu = device("GPU", ["tanh", "add", "concatenation"], launch_us=10, transfer_us=5)
     profile, rows = write_profile(setting.scratch / "chip.textproto", gpu), []
-    for build in (alternating_chain, residual_chain, wide_lattice):
+    for build in (growth.alternating_chain, residual_chain, wide_lattice):
         paths = [build(ops).save(setting.scratch / f"{ops}.tflite") for ops in (10_000, 100_000)]
         for out in ("out.mlir", "out.tflite"):
             flags: Command = ["--profile", profile, "-o", setting.scratch / out]
@@ -208,6 +221,30 @@ def scaling(setting: Setting) -> None:
                 ]
             )
     print_table(["Graph", "10,000 ops", "100,000 ops", "Ratio", "Peak memory"], rows)
+
+
+def growth_row(case: growth.Case, setting: Setting) -> list[str]:
+    folders = [setting.scratch / f"{case.unit}_{size}" for size in case.sizes]
+    commands: list[Command] = []
+    for size, folder in zip(case.sizes, folders, strict=True):
+        folder.mkdir()
+        commands.append([TACCTL, *case.prepare(size, setting.shared, folder)])
+
+    def remove_splits() -> None:
+        for folder in folders:
+            shutil.rmtree(folder / "split", ignore_errors=True)
+
+    small, large = median_seconds(commands, 5, remove_splits, cpu_seconds)
+    small_mb, large_mb = (peak_mb(command) for command in commands)
+    sizes = " to ".join(f"{size:,}" for size in case.sizes)
+    times = [f"{large:.2f} s", f"{large / small:.1f}"]
+    memory = [f"{large_mb:.0f} MB", f"{large_mb / small_mb:.1f}"]
+    return [case.name, f"{sizes} {case.unit}", *times, *memory]
+
+
+def tenfold_growth(setting: Setting) -> None:
+    header = ["Case", "Sizes", "CPU time", "Ratio", "Peak memory", "Ratio"]
+    print_table(header, [growth_row(case, setting) for case in growth.CASES])
 
 
 def large_model(setting: Setting) -> None:
@@ -233,6 +270,26 @@ def large_model(setting: Setting) -> None:
                 f"{ours / copy:.2f}",
                 f"{memory:.0f} MB",
             ]
+        ],
+    )
+
+
+def large_onnx_model(setting: Setting) -> None:
+    model, out = onnx_model.save_encoder(setting.scratch / "l.onnx"), setting.scratch / "o.onnx"
+
+    def reset() -> None:
+        out.unlink(missing_ok=True)
+        os.sync()
+
+    planning: Command = [TACCTL, "partition", model]
+    commands = {"Plan": planning, "Plan, and write the model": [*planning, "-o", out]}
+    times = median_seconds(list(commands.values()), 5, reset)
+    load = statistics.median(float(output_of(onnx_model.load_command(model))) for _ in range(5))
+    print_table(
+        [f"{model.stat().st_size / 1e6:.0f} MB", "Time", "Against `onnx.load`", "Anonymous memory"],
+        [
+            [name, f"{took:.3f} s", f"{took / load:.2f}", f"{peak_anonymous_mb(command):.0f} MB"]
+            for (name, command), took in zip(commands.items(), times, strict=True)
         ],
     )
 
@@ -321,10 +378,15 @@ def optimizer_speed(setting: Setting) -> None:
     )
 
 
+def python_package(setting: Setting) -> None:
+    print_table(["From Python", "Measured"], python_calls.rows(BIN, setting.models()))
+
+
 def main() -> None:
     makers = (search_quality, whole_process, in_process, scaling, large_model, calibration)
     gains = (gain_over_stock, rewrites, optimizer_gain)
-    tables = {maker.__name__: maker for maker in (*makers, modern_models, *gains, optimizer_speed)}
+    others = (tenfold_growth, large_onnx_model, optimizer_speed, python_package)
+    tables = {maker.__name__: maker for maker in (*makers, modern_models, *gains, *others)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=tables, action="append")
     parser.add_argument("--tensorflow-python", type=Path, help="a Python that has TensorFlow 2.19")
