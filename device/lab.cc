@@ -182,7 +182,9 @@ absl::Status Lab::setReference(const std::string &file, const std::string &plann
   if (first[0].fault && second[0].fault)
     return invalid("the model does not run on the CPU of {0}: {1}", machine->name(),
                    first[0].detail);
-  outputCheck.emplace(first[0].fault ? builtin : usual, builtin, options.tolerance, options.fp16);
+  referenceUsesXnnpack = !first[0].fault;
+  outputCheck.emplace(referenceUsesXnnpack ? usual : builtin, builtin, options.tolerance,
+                      options.fp16);
   return absl::OkStatus();
 }
 

@@ -94,6 +94,11 @@ public:
   /// now on, ONNX models get inputs of the sizes that the plan in the file `planned` was made for.
   absl::Status setReference(const std::string &file, const std::string &planned);
 
+  /// The file on the CPU, with the kernels that gave the reference.
+  Subject likeReference(std::string file) const {
+    return {.file = std::move(file), .usesXnnpack = referenceUsesXnnpack};
+  }
+
   /// A subject that fails, crashes or gives wrong values is a result, not an error.
   absl::StatusOr<Trial> check(const Subject &subject);
 
@@ -108,6 +113,7 @@ private:
   LabOptions options;
   std::unique_ptr<Machine> machine;
   std::optional<OutputCheck> outputCheck;
+  bool referenceUsesXnnpack = true;
   /// By file, where its external data is.
   std::map<std::string, std::string> folders;
   std::string sizedBy;

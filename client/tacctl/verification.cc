@@ -71,7 +71,7 @@ absl::Status Verification::finish() {
   if (!files.empty())
     TAC_RETURN_IF_ERROR(setReference(lab, inputPath, files.front()));
   for (const std::string &file : files) {
-    TAC_ASSIGN_OR_RETURN(const device::Trial trial, lab.check({.file = file}));
+    TAC_ASSIGN_OR_RETURN(const device::Trial trial, lab.check(lab.likeReference(file)));
     if (trial.fault)
       return gateFailed(text("--verify: the new {0} {1} on the CPU: {2}",
                              file.ends_with(".json") ? "split" : "model",

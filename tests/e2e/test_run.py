@@ -123,6 +123,13 @@ def test_verify(tmp_path):
         assert error in on_device("partition", *words, "--verify", status=status).stderr
 
 
+@needs_shared
+def test_verify_does_not_blame_the_new_model_where_xnnpack_fails_on_the_old_one(tmp_path):
+    model = SHARED / "models" / "dynamic_shapes.tflite"
+    on_device("partition", model, "-o", tmp_path / "out.tflite", "--verify")
+    assert (tmp_path / "out.tflite").exists()
+
+
 def test_verify_an_optimized_model(tmp_path):
     words = [small_network().save(tmp_path / "model.tflite"), "-o", tmp_path / "out.tflite"]
     fixed = on_device("optimize", *words, "--verify", "--input-shape=0=1x8x8x8", status=2)
