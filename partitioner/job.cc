@@ -8,7 +8,6 @@
 #include "partitioner/deploy/annotations.h"
 #include "partitioner/deploy/composites.h"
 #include "partitioner/deploy/stored_plan.h"
-#include "partitioner/explain/overview.h"
 #include "partitioner/job_optimization.h"
 #include "partitioner/outlining/outline.h"
 #include "partitioner/problem/filters.h"
@@ -117,7 +116,7 @@ absl::Status optimizeOnly(const v1::Job &job, ModuleOp module,
 absl::Status partition(const v1::Job &job, ModuleOp module,
                        const std::function<bool()> &isCancelled, JobOutputs &outputs) {
   const bool explains = outputs.wants(v1::ARTIFACT_KIND_EXPLANATION);
-  const bool listsOps = explains && !asksForOverview(job.explain());
+  const bool listsOps = explains && !job.explain().overview();
   if (listsOps)
     markSources(module);
   TAC_RETURN_IF_ERROR(prepare(job.options().constraints(), module, outputs));

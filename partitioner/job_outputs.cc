@@ -12,7 +12,6 @@
 #include "partitioner/deploy/stored_plan.h"
 #include "partitioner/explain/explain.h"
 #include "partitioner/explain/fixes.h"
-#include "partitioner/explain/overview.h"
 #include "partitioner/outlining/annotate.h"
 #include "support/proto_io.h"
 #include "support/text.h"
@@ -89,7 +88,7 @@ absl::Status JobOutputs::writeDescriptions(const ModelPlan &plan, const Sources 
     *explanation.mutable_preview() = summary.preview();
   if (hasTriedOptimizer || summary.has_optimization())
     addRemedies(explanation);
-  const auto defaults = asksForOverview(job.explain()) ? JsonDefaults::Omit : JsonDefaults::Print;
+  const auto defaults = job.explain().overview() ? JsonDefaults::Omit : JsonDefaults::Print;
   return emitText(v1::ARTIFACT_KIND_EXPLANATION, [&] { return toJson(explanation, defaults); });
 }
 

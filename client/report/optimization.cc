@@ -13,9 +13,6 @@ namespace {
 using Prediction = v1::Optimization::Prediction;
 using Delegate = v1::Optimization::Delegate;
 
-/// A smaller difference is far within the error of any prediction.
-constexpr double negligibleGain = 0.01;
-
 bool isFaulty(const Delegate &delegate) {
   return delegate.fails_to_load() || delegate.wrong_ops() > 0;
 }

@@ -66,8 +66,6 @@ double gainOverStock(const v1::Plan &plan, const v1::Plan::Baseline &stock) {
 }
 
 std::string verdictOn(const v1::Plan &plan) {
-  // A smaller difference is far within the error of any prediction.
-  constexpr double negligibleGain = 0.01;
   const v1::Plan::Baseline *stock = stockBaseline(plan);
   if (!stock)
     return "";

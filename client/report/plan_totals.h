@@ -7,6 +7,9 @@
 
 namespace tac::report {
 
+/// A smaller difference is far within the error of any prediction.
+constexpr double negligibleGain = 0.01;
+
 /// "CPU" for a plan too old to say.
 std::string hostOf(const v1::Plan &plan);
 

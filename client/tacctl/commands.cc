@@ -7,7 +7,6 @@
 #include "client/tacctl/job_options.h"
 #include "client/tacctl/summary.h"
 #include "hardware/profile.h"
-#include "partitioner/explain/overview.h"
 #include "partitioner/planning/bare_problem.h"
 #include "support/proto_io.h"
 #include "support/text.h"
@@ -92,7 +91,7 @@ absl::Status explain(const JobFlags &flags, const ExplainFlags &own, const Conso
   const OutputFlags &files = flags.outputs;
   if (own.onlySummary && own.ops.empty() && files.explanation.empty() && files.report.empty() &&
       files.dot.empty() && files.overlay.empty())
-    askForOverview(*job.mutable_explain());
+    job.mutable_explain()->set_overview(true);
   TAC_ASSIGN_OR_RETURN(const Gates gates, Gates::parse(flags.gates));
   TAC_ASSIGN_OR_RETURN(const JobResult result, run(flags, std::move(job), console));
 

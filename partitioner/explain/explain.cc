@@ -6,7 +6,6 @@
 #include "partitioner/explain/fixes.h"
 #include "partitioner/explain/followers.h"
 #include "partitioner/explain/overflow.h"
-#include "partitioner/explain/overview.h"
 #include "partitioner/explain/sensitivity.h"
 #include "support/text.h"
 
@@ -173,7 +172,7 @@ void listHostOpsInBrief(const ModelProblem &problem, const Assignments &assignme
 absl::StatusOr<v1::Explanation> explain(const ModelPlan &modelPlan, const Sources &sources,
                                         const v1::Job &job) {
   const Assignments assignments = assignmentsOf(modelPlan);
-  const bool isOverview = asksForOverview(job.explain());
+  const bool isOverview = job.explain().overview();
   TAC_ASSIGN_OR_RETURN(const Selection selection,
                        isOverview ? slowestOfEachTypeOnHost(modelPlan.problem, assignments)
                                   : select(job.explain(), modelPlan.problem.regions()));
