@@ -99,7 +99,8 @@ absl::StatusOr<v1::RunReport> runOnDevice(const JobFlags &flags, const RunFlags 
   if (!original.empty()) {
     TAC_ASSIGN_OR_RETURN(other, mapFile(original));
     if (isOnnx(other->getBuffer()) != isOnnx(reference.bytes))
-      return invalid("{0} and {1} are not for the same runtime", quote(flags.input), quote(original));
+      return invalid("{0} and {1} are not for the same runtime", quote(flags.input),
+                     quote(original));
     reference = {other->getBuffer(), original};
   }
   TAC_ASSIGN_OR_RETURN(device::Lab lab, openLab(flags.device, reference));

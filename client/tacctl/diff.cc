@@ -25,10 +25,9 @@ absl::StatusOr<Side> read(const std::string &path, const Console &console) {
   absl::StatusOr<v1::Plan> stored = console.local.readStoredPlan({bytes, path});
   TAC_RETURN_IF_ERROR(file->checkUnchanged());
   if (!stored.ok())
-    return invalid(
-        "{0}\ndiff takes a plan's JSON, a partitioned .tflite file, or benchmark_model's "
-        "binary ModelRuntimeDetails",
-        messageOf(stored.status()));
+    return invalid("{0}\ndiff takes a plan's JSON, a partitioned model, or benchmark_model's "
+                   "binary ModelRuntimeDetails",
+                   messageOf(stored.status()));
   return *std::move(stored);
 }
 

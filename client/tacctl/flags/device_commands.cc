@@ -24,7 +24,8 @@ Action declareRun(CLI::App &command, JobFlags &job) {
   const auto own = std::make_shared<RunFlags>();
   setExamples(command, {"out.tflite", "out.tflite --adb --runtime arm64-v8a --json",
                         "pieces --original model.tflite"});
-  command.add_option("MODEL", job.input, "A partitioned .tflite file, or a split's folder")
+  command
+      .add_option("MODEL", job.input, "A partitioned .tflite or .onnx file, or a split's folder")
       ->required();
   command
       .add_option("--original", own->original, "The model to compare with; MODEL itself by default")

@@ -9,22 +9,21 @@ void addSectionFlag(CLI::App &command, JobFlags &flags) {
 }
 
 void addModel(CLI::App &command, JobFlags &flags) {
-  command
-      .add_option("MODEL", flags.input, ".tflite, .litertlm, .task or MLIR; - is standard input")
+  command.add_option("MODEL", flags.input, ".tflite, .onnx, a bundle or MLIR; - is standard input")
       ->required();
   addSectionFlag(command, flags);
 }
 
 void addFormatFlags(CLI::App &command, OutputFlags &flags) {
   command.add_option("--format", flags.format, "Of the model to write, whatever its extension")
-      ->type_name("mlir|generic|mlirbc|tflite");
+      ->type_name("mlir|generic|mlirbc|tflite|onnx");
   command.add_flag("--print-locations", flags.printLocations, "Keep locations in MLIR text");
 }
 
 CLI::Option *addModelOutput(CLI::App &command, OutputFlags &flags) {
   CLI::Option *output = command
                             .add_option("-o,--output", flags.model,
-                                        ".mlir, .mlirbc, .tflite or a bundle; - is standard output")
+                                        ".mlir, .mlirbc, .tflite, .onnx or a bundle, or -")
                             ->type_name("OUT");
   addFormatFlags(command, flags);
   return output;
@@ -102,7 +101,8 @@ void addApplyFlag(CLI::App &command, JobFlags &flags) {
 Action declarePartition(CLI::App &command, JobFlags &job) {
   setExamples(command, {"model.tflite -o out.tflite --report report.html",
                         "model.tflite --profile pixel3 --devices GPU --split pieces",
-                        "model.tflite --max-partitions GPU=1 --gate-latency 16ms"});
+                        "model.tflite --max-partitions GPU=1 --gate-latency 16ms",
+                        "model.onnx --input-shape sequence_length=128 -o out.onnx"});
   OutputFlags &files = job.outputs;
   addModel(command, job);
   addModelOutput(command, files);
@@ -112,7 +112,7 @@ Action declarePartition(CLI::App &command, JobFlags &job) {
   addFile(command, "--plan", files.plan, "PLAN.json", "The plan");
   addFile(command, "--problem", files.problem, "PROBLEM.json", "The problem that the plan solves");
   addFile(command, "--split", files.split, "DIR",
-          "One .tflite for each partition, and manifest.json");
+          "One model for each partition, and manifest.json");
   addFile(command, "--signatures", files.signatures, "OUT.tflite",
           "The same split in one file, a signature each");
   addFile(command, "--composites", files.composites, "OUT.tflite",

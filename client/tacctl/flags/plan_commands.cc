@@ -9,7 +9,7 @@ Action declareDiff(CLI::App &command, JobFlags & /*job*/) {
                         "out.tflite runtime_info.pb --gate-moved 0"});
   command
       .add_option("FIRST", own->first,
-                  "A plan's JSON, a partitioned .tflite file, or a ModelRuntimeDetails")
+                  "A plan's JSON, a partitioned model, or a ModelRuntimeDetails")
       ->required();
   command.add_option("SECOND", own->second, "Likewise; gates judge this one")->required();
   addList(command, "--delegate", own->delegates, "NAME=DEVICE",
@@ -43,7 +43,7 @@ Action declareSolve(CLI::App &command, JobFlags &job) {
 
 void addPlanCommands(CommandSet &commands) {
   commands.add("diff", "Compare two plans, or a plan with what a device did", declareDiff);
-  commands.add("show", "Print the plan stored in a partitioned .tflite file", declareShow);
+  commands.add("show", "Print the plan stored in a partitioned model", declareShow);
   commands.add("solve", "Run the search alone, and print the plan as JSON", declareSolve);
 }
 

@@ -93,7 +93,7 @@ void addPlanningFlags(CLI::App &command, JobFlags &flags) {
   addDevicesFlag(command, flags);
   addSearchFlags(command, flags.search);
   addList(command, "--input-shape", flags.inputShapes, "INPUT=AxBxC",
-          "The size at which to price a dynamic input");
+          "The size at which to price a dynamic input or dimension");
   command
       .add_option("--trip-count", flags.tripCount,
                   "Trips of a loop whose count is not a constant; 10 by default")
