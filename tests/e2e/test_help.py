@@ -14,6 +14,7 @@ from harness.programs import (
     tacctl,
 )
 from harness.terminal import on_terminal
+from harness.with_onnx import sample, saved
 
 CLASSIFIER = EXAMPLES / "classifier.mlir"
 
@@ -24,6 +25,7 @@ COMMANDS = re.findall(r"^  ([a-z]+)  ", tacctl("--help").stdout, re.MULTILINE)
 def test_every_example_in_the_help_runs(tmp_path):
     models.mobilenet_v1().save(tmp_path / "model.tflite")
     models.mobilenet_v1(0.25, 96, True).save(tmp_path / "int8.tflite")
+    saved(sample("attention"), tmp_path / "model.onnx")
     (tmp_path / "models").mkdir()
     models.chain("TANH").save(tmp_path / "models" / "a.tflite")
     (tmp_path / "models.txt").write_text("model.tflite\n")

@@ -102,7 +102,7 @@ Action declarePartition(CLI::App &command, JobFlags &job) {
   setExamples(command, {"model.tflite -o out.tflite --report report.html",
                         "model.tflite --profile pixel3 --devices GPU --split pieces",
                         "model.tflite --max-partitions GPU=1 --gate-latency 16ms",
-                        "model.onnx --input-shape sequence_length=128 -o out.onnx"});
+                        "model.onnx --input-shape tokens=128 -o out.onnx"});
   OutputFlags &files = job.outputs;
   addModel(command, job);
   addModelOutput(command, files);
