@@ -1,6 +1,7 @@
 #include "hardware/onnx_runtime.h"
 
 #include "dialect/attributes.h"
+#include "dialect/onnx/ir.h"
 #include "dialect/op_version.h"
 #include "hardware/inheritance.h"
 #include "support/text.h"
@@ -34,9 +35,10 @@ std::string stated(const v1::SupportRules &rules, Field field) {
   return "";
 }
 
+bool isOnnxOpType(llvm::StringRef type) { return type.starts_with("onnx."); }
+
 Names onnxOpsAmong(const Names &types) {
-  const auto own = llvm::make_filter_range(
-      types, [](llvm::StringRef type) { return type.starts_with("onnx."); });
+  const auto own = llvm::make_filter_range(types, isOnnxOpType);
   return {own.begin(), own.end()};
 }
 
@@ -67,18 +69,18 @@ llvm::StringRef nameOf(Runtime runtime) {
 }
 
 Runtime runtimeOf(mlir::ModuleOp module) {
-  return module->hasAttr("onnx.model") ? Runtime::OnnxRuntime : Runtime::LiteRt;
+  return onnx::isOnnxModel(module) ? Runtime::OnnxRuntime : Runtime::LiteRt;
 }
 
-bool isOnnxOp(const OpView &op) { return llvm::StringRef(op.type).starts_with("onnx."); }
+bool isOnnxOp(const OpView &op) { return isOnnxOpType(op.type); }
 
 std::optional<int64_t> versionOf(const OpView &op) {
   if (op.partAttributes)
     return std::nullopt;
-  return isOnnxOp(op) ? integerOf(op.attribute("onnx.opset")) : opVersion(op.op);
+  return isOnnxOp(op) ? integerOf(op.attribute(onnx::opsetAttribute)) : opVersion(op.op);
 }
 
-bool isQdqGroup(const OpView &op) { return op.integer("onnx.qdq", 0) != 0; }
+bool isQdqGroup(const OpView &op) { return op.integer(onnx::groupAttribute, 0) != 0; }
 
 bool borrowsCosts(const v1::Device &device, Runtime runtime) {
   return llvm::any_of(device.kernels(), [&](const v1::KernelCost &cost) {

@@ -8,6 +8,8 @@ namespace tac::onnx {
 
 /// On the module: what the file says beside its graph.
 constexpr llvm::StringLiteral modelAttribute = "onnx.model";
+/// On a module that is split: a dictionary of strings, which each file gains as metadata.
+constexpr llvm::StringLiteral partitionMetadataAttribute = "onnx.partition_metadata";
 /// On an op: the version of its domain.
 constexpr llvm::StringLiteral opsetAttribute = "onnx.opset";
 /// On an op: what its node says beside operands and attributes.
@@ -19,6 +21,10 @@ constexpr llvm::StringLiteral groupAttribute = "onnx.qdq";
 constexpr Field<mlir::ArrayAttr> dimensionNames{"dimensions"};
 
 inline bool isOnnxModel(mlir::ModuleOp module) { return module->hasAttr(modelAttribute); }
+
+inline mlir::DictionaryAttr modelInfo(mlir::ModuleOp module) {
+  return module->getAttrOfType<mlir::DictionaryAttr>(modelAttribute);
+}
 
 inline bool isOnnxOp(mlir::Operation *op) { return op->getName().getDialectNamespace() == "onnx"; }
 

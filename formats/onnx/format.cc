@@ -25,10 +25,6 @@ absl::StatusOr<OwningOpRef<ModuleOp>> read(StringRef bytes, StringRef name, MLIR
   return module;
 }
 
-DictionaryAttr modelInfo(ModuleOp module) {
-  return module->getAttrOfType<DictionaryAttr>(modelAttribute);
-}
-
 bool isEntryNamed(const WireField &own, StringRef name) {
   return own.is(field::model::Metadata) && bytesIn(own.data, field::entry::Key) == name;
 }

@@ -3,7 +3,6 @@
 #include "dialect/call_graph.h"
 #include "dialect/diagnostics.h"
 #include "dialect/onnx/ir.h"
-#include "dialect/onnx/partition_metadata.h"
 #include "formats/onnx/graph_writer.h"
 #include "formats/onnx/tensors.h"
 
@@ -11,10 +10,6 @@ using namespace mlir;
 
 namespace tac::onnx {
 namespace {
-
-DictionaryAttr modelInfo(ModuleOp module) {
-  return module->getAttrOfType<DictionaryAttr>(modelAttribute);
-}
 
 DictionaryAttr mainGraphInfo(ModuleOp module) {
   return primaryFunction(module)->getAttrOfType<DictionaryAttr>(graphAttribute);

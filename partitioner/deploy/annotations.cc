@@ -1,7 +1,7 @@
 #include "partitioner/deploy/annotations.h"
 
 #include "dialect/attributes.h"
-#include "dialect/onnx/partition_metadata.h"
+#include "dialect/onnx/ir.h"
 #include "hardware/onnx_runtime.h"
 #include "partitioner/deploy/stock_advice.h"
 #include "support/proto_io.h"
