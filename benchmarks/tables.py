@@ -247,18 +247,19 @@ def tenfold_growth(setting: Setting) -> None:
     print_table(header, [growth_row(case, setting) for case in growth.CASES])
 
 
+def discard(output: Path) -> None:
+    output.unlink(missing_ok=True)
+    os.sync()
+
+
 def large_model(setting: Setting) -> None:
     source, model, out = (setting.scratch / name for name in ("l.mlir", "l.tflite", "o.tflite"))
     source.write_text(two_layers(17_700))
     output_of([TACCTL, "convert", source, "-o", model])
 
-    def reset() -> None:
-        out.unlink(missing_ok=True)
-        os.sync()
-
     command: Command = [TACCTL, "partition", model, "-o", out]
-    ours, copy = median_seconds([command, ["cp", model, out]], 5, reset)
-    reset()
+    ours, copy = median_seconds([command, ["cp", model, out]], 5, lambda: discard(out))
+    discard(out)
     size, memory = model.stat().st_size / 1e9, peak_anonymous_mb(command)
     print_table(
         ["Model", "`tacctl partition`", "`cp`", "Ratio", "Anonymous memory"],
@@ -277,13 +278,9 @@ def large_model(setting: Setting) -> None:
 def large_onnx_model(setting: Setting) -> None:
     model, out = onnx_model.save_encoder(setting.scratch / "l.onnx"), setting.scratch / "o.onnx"
 
-    def reset() -> None:
-        out.unlink(missing_ok=True)
-        os.sync()
-
     planning: Command = [TACCTL, "partition", model]
     commands = {"Plan": planning, "Plan, and write the model": [*planning, "-o", out]}
-    times = median_seconds(list(commands.values()), 5, reset)
+    times = median_seconds(list(commands.values()), 5, lambda: discard(out))
     load = statistics.median(float(output_of(onnx_model.load_command(model))) for _ in range(5))
     print_table(
         [f"{model.stat().st_size / 1e6:.0f} MB", "Time", "Against `onnx.load`", "Anonymous memory"],

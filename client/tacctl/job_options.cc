@@ -78,11 +78,15 @@ absl::Status setSearch(const SearchFlags &flags, v1::PartitionOptions &options) 
   return asUsage(solveOptionsFor(options).status());
 }
 
+absl::Status addInputShapes(const std::vector<std::string> &values,
+                            google::protobuf::RepeatedPtrField<v1::InputShape> &shapes) {
+  return addEach("--input-shape", values, parseInputShape, shapes);
+}
+
 absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options) {
   TAC_RETURN_IF_ERROR(setSearch(flags.search, options));
   TAC_RETURN_IF_ERROR(setConstraints(flags.constraints, *options.mutable_constraints()));
-  TAC_RETURN_IF_ERROR(addEach("--input-shape", flags.inputShapes, parseInputShape,
-                              *options.mutable_input_shapes()));
+  TAC_RETURN_IF_ERROR(addInputShapes(flags.inputShapes, *options.mutable_input_shapes()));
   addDevices(options, flags.devices);
   options.set_no_rewrites(flags.noRewrites);
   if (flags.tripCount)

@@ -10,6 +10,9 @@ namespace tac::cli {
 
 absl::Status setSearch(const SearchFlags &flags, v1::PartitionOptions &options);
 
+absl::Status addInputShapes(const std::vector<std::string> &values,
+                            google::protobuf::RepeatedPtrField<v1::InputShape> &shapes);
+
 /// Reads the files that the flags name.
 absl::Status setOptions(const JobFlags &flags, v1::PartitionOptions &options);
 

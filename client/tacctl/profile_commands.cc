@@ -2,6 +2,7 @@
 
 #include "client/tacctl/device_commands.h"
 #include "client/tacctl/flag_values.h"
+#include "client/tacctl/job_options.h"
 #include "cost_models/calibration/probe_fit.h"
 #include "hardware/profile.h"
 #include "partitioner/calibration/observations.h"
@@ -116,11 +117,7 @@ absl::Status measureModels(const CalibrateFlags &flags, std::vector<MeasurementF
 absl::Status calibrate(const CalibrateFlags &flags, const Console &console) {
   TAC_ASSIGN_OR_RETURN(std::vector<MeasurementFile> inputs, filesOf(flags));
   GivenShapes shapes;
-  for (const std::string &value : flags.inputShapes) {
-    absl::StatusOr<v1::InputShape> shape = parseInputShape(value);
-    TAC_RETURN_IF_ERROR(asUsage(at("--input-shape", shape.status())));
-    *shapes.Add() = *std::move(shape);
-  }
+  TAC_RETURN_IF_ERROR(addInputShapes(flags.inputShapes, shapes));
   TAC_ASSIGN_OR_RETURN(v1::Profile start, startOf(flags.profile));
   if (flags.threads || (flags.measures && start.devices(0).has_threads()))
     TAC_RETURN_IF_ERROR(setThreads(start, flags.threads.value_or(flags.device.threads)));

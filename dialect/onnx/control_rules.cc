@@ -40,11 +40,6 @@ Tensor withoutAxis(Tensor whole, double number) {
   return whole;
 }
 
-double entryOrZero(const Node &n, StringRef name, size_t index) {
-  const Numbers list = n.numbers(name);
-  return index < list.size() ? list[index] : 0;
-}
-
 } // namespace
 
 void call(Node &n) { setOutputs(n, n.run(0, {})); }
@@ -95,16 +90,17 @@ void scan(Node &n) {
   const size_t states = n.inputs.size() - static_cast<size_t>(scanned);
   SmallVector<Tensor, 4> arguments;
   for (size_t index = 0; index < n.inputs.size(); ++index)
-    arguments.push_back(
-        index < states
-            ? either(n.input(index), n.input(index))
-            : withoutAxis(n.input(index), entryOrZero(n, "scan_input_axes", index - states)));
-  const double trips = n.input(states).size(entryOrZero(n, "scan_input_axes", 0));
+    arguments.push_back(index < states
+                            ? either(n.input(index), n.input(index))
+                            : withoutAxis(n.input(index), elementOr(n.numbers("scan_input_axes"),
+                                                                    index - states, 0)));
+  const double trips = n.input(states).size(elementOr(n.numbers("scan_input_axes"), 0, 0));
   SmallVector<Tensor, 1> results = n.run(0, arguments);
   for (auto [index, result] : llvm::enumerate(results))
-    result = index < states
-                 ? arguments[index]
-                 : withAxis(result, entryOrZero(n, "scan_output_axes", index - states), trips);
+    result =
+        index < states
+            ? arguments[index]
+            : withAxis(result, elementOr(n.numbers("scan_output_axes"), index - states, 0), trips);
   setOutputs(n, results);
 }
 

@@ -7,10 +7,6 @@ using namespace mlir;
 namespace tac::onnx {
 namespace {
 
-double elementOr(ArrayRef<double> list, size_t index, double fallback) {
-  return index < list.size() ? list[index] : fallback;
-}
-
 /// Gives the output the shape of the first input, with another size along one axis.
 void resizeAxis(Node &n, Tensor &output, double number, double size) {
   output.shape = n.input(0).shape;

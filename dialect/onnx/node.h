@@ -45,6 +45,10 @@ struct Node {
   bool hasGuessed = false;
 };
 
+inline double elementOr(llvm::ArrayRef<double> list, size_t index, double fallback) {
+  return index < list.size() ? list[index] : fallback;
+}
+
 /// The element type, shape and values of a constant: dense elements, numbers or a list of them.
 Tensor tensorOf(mlir::Attribute value);
 

@@ -12,16 +12,13 @@ namespace {
 /// A window along one spatial axis.
 struct Window {
   Window(const Node &n, size_t axis, size_t axes)
-      : stride(entry(n, "strides", axis, 1)), before(entry(n, "pads", axis, 0)),
-        after(entry(n, "pads", axes + axis, 0)), isSame(n.word("auto_pad").starts_with("SAME")) {
+      : stride(elementOr(n.numbers("strides"), axis, 1)),
+        before(elementOr(n.numbers("pads"), axis, 0)),
+        after(elementOr(n.numbers("pads"), axes + axis, 0)),
+        isSame(n.word("auto_pad").starts_with("SAME")) {
     const double taps =
-        entry(n, "kernel_shape", axis, n.input(1).size(static_cast<double>(axis + 2)));
-    span = ((taps - 1) * entry(n, "dilations", axis, 1)) + 1;
-  }
-
-  static double entry(const Node &n, StringRef name, size_t index, double fallback) {
-    const Numbers list = n.numbers(name);
-    return index < list.size() ? list[index] : fallback;
+        elementOr(n.numbers("kernel_shape"), axis, n.input(1).size(static_cast<double>(axis + 2)));
+    span = ((taps - 1) * elementOr(n.numbers("dilations"), axis, 1)) + 1;
   }
 
   double places(double size, bool roundsUp) const {
@@ -119,7 +116,7 @@ void transposedConvolution(Node &n) {
       size *= window.stride;
     else
       size = (window.stride * (size - 1)) + window.span - window.before - window.after +
-             Window::entry(n, "output_padding", axis, 0);
+             elementOr(n.numbers("output_padding"), axis, 0);
   }
   setChannels(n, n.input(1).size(1) * n.number("group", 1));
 }
