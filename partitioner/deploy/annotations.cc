@@ -109,8 +109,8 @@ AnnotatedModel annotateForOnnxRuntime(const PartitionedModule &partitioned) {
     addEntry(model.session, "session.layer_assignment_settings", llvm::join(assignments, ";"));
     addEntry(model.session, "optimization.disable_specified_optimizers", earlyFusions);
   } else if (fragile != used.end() && !adviseStockDelegate(partitioned).follows_plan()) {
-    model.warning = text("{0} fails to start on a model that annotations divide, so a session on "
-                         "this file makes its own choice of ops; --split follows the plan",
+    model.warning = text("{0} fails to start when annotations limit its nodes, so on this file it "
+                         "chooses its own ops; --split follows the plan",
                          printable(providerOf(partitioned.plan, (*fragile)->device.name())));
   }
 

@@ -42,7 +42,7 @@ Cases openInputsOf(const ModelFacts &facts, const InputShapes &given) {
 }
 
 /// Of the guessed tensors, in running order, the one whose size most of the others follow from.
-Value weightiestGuess(const ModelFacts &facts, ArrayRef<Value> guessed) {
+Value mostInfluentialGuess(const ModelFacts &facts, ArrayRef<Value> guessed) {
   DenseMap<Value, Value> origins;
   llvm::MapVector<Value, size_t> followers;
   for (const Value tensor : guessed) {
@@ -104,7 +104,7 @@ std::vector<std::string> assumptionsOf(const ModelFacts &facts, ArrayRef<GraphRe
                              "guesses; freeze the function, or convert its SavedModel",
                              counted(shapelessVariables, "variable")));
   if (!guesses.empty()) {
-    const Cases guessed{weightiestGuess(facts, guesses), guesses.size()};
+    const Cases guessed{mostInfluentialGuess(facts, guesses), guesses.size()};
     sentences.push_back(text("{0}{1} has a size that cannot be inferred, and is priced as {2}",
                              describeTensor(guessed.first), guessed.others("tensor"),
                              shapeOf(guessed)));

@@ -31,7 +31,7 @@ search::Schedules schedulesOf(const search::Plan &plan);
 /// The plan of a solution.
 Alternative alternativeOf(const search::Solution &solution, StockTest stockFollows);
 
-/// How far `simplestPlan` may go.
+/// The limits on the search for a simpler plan.
 struct SimplicityOptions {
   /// No slower plan counts.
   double mostUs = 0;

@@ -23,7 +23,7 @@ void addFormatFlags(CLI::App &command, OutputFlags &flags) {
 CLI::Option *addModelOutput(CLI::App &command, OutputFlags &flags) {
   CLI::Option *output = command
                             .add_option("-o,--output", flags.model,
-                                        ".mlir, .mlirbc, .tflite, .onnx or a bundle, or -")
+                                        ".mlir, .mlirbc, .tflite, .onnx, bundle; - is stdout")
                             ->type_name("OUT");
   addFormatFlags(command, flags);
   return output;
