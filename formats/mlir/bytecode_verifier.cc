@@ -108,8 +108,13 @@ absl::Status verifyAttributesAndTypes(Operation *root) {
   // The walker visits each element once, after its parts.
   AttrTypeWalker walker;
   walker.addWalk([&](Type type) { return WalkResult(verifyType(error, type)); });
-  walker.addWalk(
-      [&](Attribute attribute) { return WalkResult(verifyAttribute(error, attribute)); });
+  walker.addWalk([&](Attribute attribute) {
+    // MLIR does not count the type of a dense constant among its parts.
+    if (auto typed = dyn_cast<TypedAttr>(attribute);
+        typed && walker.walk(typed.getType()).wasInterrupted())
+      return WalkResult::interrupt();
+    return WalkResult(verifyAttribute(error, attribute));
+  });
   absl::Status status;
   root->walk([&](Operation *op) {
     forEachAttributeAndType(op, [&](auto element) {

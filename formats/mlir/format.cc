@@ -22,6 +22,12 @@ namespace {
 
 using ReadResult = absl::StatusOr<OwningOpRef<ModuleOp>>;
 
+/// An op's location may be in the source that the file was made from, or be unknown.
+absl::Status namingFile(StringRef name, const absl::Status &status) {
+  const std::optional<Place> place = placeOf(status);
+  return place && StringRef(place->file).starts_with(name) ? status : at(inFile(name), status);
+}
+
 ReadResult parse(std::unique_ptr<llvm::MemoryBuffer> source, StringRef name, MLIRContext *context) {
   const bool isBinary = isBytecode(*source);
   // Shared, so that bytecode's resources can point into the source rather than copy it.
@@ -34,13 +40,10 @@ ReadResult parse(std::unique_ptr<llvm::MemoryBuffer> source, StringRef name, MLI
     TAC_RETURN_IF_ERROR(at(inFile(name), checkAttributeNesting(*module)));
   if (module && isBinary)
     TAC_RETURN_IF_ERROR(at(inFile(name), verifyAttributesAndTypes(*module)));
-  if (!module || failed(verify(*module))) {
-    const absl::Status status = errors.status();
-    const std::optional<Place> place = placeOf(status);
-    return place && StringRef(place->file).starts_with(name) ? status : at(inFile(name), status);
-  }
-  TAC_RETURN_IF_ERROR(foreign::raiseVhloFunctions(*module));
-  TAC_RETURN_IF_ERROR(foreign::checkRegions(*module));
+  if (!module || failed(verify(*module)))
+    return namingFile(name, errors.status());
+  TAC_RETURN_IF_ERROR(namingFile(name, foreign::raiseVhloFunctions(*module)));
+  TAC_RETURN_IF_ERROR(namingFile(name, foreign::checkRegions(*module)));
   if (llvm::all_of(module->getOps<func::FuncOp>(), [](func::FuncOp f) { return f.isExternal(); }))
     return at(inFile(name), invalid("the module has no function with a body"));
   return module;

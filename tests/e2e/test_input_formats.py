@@ -131,6 +131,20 @@ def test_invalid_types_and_constants_in_bytecode_are_refused(value, size, messag
     assert "bad.mlirbc: the bytecode is corrupt" in error and message in error
 
 
+def test_an_invalid_type_that_only_a_constant_holds_is_refused(tmp_path):
+    own = bytecode_of("func.func @main() attributes {a = dense<2> : tensor<1000xi8>} { return }")
+    assert own.count(varint(1000)) == 1
+    (tmp_path / "bad.mlirbc").write_bytes(own.replace(varint(1000), varint(-1000)))
+    error = small_refusal("convert", tmp_path / "bad.mlirbc", "-o", tmp_path / "out.mlir")
+    assert "bad.mlirbc: the bytecode is corrupt" in error and "invalid tensor dimension" in error
+
+
+def test_an_error_at_a_location_in_another_file_also_names_the_input():
+    source = 'func.func @main() { %0 = "tf.Const"() : () -> tensor<f32> } loc("train.py":7:1)'
+    error = refusal("convert", "-", "-o", "-", input=source)
+    assert "<stdin>: train.py:7:1: 'func.func' has a region that ends in no terminator" in error
+
+
 def small_refusal(*arguments):
     """If the command writes after all, it cannot fill the disk."""
     limit = (1 << 24, 1 << 24)
