@@ -1,7 +1,8 @@
-"""Times generated layers in LiteRT on this machine, and fits the host that `calibrate` may start
+"""Times generated layers in LiteRT on this machine, and fits a host that `calibrate` may start
 from. Run it through scripts/fit-host. No layer comes from a public model.
 """
 
+import argparse
 import csv
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,6 +16,10 @@ from closed_loop import measure
 from harness.builder import Model, quantization, table, weights
 from harness.programs import ROOT, tacctl
 
+PROCESSORS = {
+    "slow_int8": "whose 8-bit products are no faster than float",
+    "fast_int8": "with instructions for 8-bit dot products",
+}
 SIZES_PER_KIND = 10
 # Copies of a small layer share one call of the interpreter, whose own time then hardly counts.
 MOST_COPIES = 32
@@ -59,11 +64,9 @@ class Layers:
 
     def scale(self, size: float = 0.05, dtype: str = "") -> dict[str, Any]:
         dtype = dtype or self.dtype
-        return (
-            {"quantization": quantization(size, 128 * (dtype == "UINT8"))}
-            if dtype in NARROW
-            else {}
-        )
+        # A real int8 activation's zero point is rarely 0, and XNNPACK takes some ops only if it is.
+        zero = {"INT8": 3, "UINT8": 128}.get(dtype, 0)
+        return {"quantization": quantization(size, zero)} if dtype in NARROW else {}
 
     def result(self, *shape: int) -> int:
         return int(self.g.tensor(shape or self.shape, self.dtype, **self.scale()))
@@ -123,6 +126,18 @@ class Layers:
         kernel = self.filter([1, self.window, self.window, self.channels], 3)
         return self.g.conv(self.x, *kernel, self.stride, depthwise=True)
 
+    def bottleneck(self) -> Any:
+        """A late layer's many channels tell the cost of arithmetic from that of reading."""
+        side, narrow = self.pick(7, 14, 28), self.pick(48, 96, 160)
+        channels, units = self.rng.permutation([narrow, 6 * narrow]).tolist()
+        x = self.activations(1, side, side, channels)
+        return self.g.conv(x, *self.filter([units, 1, 1, channels], 0))
+
+    def wide_depthwise(self) -> Any:
+        side, channels = self.pick(7, 14, 28), self.pick(288, 576, 960)
+        kernel = self.filter([1, self.window, self.window, channels], 3)
+        return self.g.conv(self.activations(1, side, side, channels), *kernel, 1, depthwise=True)
+
     def grouped(self) -> Any:
         depth = [1, 4, 8][self.choice % 3]
         return self.g.conv(self.x, *self.filter([self.channels, 3, 3, depth], 0), self.stride)
@@ -170,9 +185,15 @@ class Layers:
         return self.g.op("BATCH_MATMUL", operands, self.result(1, 3, 3, keys), options)
 
     def normalization(self) -> Any:
-        operands = [self.activations(1, self.tokens, self.width), self.g.ints([2])]
-        options = table("ReducerOptions", keepDims=True)
-        return self.g.op("MEAN", operands, self.result(1, self.tokens, 1), options)
+        """A layer norm's variance. The means then carry the cost of the squared difference, which
+        is many times that of other element-wise ops where XNNPACK leaves it."""
+
+        def mean(x: int) -> Any:
+            options = table("ReducerOptions", keepDims=True)
+            return self.g.op("MEAN", [x, self.g.ints([2])], self.result(1, self.tokens, 1), options)
+
+        x = self.activations(1, self.tokens, self.width)
+        return mean(self.g.op("SQUARED_DIFFERENCE", [x, mean(x)]))
 
     def gelu(self) -> Any:
         x = self.activations(1, self.tokens, 4 * self.width)
@@ -182,10 +203,6 @@ class Layers:
         x = self.activations(1, self.tokens, self.width)
         other = self.activations(*[[1, self.tokens, 1], [self.width]][self.choice // 2 % 2])
         return self.g.binary(self.one_of("ADD", "MUL"), x, other)
-
-    def deviation(self) -> Any:
-        operands = [self.activations(1, self.tokens, size) for size in (self.width, 1)]
-        return self.g.op("SQUARED_DIFFERENCE", operands)
 
     def embedding(self) -> Any:
         rows, _ = self.filter([1024, self.width], 0)
@@ -301,6 +318,8 @@ PRODUCTS = (
     Layers.dense,
     Layers.vector_product,
     Layers.grouped,
+    Layers.bottleneck,
+    Layers.wide_depthwise,
 )
 TRANSFORMER = (
     Layers.projection,
@@ -309,7 +328,6 @@ TRANSFORMER = (
     Layers.normalization,
     Layers.gelu,
     Layers.broadcast,
-    Layers.deviation,
 )
 OTHERS = (
     Layers.padded,
@@ -356,6 +374,9 @@ def models(folder: Path) -> Iterator[tuple[Path, str]]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("processor", choices=PROCESSORS, help="the kind that this machine has")
+    processor = parser.parse_args().processor
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         families = dict(models(scratch))
@@ -373,16 +394,11 @@ def main() -> None:
                 (path, "CPU", max(us - call_us, 0.1), families[path]) for path, us in times.items()
             ]
             csv.writer(file).writerows([("model", "device", "latency_us", "family"), *rows])
-        start = scratch / "start.textproto"
-        start.write_text(
-            f"""inherits: "{ROOT / "cost_models" / "fitting" / "start.textproto"}"
-            devices {{ name: "GPU" remove: true }}
-            devices {{ name: "DSP" remove: true }}"""
-        )
-        out = ROOT / "cost_models" / "calibration" / "xnnpack_host.textproto"
+        start = Path(__file__).with_name("host_start.textproto")
+        out = ROOT / "cost_models" / "calibration" / f"xnnpack_{processor}.textproto"
         about = [
             "--description",
-            "LiteRT's default kernels on one x86 core",
+            f"LiteRT's default kernels on one x86 core {PROCESSORS[processor]}",
             "--source",
             "Fitted to generated layers",
         ]

@@ -1,6 +1,7 @@
 #include "cost_models/device_model.h"
 
 #include "cost_models/arithmetic_count.h"
+#include "cost_models/tiling.h"
 #include "support/text.h"
 
 #include <numeric>
@@ -9,12 +10,6 @@ namespace tac {
 namespace {
 
 constexpr double million = 1e6;
-
-double padding(int64_t channels, uint32_t alignment) {
-  if (channels <= 0 || alignment <= 1)
-    return 1;
-  return static_cast<double>(llvm::alignTo(channels, alignment)) / static_cast<double>(channels);
-}
 
 /// The later parts of an equivalent each work on the result of the one before. Those of an
 /// attention are kernels of their own.
@@ -80,6 +75,12 @@ double factorOf(const v1::Correction &correction, const KernelRun &run) {
 
 } // namespace
 
+double padding(int64_t size, uint32_t alignment) {
+  if (size <= 0 || alignment <= 1)
+    return 1;
+  return static_cast<double>(llvm::alignTo(size, alignment)) / static_cast<double>(size);
+}
+
 DeviceModel::DeviceModel(const v1::Device &device) : device(device) {
   for (const v1::OpCost &cost : device.op_costs())
     for (const std::string &type : cost.op())
@@ -102,6 +103,8 @@ DeviceModel::DeviceModel(const v1::Device &device) : device(device) {
 }
 
 double DeviceModel::bytesOf(const Traffic &traffic) const {
+  if (device.has_tiling())
+    return storedBytesOf(traffic, device.tiling());
   return device.float_bytes() > 0 ? traffic.elements * device.float_bytes() : traffic.bytes;
 }
 
@@ -112,17 +115,22 @@ double DeviceModel::bytesOfWeights(const Traffic &weights, const Work &work) con
   return isKept ? weights.bytes : bytesOf(weights);
 }
 
-KernelRun DeviceModel::kernelFor(const Work &work) const {
+KernelAmounts DeviceModel::amountsOf(const Work &work) const {
+  if (device.has_tiling())
+    return tiledAmountsOf(work, device);
   double outputShare = padding(work.channelsOut, device.channel_alignment());
   if (generalClassOf(work.kernel) == v1::KERNEL_CLASS_CONVOLUTION)
     outputShare =
         std::max(outputShare, device.parallel_outputs() / std::max(1.0, work.written.elements));
   const double flops =
       work.flops * padding(work.channelsIn, device.channel_alignment()) * outputShare;
-  KernelRun run{work.kernel,
-                device.float_bytes() > 0 ? v1::PRECISION_FLOAT : work.precision,
-                {1, flops / million, bytesOf(work.read) / million, bytesOf(work.written) / million,
-                 bytesOfWeights(work.weights, work) / million}};
+  return {1, flops / million, bytesOf(work.read) / million, bytesOf(work.written) / million,
+          bytesOfWeights(work.weights, work) / million};
+}
+
+KernelRun DeviceModel::kernelFor(const Work &work) const {
+  KernelRun run{work.kernel, device.float_bytes() > 0 ? v1::PRECISION_FLOAT : work.precision,
+                amountsOf(work)};
   if (device.has_winograd() && work.winogradTiles >= std::max(1U, device.winograd().min_tiles()) &&
       std::cmp_greater_equal(std::min(work.channelsIn, work.channelsOut),
                              device.winograd().min_channels()))

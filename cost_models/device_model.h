@@ -67,6 +67,9 @@ inline v1::Precision generalPrecisionOf(v1::Precision precision) {
   return precision == v1::PRECISION_UINT8 ? v1::PRECISION_INT8 : precision;
 }
 
+/// The factor by which a size grows when it is rounded up to a multiple of `alignment`.
+double padding(int64_t size, uint32_t alignment);
+
 /// Predicts how long things take on one device, in microseconds. Every cost in the product comes
 /// from here: those of the search's problem, of rewrites, of calibration and of `tac.cost`.
 class DeviceModel {
@@ -92,6 +95,7 @@ public:
   }
 
 private:
+  KernelAmounts amountsOf(const Work &work) const;
   KernelRun kernelFor(const Work &work) const;
   OpCost costOf(const KernelRun &run) const;
 

@@ -91,7 +91,13 @@ double fourier(const OpView &op) {
 /// Each box may be compared with each that is kept.
 double suppressed(const OpView &op) { return 12 * size(op.input(0), 0) * size(op.output(), 0); }
 
+void setPixels(const TensorFacts &result, Work &work) {
+  work.height = result.dimension(1);
+  work.width = result.dimension(2);
+}
+
 void depthwiseChannels(const OpView &op, Work &work) {
+  setPixels(op.output(), work);
   work.channelsOut = op.input(1).dimension(-1);
 }
 
@@ -109,9 +115,11 @@ void convolutionChannels(const OpView &op, Work &work) {
   };
   const auto isOne = [&](StringRef name) { return op.integer(name, 1) == 1; };
   const TensorFacts &result = op.output();
+  setPixels(result, work);
   if (const int64_t groups = op.input(0).dimension(-1) / std::max<int64_t>(1, work.channelsIn);
       groups > 1) {
     work.kernel = v1::KERNEL_CLASS_GROUPED;
+    work.groups = groups;
     work.channelsOut /= groups;
   } else if (hasWindow(1)) {
     // On a single pixel, as in squeeze-and-excite blocks, runtimes use their matrix-vector kernel.
@@ -146,8 +154,9 @@ void batchedProduct(const OpView &op, Work &work) {
 void reducedAxis(const OpView &op, Work &work) {
   const TensorFacts &input = op.input(0);
   const TensorFacts &result = op.output();
-  if (size(input, -1) > 1 && size(result, -1) == 1 &&
-      result.elements() * size(input, -1) == input.elements())
+  // Without `keep_dims`, the result ends with the axis before.
+  const bool dropsLast = size(result, -1) == 1 || size(result, -1) == size(input, -2);
+  if (size(input, -1) > 1 && dropsLast && result.elements() * size(input, -1) == input.elements())
     work.kernel = v1::KERNEL_CLASS_NORMALIZATION;
 }
 
@@ -188,10 +197,8 @@ Work totalOf(ArrayRef<OpView> parts) {
       std::swap(total, other);
     }
     total.flops += other.flops;
-    for (const auto traffic : {&Work::read, &Work::written, &Work::weights}) {
-      (total.*traffic).elements += (other.*traffic).elements;
-      (total.*traffic).bytes += (other.*traffic).bytes;
-    }
+    for (const auto traffic : {&Work::read, &Work::written, &Work::weights})
+      (total.*traffic).add(other.*traffic);
   }
   return total;
 }
@@ -226,6 +233,19 @@ v1::Precision precisionOf(const OpView &op) {
 }
 
 } // namespace
+
+void Traffic::add(const TensorFacts &tensor, double share) {
+  const double moved = share * tensor.elements();
+  elements += moved;
+  bytes += moved * tensor.element.bits / 8;
+  parts.push_back({moved, tensor.dimension(-1), tensor.element.bits, tensor.element.isFloat()});
+}
+
+void Traffic::add(const Traffic &more) {
+  elements += more.elements;
+  bytes += more.bytes;
+  parts.append(more.parts);
+}
 
 v1::KernelClass generalClassOf(v1::KernelClass kernel) {
   switch (kernel) {

@@ -9,13 +9,21 @@ namespace tac {
 
 /// Data that an op moves. Elements are counted too, as a device may compute in another type.
 struct Traffic {
-  void add(const TensorFacts &tensor, double share = 1) {
-    elements += share * tensor.elements();
-    bytes += share * tensor.bytes();
-  }
+  /// The part of one tensor that is moved.
+  struct Part {
+    double elements;
+    /// The size of the last axis.
+    int64_t channels;
+    uint32_t bits;
+    bool isFloat;
+  };
+
+  void add(const TensorFacts &tensor, double share = 1);
+  void add(const Traffic &more);
 
   double elements = 0;
   double bytes = 0;
+  llvm::SmallVector<Part, 2> parts;
 };
 
 /// What an op does, whichever device does it.
@@ -31,6 +39,10 @@ struct Work {
   /// device's alignment of them costs nothing.
   int64_t channelsIn = 0;
   int64_t channelsOut = 0;
+  int64_t groups = 1;
+  /// The pixels of a convolution's result; 0 for any other op.
+  int64_t height = 0;
+  int64_t width = 0;
   /// The 4x4 tiles of the result, if this is a convolution that Winograd's method can compute.
   double winogradTiles = 0;
 };

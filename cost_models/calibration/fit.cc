@@ -1,5 +1,6 @@
 #include "cost_models/calibration/fit.h"
 
+#include "cost_models/calibration/prior.h"
 #include "cost_models/calibration/regression.h"
 #include "support/proto_io.h"
 
@@ -10,8 +11,6 @@
 
 namespace tac {
 namespace {
-
-constexpr size_t termCount = std::tuple_size_v<Terms>;
 
 void add(Terms &total, const Terms &more, double times) {
   for (auto [sum, amount] : llvm::zip(total, more))
@@ -29,38 +28,6 @@ double rounded(double value) {
   llvm::to_float(text("{0:e3}", value), result);
   return result;
 }
-
-/// A product of many rows is the same computation as a 1x1 convolution, and attention nearly so.
-CoefficientGroup sharedKernelOf(CoefficientGroup group) {
-  if (group.kernel && (group.kernel->kernelClass == v1::KERNEL_CLASS_GEMM ||
-                       group.kernel->kernelClass == v1::KERNEL_CLASS_ATTENTION))
-    group.kernel->kernelClass = v1::KERNEL_CLASS_POINTWISE;
-  return group;
-}
-
-/// The prior covariance of the log scale factors of two coefficients of one device. A chip may be
-/// faster as a whole, at one precision, at one kind of work, at one kernel, or in one coefficient.
-/// `spread` scales all of these but the first.
-double priorCovariance(const CoefficientGroup &a, size_t termA, const CoefficientGroup &b,
-                       size_t termB, double spread) {
-  const double likeness = (sharedKernelOf(a) == sharedKernelOf(b) ? 0.9 : 0) + (a == b ? 0.1 : 0);
-  const double own = likeness * (termA == termB ? 0.6 : 0.25);
-  if (!a.kernel || !b.kernel)
-    return 2 * own;
-  const v1::Precision precisionA = a.kernel->precision;
-  const v1::Precision precisionB = b.kernel->precision;
-  const double precision =
-      (generalPrecisionOf(precisionA) == generalPrecisionOf(precisionB) ? 0.175 : 0) +
-      (precisionA == precisionB ? 0.075 : 0);
-  return 1 + (spread * (precision + (termA == termB ? 2 : 0) + own));
-}
-
-/// How firmly the ratios between the host's starting coefficients are held.
-enum class Prior : std::uint8_t {
-  Weak,
-  /// The ratios barely move, and a model with a large error is treated as an outlier.
-  Strong
-};
 
 /// Holds a profile's coefficients as one vector, and the observations as equations on it.
 class Fit {
@@ -83,6 +50,8 @@ public:
       if (device > 0)
         firstCoefficientOf({.device = device});
     }
+    for (const int device : devices)
+      addProfilerBias(device);
   }
 
   std::vector<double> coefficientsFrom(llvm::function_ref<bool(size_t)> isUsed) const {
@@ -93,8 +62,10 @@ public:
         used.push_back(&equations[index]);
         ++counts[observation.device];
       }
-    const double hostSpread = prior == Prior::Strong ? 0.03 : 1;
     const auto covariance = [&](size_t a, size_t b) {
+      constexpr double biasVariance = 0.05;
+      if (std::max(a, b) >= groups.size() * termCount)
+        return a == b ? biasVariance : 0;
       const CoefficientGroup &groupA = groups[a / termCount];
       const CoefficientGroup &groupB = groups[b / termCount];
       // The prior's standard deviation grows with a device's observations. It is half of its full
@@ -105,8 +76,8 @@ public:
       return groupA.device != groupB.device
                  ? 0
                  : freedom * freedom *
-                       priorCovariance(groupA, a % termCount, groupB, b % termCount,
-                                       groupA.device == 0 ? hostSpread : 1);
+                       priorCovariance(start.devices(groupA.device), prior, {groupA, a % termCount},
+                                       {groupB, b % termCount});
     };
     return fitCoefficients(used, startCoefficients, covariance,
                            prior == Prior::Strong ? Loss::StudentT : Loss::Huber);
@@ -135,7 +106,8 @@ public:
           continue;
         prediction.heldOutUs = equations[index].predict(coefficients);
         for (const Observation::Kernel &kernel : observations[index].kernels)
-          prediction.heldOutKernelUs.push_back(kernelUs(kernel, coefficients));
+          prediction.heldOutKernelUs.push_back(equations[index].biasAt(coefficients) *
+                                               kernelUs(kernel, coefficients));
       }
     }
     return predictions;
@@ -173,7 +145,7 @@ public:
     // For each group, its share of each observation's time, summed over the observations.
     std::vector<double> evidence(groups.size());
     for (const Equation &equation : equations)
-      for (const double total = equation.predict(coefficients);
+      for (const double total = equation.sum(coefficients);
            const auto &[index, amount] : equation.terms)
         evidence[index / termCount] += total > 0 ? coefficients[index] * amount / total : 0;
     v1::Provenance scaled;
@@ -209,6 +181,23 @@ public:
   }
 
 private:
+  /// A profiler disturbs what it times. On a Mali GPU, LiteRT's runs each kernel up to 256 times in
+  /// a row, and a model then takes longer than its kernels' times add up to.
+  void addProfilerBias(int device) {
+    using enum Observation::Scope;
+    const auto has = [&](Observation::Scope scope) {
+      return llvm::any_of(observations, [&](const Observation &observation) {
+        return observation.device == device && observation.scope == scope;
+      });
+    };
+    if (!has(Op) || !has(Model))
+      return;
+    for (auto [observation, equation] : llvm::zip(observations, equations))
+      if (observation.device == device && observation.scope == Op)
+        equation.bias = startCoefficients.size();
+    startCoefficients.push_back(1);
+  }
+
   double kernelUs(const Observation::Kernel &kernel, llvm::ArrayRef<double> coefficients) const {
     // A kernel that never runs is in no equation.
     if (kernel.times == 0)
@@ -236,6 +225,7 @@ private:
   std::vector<int> devices;
   std::vector<CoefficientGroup> groups;
   std::map<CoefficientGroup, size_t> indexOf;
+  /// The terms of each group, and then the biases.
   std::vector<double> startCoefficients;
   std::vector<Equation> equations;
 };
@@ -259,9 +249,10 @@ double hostError(const Calibration &calibration, llvm::ArrayRef<Observation> obs
 
 /// A few measurements cannot separate the speeds of the kernels, and their ratios depend more on
 /// the runtime than on the chip. So the host is also fitted by scaling XNNPACK's kernels together,
-/// and that fit is kept if its held-out error is clearly lower.
-void tryXnnpackHost(v1::Profile start, llvm::ArrayRef<Observation> observations,
-                    const v1::Provenance &provenance, Calibration &result) {
+/// as measured on a processor with fast 8-bit products and on one without. The better of those fits
+/// is kept if its held-out error is clearly lower.
+void tryXnnpackHosts(v1::Profile start, llvm::ArrayRef<Observation> observations,
+                     const v1::Provenance &provenance, Calibration &result) {
   // Fewer observations cannot tell which fit is better, and more determine the ratios themselves.
   constexpr int fewest = 8;
   constexpr int most = 100;
@@ -271,22 +262,26 @@ void tryXnnpackHost(v1::Profile start, llvm::ArrayRef<Observation> observations,
     return;
   using namespace std::string_view_literals;
   constexpr auto embedded = std::to_array<std::pair<std::string_view, std::string_view>>({
-#include <cost_models/calibration/xnnpack_host.inc>
+#include <cost_models/calibration/xnnpack_hosts.inc>
   });
-  v1::Profile xnnpack;
-  if (const absl::Status status = parseTextProto(embedded[0].second, embedded[0].first, xnnpack);
-      !status.ok())
-    llvm::reportFatalInternalError(messageOf(status));
-  *start.mutable_devices(0)->mutable_kernels() = xnnpack.devices(0).kernels();
+  double errorToBeat = clearlyBetter * hostError(result, observations);
+  for (const auto &[name, contents] : embedded) {
+    v1::Profile xnnpack;
+    if (const absl::Status status = parseTextProto(contents, name, xnnpack); !status.ok())
+      llvm::reportFatalInternalError(messageOf(status));
+    *start.mutable_devices(0)->mutable_kernels() = xnnpack.devices(0).kernels();
 
-  Calibration other = Fit(start, observations, Prior::Strong).run(provenance);
-  if (!(hostError(other, observations) < clearlyBetter * hostError(result, observations)))
-    return;
-  for (auto [prediction, first] : llvm::zip(other.predictions, result.predictions))
-    prediction.beforeUs = first.beforeUs;
-  for (v1::KernelCost &cost : *other.profile.mutable_devices(0)->mutable_kernels())
-    *cost.mutable_provenance()->mutable_source() += ", starting from XNNPACK's kernels";
-  result = std::move(other);
+    Calibration other = Fit(start, observations, Prior::Strong).run(provenance);
+    const double error = hostError(other, observations);
+    if (!(error < errorToBeat))
+      continue;
+    errorToBeat = error;
+    for (auto [prediction, first] : llvm::zip(other.predictions, result.predictions))
+      prediction.beforeUs = first.beforeUs;
+    for (v1::KernelCost &cost : *other.profile.mutable_devices(0)->mutable_kernels())
+      *cost.mutable_provenance()->mutable_source() += ", starting from XNNPACK's kernels";
+    result = std::move(other);
+  }
 }
 
 void summarize(std::vector<double> errors, v1::Accuracy &accuracy) {
@@ -336,7 +331,7 @@ void Observation::addTransfers(int onDevice, const TransferAmounts &more, double
 Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
                       const v1::Provenance &provenance) {
   Calibration result = Fit(start, observations).run(provenance);
-  tryXnnpackHost(start, observations, provenance, result);
+  tryXnnpackHosts(start, observations, provenance, result);
 
   struct ErrorLists {
     std::vector<double> before;

@@ -6,22 +6,6 @@
 
 namespace tac {
 
-/// One group of a profile's coefficients: those of a kernel at one precision, or those of a
-/// device's launches and transfers.
-struct CoefficientGroup {
-  struct Kernel {
-    v1::KernelClass kernelClass;
-    v1::Precision precision;
-    auto operator<=>(const Kernel &) const = default;
-  };
-  auto operator<=>(const CoefficientGroup &) const = default;
-
-  /// An index into the profile's devices.
-  int device = 0;
-  /// Empty for the transfer cost.
-  std::optional<Kernel> kernel;
-};
-
 /// A measured time, and the work that it was spent on.
 struct Observation {
   struct Kernel {
@@ -30,11 +14,15 @@ struct Observation {
     double times = 1;
   };
 
+  /// What was timed.
+  enum class Scope : std::uint8_t { Op, Model, Other };
+
   void addKernel(int onDevice, const KernelRun &run, double times = 1);
   void addTransfers(int onDevice, const TransferAmounts &more, double times = 1);
 
   /// The device that was measured. Work that it leaves to the host is in the time too.
   int device = 0;
+  Scope scope = Scope::Other;
   double measuredUs = 0;
   /// The expected relative error of its prediction, which sets its weight.
   double noise = 0.15;
@@ -75,6 +63,9 @@ struct Calibration {
 /// the less they move. A coefficient that barely affects the observations is scaled with related
 /// ones, and marked as an estimate. If XNNPACK's kernels predict the host better than its own
 /// starting coefficients do, its fit starts from those. A device's `correction` stays as it is.
+///
+/// If a device has times of both ops and models, the former may all be off by one factor. The
+/// coefficients then follow the models.
 Calibration calibrate(const v1::Profile &start, llvm::ArrayRef<Observation> observations,
                       const v1::Provenance &provenance);
 

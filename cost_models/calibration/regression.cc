@@ -90,17 +90,22 @@ private:
     const std::vector<double> coefficients = coefficientsAt(logs);
     MatrixXd curvature = precision;
     VectorXd gradient = precision * logs;
+    // The derivatives of one residual, by the logarithms of its coefficients.
+    std::vector<std::pair<Index, double>> slopes;
     for (const Equation *equation : equations) {
       const double predicted = equation->predict(coefficients);
       const double residual = residualOf(*equation, predicted);
       const double weight = weightOf(residual, kind);
-      const double scale = 1 / ((predicted + tiny) * equation->noise);
-      for (const auto &[a, amountA] : equation->terms) {
-        const double slope = weight * amountA * coefficients[a] * scale;
-        gradient[static_cast<Index>(a)] += slope * residual;
-        for (const auto &[b, amountB] : equation->terms)
-          curvature(static_cast<Index>(a), static_cast<Index>(b)) +=
-              slope * amountB * coefficients[b] * scale;
+      const double scale = equation->biasAt(coefficients) / ((predicted + tiny) * equation->noise);
+      slopes.clear();
+      for (const auto &[index, amount] : equation->terms)
+        slopes.emplace_back(index, amount * coefficients[index] * scale);
+      if (const std::optional<size_t> bias = equation->bias)
+        slopes.emplace_back(*bias, 1 / equation->noise);
+      for (const auto &[a, slopeA] : slopes) {
+        gradient[a] += weight * slopeA * residual;
+        for (const auto &[b, slopeB] : slopes)
+          curvature(a, b) += weight * slopeA * slopeB;
       }
     }
     return -curvature.llt().solve(gradient);
@@ -115,11 +120,11 @@ private:
 
 } // namespace
 
-double Equation::predict(llvm::ArrayRef<double> coefficients) const {
-  double sum = 0;
+double Equation::sum(llvm::ArrayRef<double> coefficients) const {
+  double total = 0;
   for (const auto &[index, amount] : terms)
-    sum += coefficients[index] * amount;
-  return sum;
+    total += coefficients[index] * amount;
+  return total;
 }
 
 std::vector<double> fitCoefficients(llvm::ArrayRef<const Equation *> equations,

@@ -2,19 +2,28 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <optional>
 #include <vector>
 
 namespace tac {
 
 /// One measurement of a weighted sum of unknown positive coefficients.
 struct Equation {
-  double predict(llvm::ArrayRef<double> coefficients) const;
+  double sum(llvm::ArrayRef<double> coefficients) const;
+  double biasAt(llvm::ArrayRef<double> coefficients) const {
+    return bias ? coefficients[*bias] : 1;
+  }
+  double predict(llvm::ArrayRef<double> coefficients) const {
+    return biasAt(coefficients) * sum(coefficients);
+  }
 
   /// Each is the index of a coefficient, and what to multiply it by.
   std::vector<std::pair<size_t, double>> terms;
   double measured = 1;
   /// The standard deviation of the logarithm of predicted over measured.
   double noise = 1;
+  /// The index of a coefficient that multiplies the whole sum, for a systematic error of the timer.
+  std::optional<size_t> bias;
 };
 
 /// The prior covariance of the logarithms of the factors by which two coefficients change.

@@ -7,7 +7,26 @@
 
 namespace tac {
 
+/// One group of a profile's coefficients: those of a kernel at one precision, or those of a
+/// device's launches and transfers.
+struct CoefficientGroup {
+  struct Kernel {
+    v1::KernelClass kernelClass;
+    v1::Precision precision;
+    auto operator<=>(const Kernel &) const = default;
+  };
+  auto operator<=>(const CoefficientGroup &) const = default;
+
+  /// An index into the profile's devices.
+  int device = 0;
+  /// Empty for the transfer cost.
+  std::optional<Kernel> kernel;
+};
+
 using Terms = std::array<double, 5>;
+constexpr size_t termCount = std::tuple_size_v<Terms>;
+/// The place of `us_per_mb_weights` among a kernel's terms.
+constexpr size_t weightsTerm = 4;
 
 inline Terms termsOf(const KernelAmounts &amounts) {
   return {amounts.launches, amounts.megaflops, amounts.megabytesRead, amounts.megabytesWritten,

@@ -51,6 +51,7 @@ absl::StatusOr<Observation> MeasuredModel::whole(int device) const {
   const uint32_t mostPartitions =
       device == search::host ? 0 : asItCame.devices[device].delegateMaxPartitions;
   Observation observation = blank(device, subjectOf(facts(), primaryRegion()));
+  observation.scope = Observation::Scope::Model;
   bool isOffloaded = device == search::host;
   for (const auto [graph, region, topology] : llvm::enumerate(regions, topologies)) {
     if (!llvm::is_contained(reached, region.block->getParent()->getParentOfType<func::FuncOp>()))
@@ -80,6 +81,7 @@ absl::StatusOr<Observation> MeasuredModel::someOps(int device, size_t first, siz
 
 Observation MeasuredModel::kernels(int device, ArrayRef<Operation *> ops) const {
   Observation observation = blank(device, "single ops");
+  observation.scope = Observation::Scope::Op;
   // One kernel's time is less regular than a model's, and a model has many of them.
   observation.noise = 0.5;
   addCompute(device, ops, 1, observation);

@@ -146,8 +146,9 @@ def test_reads_the_reports_of_benchmark_model(report, tmp_path):
     assert "is it the model that was timed?" in refusal("calibrate", path, "--model", other)
 
 
-def test_a_host_that_runs_like_xnnpack_is_fitted_from_its_kernels(tmp_path):
-    xnnpack = ROOT / "cost_models" / "calibration" / "xnnpack_host.textproto"
+@pytest.mark.parametrize("processor", ["slow_int8", "fast_int8"])
+def test_a_host_that_runs_like_xnnpack_is_fitted_from_its_kernels(processor, tmp_path):
+    xnnpack = ROOT / "cost_models" / "calibration" / f"xnnpack_{processor}.textproto"
 
     def host_us(model, profile):
         return plan_of(model, "--profile", profile, "--devices", "CPU")["predicted_us"]

@@ -40,6 +40,16 @@ TEST(Regression, AnOutlierHasABoundedEffect) {
   EXPECT_NEAR(withOutlier(1e6, Loss::StudentT), 10, 0.01);
 }
 
+TEST(Regression, ABiasScalesOnlyItsOwnEquations) {
+  const Equation whole{.terms = {{0, 1}, {1, 1}}, .measured = 40, .noise = 0.001};
+  const Equation first{.terms = {{0, 1}}, .measured = 5, .noise = 0.001, .bias = 2};
+  const Equation second{.terms = {{1, 1}}, .measured = 15, .noise = 0.001, .bias = 2};
+  const std::vector<double> found = fit({whole, first, second}, {1, 1, 1});
+  EXPECT_NEAR(found[0], 10, 0.01);
+  EXPECT_NEAR(found[1], 30, 0.01);
+  EXPECT_NEAR(found[2], 0.5, 0.001);
+}
+
 /// Convolutions on a GPU that takes a multiple of the time that pixel4 predicts.
 class Calibrate : public testing::Test {
 protected:
@@ -81,6 +91,17 @@ TEST_F(Calibrate, FitsOnlyTheMeasuredDeviceAndMarksWhatItScaled) {
   ASSERT_EQ(result.errors.size(), 1);
   EXPECT_DOUBLE_EQ(result.errors[0].before.median_error(), 0.5);
   EXPECT_LT(result.errors[0].after.median_error(), 0.03);
+}
+
+TEST_F(Calibrate, FollowsWholeModelsWhereTheProfilerTimesOpsTooShort) {
+  observe(200, 1);
+  for (Observation &observation : observations)
+    observation.scope = Observation::Scope::Op;
+  EXPECT_NEAR(predictedUs(run().profile, 750) / predictedUs(start, 750), 1, 0.02);
+  observe(16, 1.3);
+  for (Observation &observation : llvm::drop_begin(observations, 200))
+    observation.scope = Observation::Scope::Model;
+  EXPECT_NEAR(predictedUs(run().profile, 750) / predictedUs(start, 750), 1.3, 0.03);
 }
 
 TEST_F(Calibrate, AHeldOutPredictionNeverSawItsFamily) {

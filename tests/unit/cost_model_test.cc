@@ -49,6 +49,15 @@ TEST(Work, AProductsClassFollowsItsOperands) {
   EXPECT_EQ(classOf("64", "4x5xf32"), v1::KERNEL_CLASS_ATTENTION);
 }
 
+TEST(Work, AMeanOfTheLastAxisIsANormalizationWithOrWithoutKeptDimensions) {
+  const auto classOf = [](const std::string &input, const std::string &result) {
+    return workOf(OneOp("mean", {input, "2xi32"}, result).view).kernel;
+  };
+  EXPECT_EQ(classOf("1x197x768xf32", "1x197x1xf32"), v1::KERNEL_CLASS_NORMALIZATION);
+  EXPECT_EQ(classOf("1x197x768xf32", "197xf32"), v1::KERNEL_CLASS_NORMALIZATION);
+  EXPECT_EQ(classOf("1x7x7x49xf32", "1x49xf32"), v1::KERNEL_CLASS_REDUCTION);
+}
+
 TEST(Work, Int4WeightsAreReadAsStoredOnlyWhereTheDeviceKeepsThem) {
   const OneOp op("fully_connected", {"1x8xf32", "1 : 5x8xi4", "none"}, "1x5xf32", noActivation);
   const Work work = workOf(op.view);
@@ -162,6 +171,54 @@ TEST(DeviceModel, IdleLanesCostAsMuchAsBusyOnes) {
   EXPECT_DOUBLE_EQ(flops(""), 2 * 64 * 6 * 3);
   EXPECT_DOUBLE_EQ(flops("channel_alignment: 4"), 2 * 64 * 8 * 4);
   EXPECT_DOUBLE_EQ(flops("parallel_outputs: 1000"), 2 * 1000 * 3);
+}
+
+/// Launches, flops, and bytes read, written and from main memory.
+Terms tiledAmountsOf(const OneOp &op, llvm::StringRef tiling = "") {
+  Terms terms =
+      termsOf(kernelRunOf(text("channel_alignment: 32 tiling {{ float_bytes: 2 {0} }", tiling), op)
+                  .amounts);
+  for (double &term : llvm::drop_begin(terms))
+    term = std::round(term * 1e6);
+  return terms;
+}
+
+TEST(Tiling, PadsActivationsAndNarrowsOnlyFloats) {
+  EXPECT_EQ(tiledAmountsOf({"abs", {"10x3xf32"}, "10x3xf32"}), (Terms{1, 30, 640, 640, 0}));
+  EXPECT_EQ(tiledAmountsOf({"abs", {"10x3xi8"}, "10x3xi8"}), (Terms{1, 30, 320, 320, 0}));
+}
+
+TEST(Tiling, ATensorThatDoesNotFitGoesThroughMainMemory) {
+  const OneOp op("add", {"10x32xf32", "32xf32"}, "10x32xf32", noActivation);
+  EXPECT_EQ(tiledAmountsOf(op, "largest_tensor_bytes: 640")[weightsTerm], 0);
+  EXPECT_EQ(tiledAmountsOf(op, "largest_tensor_bytes: 639")[weightsTerm], 2 * 640);
+}
+
+TEST(Tiling, AConvolutionComputesWholeTilesWhileItsWeightsArrive) {
+  // Eight groups of 4 channels fill the output channels of one tile.
+  const OneOp op("conv_2d", {"1x7x7x32xf32", "1.0 : 32x1x1x4xf32", "none"}, "1x7x7x32xf32",
+                 window(1));
+  EXPECT_EQ(tiledAmountsOf(op)[1], 2 * 49 * 32 * 32);
+  EXPECT_EQ(tiledAmountsOf(op, "side: 8")[1], 2 * 64 * 32 * 32);
+  EXPECT_EQ(tiledAmountsOf(op, "free_flops_per_weight_byte: 10")[1], (2 * 49 * 32 * 32) - 2560);
+  EXPECT_EQ(tiledAmountsOf(op, "free_flops_per_weight_byte: 1000")[1], 0);
+}
+
+TEST(Tiling, AnOpThatKeepsItsTilesIsFree) {
+  const auto reshape = [](const std::string &result) {
+    return tiledAmountsOf({"reshape", {"4x4x6xf32", "2xi32"}, result})[0];
+  };
+  EXPECT_EQ(reshape("16x6xf32"), 0);
+  EXPECT_EQ(reshape("4x24xf32"), 1);
+  const auto concatenation = [](int channels) {
+    const std::string half = text("4x{0}xf32", channels);
+    return tiledAmountsOf({"concatenation",
+                           {half, half},
+                           text("4x{0}xf32", 2 * channels),
+                           text("axis = 1 : i32, {0}", noActivation)})[0];
+  };
+  EXPECT_EQ(concatenation(32), 0);
+  EXPECT_EQ(concatenation(16), 1);
 }
 
 TEST(DeviceModel, WinogradNeedsChannelsTilesAndStrideOne) {
