@@ -58,6 +58,14 @@ install_runtimes() {
   fi
 }
 
+# install_exporters: PyTorch and its converters, about 7 GB, unless TAC_EXPORT_PYTHON has them.
+install_exporters() {
+  if [[ -z ${TAC_EXPORT_PYTHON-} ]]; then
+    venv=$root/build/export-venv install_python_packages "$root/tests/onnx_models/requirements.txt"
+    export TAC_EXPORT_PYTHON=$root/build/export-venv/bin/python
+  fi
+}
+
 # debian_mirror: where this machine's apt gets Debian 12's packages.
 debian_mirror() {
   apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Identifier: Packages' | sed -n 1p

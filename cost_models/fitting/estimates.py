@@ -1,9 +1,11 @@
 """Estimates the coefficients that no phone's table gives. Messages are those of profile.proto."""
 
+import statistics
 from typing import Any
 
+from trees import Prediction
+
 TERMS = ("fixed_us", "us_per_mflop", "us_per_mb_read", "us_per_mb_written", "us_per_mb_weights")
-TRANSFORMER_CLASSES = ("GEMM", "ATTENTION", "SOFTMAX", "NORMALIZATION", "GELU", "TRANSPOSE")
 
 
 def key_of(cost: Any) -> tuple[str, str]:
@@ -44,16 +46,19 @@ def pointwise_us(device: Any, precision: str) -> float:
     return float(sum(getattr(cost, term) * own for term, own in zip(TERMS, amounts, strict=True)))
 
 
-def fill_from_xnnpack(cpu: Any, xnnpack: Any, replaced: tuple[str, ...] = ()) -> None:
-    """Gives a CPU the entries that it lacks, and those of the classes `replaced`, in the ratio to a
-    1x1 convolution that XNNPACK has. Integer products run on other instructions than float ones."""
+def fill_from_xnnpack(cpu: Any, xnnpack: Any, replaces: bool = False) -> None:
+    """Gives a CPU the entries that it lacks, or all if it `replaces` them, in the ratio to a 1x1
+    convolution that XNNPACK has. Integer products run on other instructions than float ones."""
     ratios = {own: pointwise_us(cpu, own) / pointwise_us(xnnpack, own) for own in ("FLOAT", "INT8")}
     stated = entries_of(cpu)
     for (kernel, precision), cost in entries_of(xnnpack).items():
         is_known = precision in ("FLOAT", "INT8") and (kernel, precision) in stated
         if "UNSPECIFIED" in (kernel, precision) or precision == "UINT8":
             continue
-        if not is_known or kernel in replaced:
+        # LiteRT's kernel for it is slow on x86, and USC's transformers show no such thing on Arm.
+        if (kernel, precision) == ("ATTENTION", "INT8"):
+            continue
+        if replaces or not is_known:
             ratio = ratios["FLOAT" if precision in ("FLOAT", "INT16") else "INT8"]
             put(cpu, (kernel, precision), cost, ratio, "XNNPACK's ratio on x86")
 
@@ -65,6 +70,20 @@ def fill_products(accelerator: Any) -> None:
         for product in ("GEMM", "ATTENTION") if kernel == "POINTWISE" else ():
             if (product, precision) not in stated:
                 put(accelerator, (product, precision), cost, 1, "As a 1x1 convolution")
+
+
+def fill_volumes(npu: Any, videos: list[Prediction]) -> None:
+    """3-D convolutions are tens of times slower than others, which would bend a joint fit. They
+    take nearly all of a video network's time, so its error is theirs."""
+    factor = statistics.geometric_mean(row["measured_us"] / row["left_out_us"] for row in videos)
+    source = f"A 2-D convolution's, scaled to {len(videos)} of AI Hub's video networks"
+    put(
+        npu,
+        ("CONVOLUTION_3D", "FLOAT"),
+        entries_of(npu)["CONVOLUTION", "UNSPECIFIED"],
+        factor,
+        source,
+    )
 
 
 def scale(device: Any, factor: float, source: str) -> None:

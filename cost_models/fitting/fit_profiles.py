@@ -91,17 +91,25 @@ def device_of(profile: Any, name: str) -> Any:
 
 
 class Fitter:
-    def __init__(self, data: Path, tacctl: Path, scratch: Path) -> None:
+    def __init__(self, data: Path, exported: Path | None, tacctl: Path, scratch: Path) -> None:
         self.tacctl, self.scratch = tacctl, scratch
-        self.tables, self.profile_class = Measurements(data, scratch), profile_class(scratch)
-        self.xnnpack = self.load(HERE.parent / "calibration" / "xnnpack_host.textproto").devices[0]
+        self.tables = Measurements(data, exported, scratch)
+        self.profile_class = profile_class(scratch)
+        self.xnnpack = self.load(
+            HERE.parent / "calibration" / "xnnpack_fast_int8.textproto"
+        ).devices[0]
         self.fitted: dict[str, Any] = {}
         self.held_out: dict[str, list[Prediction]] = {}
+        self.held_back: dict[str, list[Prediction]] = {}
+        self.pixel4_cpus: dict[str | None, Any] = {}
         self.older_snapdragon: Any = None
 
     def run(self, *arguments: str | Path) -> str:
         command = [self.tacctl, *arguments]
-        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        result = subprocess.run(command, capture_output=True, text=True)
+        if result.returncode != 0:
+            raise SystemExit(result.stderr)
+        return result.stdout
 
     def load(self, path: Path) -> Any:
         return text_format.Parse(self.run("profiles", path), self.profile_class())
@@ -127,6 +135,12 @@ class Fitter:
         printed = self.run("calibrate", table, "--profile", self.save(start), "-o", out, *options)
         return self.load(out), json.loads(printed)
 
+    def predict(self, profile: Any, rows: Iterable[Row]) -> list[Prediction]:
+        """By the profile as it is. Each row's `left_out_us` is that prediction."""
+        own = list(rows)
+        predictions = self.calibrate(profile, own, "-")[1] if own else []
+        return [row | {"left_out_us": row["before_us"]} for row in predictions]
+
     def profile(self, name: str) -> Any:
         """Fits it on first use, as some profiles start from others."""
         if name not in self.fitted:
@@ -137,15 +151,38 @@ class Fitter:
             self.fitted[name].name = name
         return self.fitted[name]
 
+    def cpu_rows(self, name: str) -> list[Row]:
+        phone = USC_PHONES[name]
+        return [r for r in self.tables.usc_rows(phone.column, phone.cores) if r.device == "CPU"]
+
+    def pixel4_cpu_without(self, family: str | None) -> Any:
+        """The starting profile, with its CPU fitted to the Pixel 4's other families."""
+        if family not in self.pixel4_cpus:
+            rows = [row for row in self.cpu_rows("pixel4") if row.family != family]
+            start = self.load(HERE / "start.textproto")
+            self.pixel4_cpus[family], _ = self.calibrate(start, rows, USC)
+        return self.pixel4_cpus[family]
+
+    def cpu_held_out(self, name: str) -> list[Prediction]:
+        """For a CPU that starts from the Pixel 4's. Both fits must leave the family out."""
+        rows, predictions = self.cpu_rows(name), []
+        for family in sorted({row.family for row in rows}):
+            others = [row for row in rows if row.family != family]
+            profile, _ = self.calibrate(self.pixel4_cpu_without(family), others, USC)
+            predictions += self.predict(profile, (row for row in rows if row.family == family))
+        return predictions
+
     def usc_phone(self, name: str) -> tuple[Any, list[Prediction]]:
         phone, start = USC_PHONES[name], self.load(HERE / "start.textproto")
-        if name == "galaxy_s10":
-            # Its timed kernels are only half of a model's time, so the rest needs a good start.
-            start = self.start_from_pixel4(int(phone.cores[0]))
         if name != "pixel4":
-            start = self.derive(start, NO_DSP, f'devices {{ name: "GPU" {phone.gpu} }}')
+            start = self.derive(
+                self.pixel4_cpu_without(None), NO_DSP, f'devices {{ name: "GPU" {phone.gpu} }}'
+            )
         profile, rows = self.calibrate(start, self.tables.usc_rows(phone.column, phone.cores), USC)
         cpu, gpu = device_of(profile, "CPU"), device_of(profile, "GPU")
+        if name != "pixel4":
+            rows = [row for row in rows if row["device"] != "CPU"] + self.cpu_held_out(name)
+            scores.record(profile, "CPU", rows)
         corrected = trees.correct_held_out(rows, "GPU")
         if scores.median_error(corrected, "GPU") < scores.median_error(rows, "GPU"):
             trees.store(rows, gpu)
@@ -177,6 +214,9 @@ class Fitter:
         source = f"{HOSTED}; 8-bit NNAPI is taken to be the DSP"
         start = self.start_from_pixel4(4)
         profile, rows = self.calibrate(start, self.tables.pixel3_rows(), source)
+        # One MobileNet predicts another far better than it predicts the page's other networks.
+        for accuracy in profile.accuracy:
+            accuracy.range_factor = max(accuracy.range_factor, 1.5)
         profile.description = "Pixel 3: Snapdragon 845 on 4 threads, Adreno 630, Hexagon 685"
         return profile, rows
 
@@ -192,9 +232,8 @@ class Fitter:
     def s24_without_npu(self) -> tuple[Any, list[Prediction]]:
         if self.older_snapdragon is None:
             start = self.start_from_pixel4(4, NO_DSP, ACCELERATOR)
-            # USC's transformers ran on TFLite 2.15, and these chips run today's LiteRT.
-            cpu = device_of(start, "CPU")
-            estimates.fill_from_xnnpack(cpu, self.xnnpack, estimates.TRANSFORMER_CLASSES)
+            # pixel4 has the slow kernels of an older TFLite, and these chips run today's LiteRT.
+            estimates.fill_from_xnnpack(device_of(start, "CPU"), self.xnnpack, replaces=True)
             rows = [
                 *self.tables.paper_rows("s23_cpu_int8_ms", "CPU", True),
                 *self.tables.paper_rows("s23_gpu_fp16_ms", "GPU", False),
@@ -205,6 +244,13 @@ class Fitter:
                 row._replace(family="mobilenetv4" if "MNv4" in row.model.name else "mobilenet")
                 for row in rows
                 if row.device == "CPU" or "Hybrid" not in row.model.name
+            ]
+            # The paper's appendix B says that it used one core.
+            threads = device_of(start, "CPU").threads
+            scale = threads.serial_share + (1 - threads.serial_share) / threads.count
+            rows = [
+                row._replace(latency_us=row.latency_us * scale) if row.device == "CPU" else row
+                for row in rows
             ]
             rows += self.language_model_rows()
             self.older_snapdragon = self.calibrate(start, rows, PROXIES, "--estimate")
@@ -220,8 +266,13 @@ class Fitter:
             for device in ("CPU", "GPU"):
                 estimates.scale(device_of(start, device), factor, source)
             del start.accuracy[:]
-        profile, rows = self.calibrate(start, self.tables.npu_rows(phone), AI_HUB)
+        timed = list(self.tables.npu_rows(phone))
+        profile, rows = self.calibrate(start, [r for r in timed if r.family != "video"], AI_HUB)
+        if videos := self.predict(profile, (row for row in timed if row.family == "video")):
+            estimates.fill_volumes(device_of(profile, "NPU"), videos)
         profile = self.derive(profile, overrides)
+        held_back = self.tables.exported_rows(phone, "held_back.tsv")
+        self.held_back[name] = self.predict(profile, held_back)
         profile.description = f"{chip}. Its NPU is fitted; its CPU and GPU are estimates"
         return profile, rows + (proxies if phone == S24 else [])
 
@@ -253,6 +304,7 @@ def main() -> None:
     names = [*USC_PHONES, "pixel3", *SNAPDRAGONS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of published latencies")
+    parser.add_argument("--exported", type=Path, help="where export_networks.py wrote")
     parser.add_argument("--only", nargs="+", choices=names, default=names, help="what to fit")
     parser.add_argument("--tacctl", type=Path, default=ROOT / "build" / "bin" / "tacctl")
     parser.add_argument("--profiles", type=Path, default=ROOT / "hardware" / "profiles")
@@ -260,7 +312,7 @@ def main() -> None:
     parser.add_argument("--predictions", type=Path, help="write the held-out predictions, as JSON")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        fitter = Fitter(arguments.data, arguments.tacctl, Path(scratch))
+        fitter = Fitter(arguments.data, arguments.exported, arguments.tacctl, Path(scratch))
         texts = {
             name: fitter.run("profiles", fitter.save(fitter.profile(name)))
             for name in arguments.only
@@ -268,6 +320,7 @@ def main() -> None:
     for name, text in texts.items():
         (arguments.profiles / f"{name}.textproto").write_text(text)
     scores.print_table(fitter.held_out)
+    scores.print_held_back(fitter.held_back, fitter.fitted)
     if arguments.plot and "pixel4" in fitter.held_out:
         plot(fitter.held_out["pixel4"], arguments.plot)
     if arguments.predictions:

@@ -37,8 +37,9 @@ def family_of(model: str) -> str:
 
 
 class Measurements:
-    def __init__(self, data: Path, scratch: Path) -> None:
+    def __init__(self, data: Path, exported: Path | None, scratch: Path) -> None:
         self.data, self.scratch = data, scratch
+        self.exported = exported and exported.resolve()
         kernels = [row for row in self.read("usc_gpu_per_op.csv") if row["model"] != "model"]
         self.usc = {
             model: networks.layers_from_kernels(rows)
@@ -53,7 +54,7 @@ class Measurements:
             if (row["release"], row["runtime"]) == (AI_HUB_RELEASE, "tflite")
         ]
 
-    def read(self, name: str) -> list[dict[str, str]]:
+    def read(self, name: str | Path) -> list[dict[str, str]]:
         path = self.data / name
         text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         separator = "\t" if path.suffix == ".tsv" else ","
@@ -137,6 +138,15 @@ class Measurements:
             for (model, _, precision), us in times.items():
                 if (model, precision) == wanted:
                     yield Row(self.scratch / row["file"], "NPU", us, row["family"])
+        yield from self.exported_rows(phone, "fitted.tsv")
+
+    def exported_rows(self, phone: str, table: str) -> Iterator[Row]:
+        if self.exported is None:
+            return
+        times = self.ai_hub_times(phone, "NPU")
+        for row in self.read(self.exported / table):
+            if (key := (row["model"], row["component"], row["precision"])) in times:
+                yield Row(self.exported / row["file"], "NPU", times[key], row["family"])
 
     def cpu_time_over_s24(self, phone: str) -> tuple[float, int]:
         """The geometric mean over the models that both ran on the CPU, and their number."""

@@ -52,8 +52,7 @@ def ranges_of(rows: list[Prediction]) -> list[tuple[float, bool]]:
     results = []
     for device, family in sorted({(row["device"], row["family"]) for row in rows}):
         own = [row for row in rows if row["device"] == device and row["subject"] != "single ops"]
-        # The huge errors on video would widen the ranges of kinds that have few rows.
-        others = [row for row in own if row["family"] not in (family, "video")]
+        others = [row for row in own if row["family"] != family]
         for row in own:
             if row["family"] == family:
                 factor = range_factor(others, row["subject"])
@@ -72,7 +71,7 @@ def print_table(held_out: dict[str, list[Prediction]]) -> None:
                 f"| {name} | {device} | {subject} | {len(own)} | {median:.1%} | {p90:.1%} | "
                 f"{range_factor(on_device, subject):.2f} |"
             )
-        if npu := [row for row in rows if row["device"] == "NPU" and row["family"] != "video"]:
+        if npu := [row for row in rows if row["device"] == "NPU"]:
             median, p90 = np.quantile(errors_of(npu), [0.5, 0.9])
             print(f"| {name} | NPU | all but video | {len(npu)} | {median:.1%} | {p90:.1%} | |")
     for name, ranges in {
@@ -83,4 +82,21 @@ def print_table(held_out: dict[str, list[Prediction]]) -> None:
         print(
             f"{name}: {np.mean(holds):.1%} of {len(holds)} models lie in their range, "
             f"whose median factor is {np.median(factors):.2f}"
+        )
+
+
+def print_held_back(held_back: dict[str, list[Prediction]], profiles: dict[str, Any]) -> None:
+    """Networks that were in no fit, as the finished profiles predict them."""
+    for name, rows in held_back.items():
+        if not rows:
+            continue
+        factors = {(own.device, own.subject): own.range_factor for own in profiles[name].accuracy}
+        inside = sum(
+            log_error(row) <= math.log(factors.get((row["device"], row["subject"]), 3))
+            for row in rows
+        )
+        errors = errors_of(rows)
+        print(
+            f"{name}, held back: median error {np.median(errors):.1%}, worst {max(errors):.1%}, "
+            f"{inside} of {len(rows)} in their range"
         )

@@ -48,18 +48,25 @@ def test_pixel3_picks_each_clear_winner(tmp_path):
 def test_the_fit_holds_on_left_out_families(tmp_path):
     script, output = ROOT / "cost_models" / "fitting" / "fit_profiles.py", tmp_path / "out.json"
     flags = ["--tacctl", BIN / "tacctl", "--profiles", tmp_path, "--predictions", output]
-    flags += ["--only", "pixel4", "pixel3"]
+    flags += ["--only", "pixel4", "pixel3", "galaxy_s10", "galaxy_s24"]
     subprocess.run([sys.executable, "-B", script, SHARED / "latency", *flags], check=True)
     left_out = json.loads(output.read_text())
 
+    def errors(profile, device, subject=""):
+        rows = [p for p in left_out[profile] if p["device"] == device and subject in p["subject"]]
+        return np.quantile([abs(p["left_out_us"] / p["measured_us"] - 1) for p in rows], [0.5, 0.9])
+
     for kind, limits in {
         ("GPU", "whole float models"): (0.05, 0.13),
-        ("CPU", "whole float models"): (0.07, 0.19),
-        ("CPU", "whole 8-bit models"): (0.12, 0.30),
+        ("CPU", "whole float models"): (0.06, 0.18),
+        ("CPU", "whole 8-bit models"): (0.08, 0.22),
+        ("CPU", "whole float transformers"): (0.15, 0.30),
+        ("CPU", "whole 8-bit transformers"): (0.15, 0.55),
     }.items():
-        rows = [p for p in left_out["pixel4"] if (p["device"], p["subject"]) == kind]
-        errors = [abs(p["left_out_us"] / p["measured_us"] - 1) for p in rows]
-        assert (np.quantile(errors, [0.5, 0.9]) <= limits).all(), kind
+        for profile in ("pixel4", "galaxy_s10"):
+            assert (errors(profile, *kind) <= limits).all(), (profile, kind)
+    # The exported networks are left out here, as making them needs PyTorch.
+    assert (errors("galaxy_s24", "NPU") <= (0.18, 0.55)).all()
 
     pairs = list(zip(left_out["pixel3"][::2], left_out["pixel3"][1::2], strict=True))
     assert len(pairs) == 24
