@@ -72,6 +72,7 @@ void addByKind(DenseMap<int, Patterns> &table) {
       {OpKind::BatchMatmul, OpKind::Concatenation, OpKind::Gather});
   add(REWRITE_SPLIT_OFF_BIAS, splitOffBias, layers);
   add(REWRITE_SPLIT_OFF_ACTIVATION, splitOffActivation, layers);
+  add(REWRITE_UPDATE_SLICE_TO_SELECT, updateSliceToSelect, {OpKind::DynamicUpdateSlice});
   add(REWRITE_GATHER_TO_SLICES, gatherToSlices, {OpKind::Gather});
   add(REWRITE_GATHER_ND_TO_GATHER, gatherNdToGather, {OpKind::GatherNd});
   add(REWRITE_GATHER_TO_ONE_HOT, gatherToOneHot, {OpKind::EmbeddingLookup, OpKind::Gather});

@@ -7,6 +7,7 @@
 #include <mlir/IR/TypeUtilities.h>
 
 #include <cmath>
+#include <numeric>
 
 using namespace mlir;
 
@@ -60,6 +61,49 @@ Results flattenGatherIndices(Operation *op, Replacement &make) {
   const Value rows = make.recreate({input, make.reshape(indices, shape[*axis])},
                                    withShape(op->getResult(0), shape));
   return {make.reshape(rows, shapeOf(op->getResult(0)))};
+}
+
+Results updateSliceToSelect(Operation *op, Replacement &make) {
+  const Value whole = op->getOperand(0);
+  const Value update = op->getOperand(1);
+  const Value starts = op->getOperand(2);
+  const int64_t rank = rankOf(whole);
+  if (!isAllStatic(op) || rank > commonRank || rankOf(update) != rank ||
+      shapeOf(starts) != ArrayRef(rank) || !getElementTypeOrSelf(starts).isSignlessInteger(32) ||
+      !areCopyable({update, op->getResult(0)}, whole))
+    return {};
+  // The op clamps each start, so the update cannot move along an axis that it fills.
+  const auto axes = llvm::filter_to_vector(
+      llvm::seq(rank), [&](int64_t axis) { return shapeOf(update)[axis] != shapeOf(whole)[axis]; });
+  if (axes.size() != 1)
+    return {};
+  const int64_t axis = axes.front();
+  const int64_t length = shapeOf(whole)[axis];
+  const int64_t lastStart = length - shapeOf(update)[axis];
+  if (lastStart < 0 || length > build::mostIndices)
+    return {};
+
+  const Value zero = make.integers({0});
+  const auto atLeastZero = [&](Value x) { return build::binary(make, OpKind::Maximum, x, zero); };
+  // Qualcomm's NPU has no `minimum` of integers, so x is clamped by its distance from the limit.
+  const auto roomBelow = [&](Value limit, Value x) {
+    return atLeastZero(build::binary(make, OpKind::Sub, limit, atLeastZero(x)));
+  };
+  Shape positions(length);
+  std::iota(positions.begin(), positions.end(), -lastStart);
+  const Value offsets = build::binary(
+      make, OpKind::Add, make.integers(positions),
+      roomBelow(make.integers({lastStart}), build::sliceAlong(make, starts, 0, axis, 1)));
+  const Value lastRow = make.integers({shapeOf(update)[axis] - 1});
+  const Value rows = build::binary(make, OpKind::Sub, lastRow, roomBelow(lastRow, offsets));
+
+  Shape maskShape(rank, 1);
+  maskShape[axis] = length;
+  const Type mask = RankedTensorType::get({length}, IntegerType::get(op->getContext(), 1));
+  const Value isUpdated = make.reshape(make.op(OpKind::Equal, {offsets, rows}, mask), maskShape);
+  const Value spread = make.op(OpKind::Gather, {update, rows}, withShape(update, shapeOf(whole)),
+                               {make.integer("axis", axis), make.integer("batch_dims", 0)});
+  return {make.op(OpKind::SelectV2, {isUpdated, spread, whole}, op->getResult(0).getType())};
 }
 
 Results gatherToSlices(Operation *op, Replacement &make) {

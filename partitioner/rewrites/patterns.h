@@ -22,6 +22,7 @@ Results stridesToGathers(mlir::Operation *op, Replacement &make);
 
 // gather_patterns.cc
 Results flattenGatherIndices(mlir::Operation *op, Replacement &make);
+Results updateSliceToSelect(mlir::Operation *op, Replacement &make);
 Results gatherToSlices(mlir::Operation *op, Replacement &make);
 Results gatherNdToGather(mlir::Operation *op, Replacement &make);
 Results gatherToOneHot(mlir::Operation *op, Replacement &make);

@@ -1,5 +1,6 @@
 """Signatures, their weights, and the state that goes from one call to the next."""
 
+import itertools
 import json
 import lzma
 import subprocess
@@ -9,9 +10,10 @@ import numpy as np
 import pytest
 
 from harness.builder import Model, table
+from harness.models import cache_update
 from harness.profiles import device, write_profile
 from harness.programs import EXAMPLES, offloaded, plan_of, refusal, tacctl
-from harness.running import Reference, check_forms, write_forms
+from harness.running import Reference, WholeModel, check_forms, write_forms
 from harness.shared import SHARED, needs_shared
 
 CACHE_BYTES = 64 * 4
@@ -129,3 +131,33 @@ def test_the_cache_of_a_converted_model_is_found(tmp_path):
     plan = plan_of(model, "--profile", "galaxy_s25", "--devices", "CPU")
     assert plan["state"] == {"device": "CPU", "tensors": 60, "bytes": 60 * 3 * 1024 * 64 * 4}
     assert [signature["tokens"] for signature in plan["signatures"]] == [128, 1]
+
+
+@needs_shared
+def test_a_converted_model_keeps_its_cache_on_the_npu(tmp_path):
+    model = tmp_path / "m.tflite"
+    model.write_bytes(lzma.decompress((SHARED / "modern" / "smollm2_dyn8.tflite.xz").read_bytes()))
+    plan = plan_of(model, "--profile", "galaxy_s25")
+    assert plan["state"]["device"] == "NPU"
+    assert len(plan["graphs"]) == 2
+    for graph in plan["graphs"]:
+        devices = itertools.groupby(partition["device"] for partition in graph["partitions"])
+        assert [name for name, _ in devices] == ["CPU", "NPU"]
+        assert sum(partition["device"] == "NPU" for partition in graph["partitions"]) == 1
+
+
+@pytest.mark.parametrize("axis", [2, 3])
+def test_a_rewritten_cache_update_is_exact_at_every_position(axis, tmp_path):
+    model, out = cache_update(axis).save(tmp_path / "m.tflite"), tmp_path / "out.tflite"
+    flags = ["--profile", "galaxy_s25", "--pin", "type:dynamic_update_slice=NPU"]
+    assert plan_of(model, *flags, "-o", out)["rewrites"]
+    original, rewritten = WholeModel(model), WholeModel(out)
+    rng, key = np.random.default_rng(0), original.entries()[0]
+    for start in (-(2**31), -1, 0, 1, 5, 12, 13, 2**31 - 1):
+        inputs = {
+            name: np.full(4, start, np.int32)
+            if detail["dtype"] == np.int32
+            else rng.standard_normal(detail["shape"], np.float32)
+            for name, detail in original.input_details(key).items()
+        }
+        np.testing.assert_equal(rewritten.run(key, inputs)[0], original.run(key, inputs)[0])

@@ -12,9 +12,10 @@ import pytest
 
 import check_rules
 from harness.builder import Model, table
-from harness.models import chain
+from harness.models import cache_update, chain
 from harness.programs import EXAMPLES, ROOT, tacctl
 from harness.shared import SHARED, needs_shared
+from runtimes import QualcommCompiler
 
 needs_vulkan = pytest.mark.skipif(not check_rules.VULKAN.exists(), reason="no mesa-lavapipe")
 needs_qualcomm = pytest.mark.skipif(not check_rules.QUALCOMM.exists(), reason="no QNN compiler")
@@ -74,6 +75,17 @@ def test_qualcomms_compiler_compiles_the_composites_or_there_is_a_warning():
     models = [SHARED / "models" / f"{name}.tflite" for name in names]
     models.append(SHARED / "modern" / "minilm_int4b32.tflite.xz")
     check("models", *models, "--rule-set", "qualcomm_npu")
+
+
+@needs_qualcomm
+@pytest.mark.parametrize("axis", [2, 3])
+def test_qualcomms_compiler_takes_a_cache_update_only_once_it_is_rewritten(axis, tmp_path):
+    model, out = cache_update(axis).save(tmp_path / "m.tflite"), tmp_path / "out.tflite"
+    flags = ["--profile", "galaxy_s25", "--pin", "type:dynamic_update_slice=NPU"]
+    tacctl("partition", model, *flags, "-o", out)
+    compiler = QualcommCompiler(check_rules.QUALCOMM)
+    assert compiler.judge(model).outcome != "takes"
+    assert compiler.judge(out).outcome == "takes"
 
 
 @needs_vulkan

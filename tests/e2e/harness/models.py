@@ -134,3 +134,13 @@ def two_layers(size):
     return f"""func.func @main(%x0: {x}) -> {x} {{
       %none = "tfl.no_value"() {{value}} : () -> none
       {layers} return %x2 : {x} }}"""
+
+
+def cache_update(axis):
+    """Writes 4 of a key-value cache's 16 positions, as a prefill does."""
+    model = Model()
+    g = model.main
+    cache, new = ([1, 3, *((n, 8) if axis == 2 else (8, n))] for n in (16, 4))
+    operands = [g.input(cache), g.input(new), g.input([4], "INT32")]
+    g.returns(g.op("DYNAMIC_UPDATE_SLICE", operands, g.tensor(cache)))
+    return model
