@@ -127,7 +127,7 @@ class Layers:
         return self.g.conv(self.x, *kernel, self.stride, depthwise=True)
 
     def bottleneck(self) -> Any:
-        """A late layer's many channels tell the cost of arithmetic from that of reading."""
+        """A 1x1 convolution with enough channels to separate the costs of flops and of reading."""
         side, narrow = self.pick(7, 14, 28), self.pick(48, 96, 160)
         channels, units = self.rng.permutation([narrow, 6 * narrow]).tolist()
         x = self.activations(1, side, side, channels)

@@ -55,7 +55,7 @@ def fill_from_xnnpack(cpu: Any, xnnpack: Any, replaces: bool = False) -> None:
         is_known = precision in ("FLOAT", "INT8") and (kernel, precision) in stated
         if "UNSPECIFIED" in (kernel, precision) or precision == "UINT8":
             continue
-        # LiteRT's kernel for it is slow on x86, and USC's transformers show no such thing on Arm.
+        # LiteRT's int8 attention is slow on x86, but USC's times show no such slowdown on Arm.
         if (kernel, precision) == ("ATTENTION", "INT8"):
             continue
         if replaces or not is_known:
@@ -73,8 +73,8 @@ def fill_products(accelerator: Any) -> None:
 
 
 def fill_volumes(npu: Any, videos: list[Prediction]) -> None:
-    """3-D convolutions are tens of times slower than others, which would bend a joint fit. They
-    take nearly all of a video network's time, so its error is theirs."""
+    """3-D convolutions are tens of times slower than others, which would distort a joint fit.
+    They take nearly all of a video network's time, so its error gives their scale factor."""
     factor = statistics.geometric_mean(row["measured_us"] / row["left_out_us"] for row in videos)
     source = f"A 2-D convolution's, scaled to {len(videos)} of AI Hub's video networks"
     put(

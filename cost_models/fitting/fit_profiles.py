@@ -136,7 +136,7 @@ class Fitter:
         return self.load(out), json.loads(printed)
 
     def predict(self, profile: Any, rows: Iterable[Row]) -> list[Prediction]:
-        """By the profile as it is. Each row's `left_out_us` is that prediction."""
+        """Predicts the rows with the profile unchanged, and stores that as `left_out_us`."""
         own = list(rows)
         predictions = self.calibrate(profile, own, "-")[1] if own else []
         return [row | {"left_out_us": row["before_us"]} for row in predictions]
@@ -304,7 +304,7 @@ def main() -> None:
     names = [*USC_PHONES, "pixel3", *SNAPDRAGONS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of published latencies")
-    parser.add_argument("--exported", type=Path, help="where export_networks.py wrote")
+    parser.add_argument("--exported", type=Path, help="the output folder of export_networks.py")
     parser.add_argument("--only", nargs="+", choices=names, default=names, help="what to fit")
     parser.add_argument("--tacctl", type=Path, default=ROOT / "build" / "bin" / "tacctl")
     parser.add_argument("--profiles", type=Path, default=ROOT / "hardware" / "profiles")

@@ -74,13 +74,9 @@ class Stack:
         self.side, self.channels = side, 3
         self.layers: list[Layer] = []
 
-    def add(
-        self, op: str, channels: int, kernel: int = 1, stride: int = 1, groups: int = 1
-    ) -> Layer:
+    def add(self, op: str, channels: int, kernel: int = 1, stride: int = 1) -> Layer:
         out_side = 1 if op == "MEAN" else math.ceil(self.side / stride)
-        self.layers.append(
-            Layer(op, self.side, self.channels, out_side, channels, kernel, stride, groups)
-        )
+        self.layers.append(Layer(op, self.side, self.channels, out_side, channels, kernel, stride))
         self.side, self.channels = out_side, channels
         return self.layers[-1]
 
@@ -114,23 +110,6 @@ def mobilenet_v2(width: float) -> list[Layer]:
             net.add("DEPTHWISE_CONV_2D", net.channels, 3, stride if block == 0 else 1)
             net.add("CONV_2D", scaled(channels)).followers = ["add"] if block > 0 else []
     net.add("CONV_2D", max(1280, scaled(1280)))
-    return net.classify()
-
-
-def bottleneck_resnet(depth: int, inner: int = 64, groups: int = 1) -> list[Layer]:
-    """ResNet-50 or -101. `inner` and `groups` give the wide and the ResNeXt variants."""
-    net = Stack(224)
-    net.add("CONV_2D", 64, 7, 2)
-    net.add("MAX_POOL_2D", 64, 3, 2)
-    for stage, blocks in enumerate([3, 4, {50: 6, 101: 23}[depth], 3]):
-        for block in range(blocks):
-            stride, entry = 2 if block == 0 and stage > 0 else 1, (net.side, net.channels)
-            if block == 0:
-                net.add("CONV_2D", 256 << stage, 1, stride)
-                net.side, net.channels = entry
-            net.add("CONV_2D", inner << stage)
-            net.add("CONV_2D", inner << stage, 3, stride, groups)
-            net.add("CONV_2D", 256 << stage).followers = ["add"]
     return net.classify()
 
 

@@ -39,6 +39,7 @@ def export_float(entry: Entry, path: Path) -> None:
         result = model(sample.permute(0, 3, 1, 2))
         results = result if isinstance(result, tuple) else (result,)
         images = [index for index, own in enumerate(results) if own.dim() == 4]
+        # A vision transformer's results of rank 4 are attention keys and values, not images.
         is_transformer = entry.family == "vit"
         model = litert_torch.to_channel_last_io(model, [0], None if is_transformer else images)
     litert_torch.convert(model.eval(), (sample,)).export(str(path))
