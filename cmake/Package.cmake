@@ -2,6 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+include(cmake/Notices.cmake)
 
 set(data ${CMAKE_INSTALL_DATADIR}/tac)
 set(config ${CMAKE_INSTALL_LIBDIR}/cmake/tac)
@@ -14,6 +15,7 @@ install(PROGRAMS scripts/build-android DESTINATION ${data}/scripts)
 install(DIRECTORY proto/tac DESTINATION ${data}/proto)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN CMakeLists.txt EXCLUDE)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+tac_install_notices(${CMAKE_INSTALL_DOCDIR}/notices)
 
 # The package's targets are written by hand: here they link gRPC's archives by their paths, and
 # there they link whichever gRPC the user's program does.

@@ -41,11 +41,5 @@ install(DIRECTORY ${root}/examples ${root}/runtime DESTINATION ${package}/data
 install(PROGRAMS ${root}/scripts/build-android DESTINATION ${package}/data/scripts)
 install(FILES _tac_partitioner_launcher.py DESTINATION .)
 
-# The programs contain these libraries, so the wheel carries their notices, as Debian states them.
-foreach(library
-    libabsl-dev libc-ares-dev libcivetweb1 libcli11-dev libcsv-dev libeigen3-dev libflatbuffers-dev
-    libgrpc-dev libhiredis-dev libmlir-22-dev libprotobuf-dev libre2-dev libseccomp-dev libssl-dev
-    libstdc++6 libzstd-dev nlohmann-json3-dev prometheus-cpp-dev)
-  install(FILES /usr/share/doc/${library}/copyright DESTINATION ${package}/data/notices
-          RENAME ${library}.txt OPTIONAL)
-endforeach()
+include(${root}/cmake/Notices.cmake)
+tac_install_notices(${package}/data/notices)

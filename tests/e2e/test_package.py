@@ -1,5 +1,6 @@
 """The .deb, unpacked away from the source tree, and a project that builds against it."""
 
+import os
 import subprocess
 
 import pytest
@@ -23,6 +24,8 @@ def test_the_package_holds_what_users_and_their_builds_need(tmp_path, server):
     prefix = tmp_path / "root" / "usr"
     data = prefix / "share" / "tac"
     model = data / "examples" / "classifier.mlir"
+    has_notice = os.path.exists("/usr/share/doc/libgrpc-dev/copyright")
+    assert (prefix / "share/doc/tac/notices/libgrpc-dev.txt").exists() == has_notice
 
     profile = data / "profiles" / "pixel4.textproto"
     table = run(prefix / "bin" / "tacctl", "partition", model, "--profile", profile, cwd=tmp_path)
