@@ -2,6 +2,13 @@
 
 namespace tac {
 
+bool Target::computesInHalf(const OpView &op) const {
+  if (device.float_bytes() > 0)
+    return device.float_bytes() == 2;
+  return device.tiling().float_bytes() == 2 &&
+         llvm::any_of(op.tensors(), [](const TensorFacts *own) { return own->element.isFloat(); });
+}
+
 OpCost computeCostOf(llvm::ArrayRef<mlir::Operation *> ops, const ModelFacts &facts,
                      llvm::ArrayRef<Target> targets, int device) {
   const llvm::DenseSet<mlir::Operation *> together(ops.begin(), ops.end());

@@ -10,6 +10,9 @@ struct Target {
   explicit Target(const v1::Device &device)
       : device(device), rules(device.support()), model(device) {}
 
+  /// A GPU may compute every op in fp16. A tiled NPU does so only for the ops that have floats.
+  bool computesInHalf(const OpView &op) const;
+
   const v1::Device &device;
   SupportRules rules;
   DeviceModel model;

@@ -18,7 +18,7 @@ OptimizerSettings settingsFor(const v1::Job &job, const std::function<bool()> &i
   return {job.options(), job.optimize(), job.convert_only() || !followsCost, isCancelled};
 }
 
-bool computesInHalf(const Target &target) { return target.device.float_bytes() == 2; }
+bool isSumOrMean(Operation *op) { return isOp(op, OpKind::Sum) || isOp(op, OpKind::Mean); }
 
 using PlacedOp = std::pair<Operation *, const Target *>;
 
@@ -38,11 +38,11 @@ std::vector<PlacedOp> sumsInHalf(ModuleOp module, ArrayRef<Target> targets) {
   std::vector<PlacedOp> placed;
   std::optional<ModelFacts> facts;
   module.walk([&](Operation *op) {
-    if (!isOp(op, OpKind::Sum) && !isOp(op, OpKind::Mean))
+    if (!isSumOrMean(op))
       return;
     const OpView view = (facts ? *facts : facts.emplace(module)).view(op);
     const Target *target = llvm::find_if(targets.drop_front(), [&](const Target &own) {
-      return computesInHalf(own) && own.rules.accepts(view, *facts);
+      return own.computesInHalf(view) && own.rules.accepts(view, *facts);
     });
     if (target != targets.end())
       placed.emplace_back(op, target);
@@ -114,9 +114,10 @@ void warnOfLargeSums(const v1::Job &job, const ModelPlan &plan, JobOutputs &outp
   std::vector<PlacedOp> placed;
   for (const Partition &partition : plan.partitions)
     for (const Target &target : plan.problem.targets())
-      if (computesInHalf(target) && target.device.name() == partition.device)
+      if (target.device.name() == partition.device)
         for (Operation *op : partition.ops)
-          placed.emplace_back(op, &target);
+          if (isSumOrMean(op) && target.computesInHalf(plan.problem.facts().view(op)))
+            placed.emplace_back(op, &target);
   warnOfLargeSums(job, placed, outputs);
 }
 

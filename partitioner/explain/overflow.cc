@@ -99,6 +99,8 @@ public:
   void check(const OpAddress &address, int device, bool isPlaced) {
     const OpView view =
         modelPlan.problem.facts().view(modelPlan.problem.regions()[address.graph].ops[address.op]);
+    if (!modelPlan.problem.targets()[device].computesInHalf(view))
+      return;
     const auto add = [&]() -> v1::Explanation::Overflow & {
       v1::Explanation::Overflow &overflow = found.emplace_back();
       overflow.mutable_op()->set_graph(address.graph);
@@ -151,16 +153,13 @@ private:
 std::vector<v1::Explanation::Overflow> findOverflows(const ModelPlan &modelPlan,
                                                      const Assignments &assignments) {
   OverflowFinder finder(modelPlan);
-  for (int device = 0; device < modelPlan.problem.unconstrained().deviceCount(); ++device) {
-    if (modelPlan.problem.targets()[device].device.float_bytes() != 2)
-      continue;
+  for (int device = 0; device < modelPlan.problem.unconstrained().deviceCount(); ++device)
     for (const auto [graph, unconstrained] :
          llvm::enumerate(modelPlan.problem.unconstrained().graphs))
       for (const auto [index, op, assignment] :
            llvm::enumerate(unconstrained.ops, assignments[graph]))
         if (op.runsOn(device))
           finder.check({graph, index}, device, assignment.device == device);
-  }
   std::ranges::stable_partition(finder.found, &v1::Explanation::Overflow::placed);
   return std::move(finder.found);
 }

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from harness import models
-from harness.builder import TYPES, Model, load, quantization
+from harness.builder import TYPES, Model, load, quantization, table
 from harness.explaining import blocked_chain, choice_of, explanation_of, ops_of
 from harness.profiles import device, write_profile
 from harness.programs import EXAMPLES, plan_of, problem_of, refusal, tacctl
@@ -248,6 +248,18 @@ def test_constants_beyond_fp16(array, scales, magnitude, tmp_path):
         )
     assert ("fp16 ends at 65504" in tacctl("explain", path).stdout) == bool(magnitude)
     assert explanation_of(path, "--devices", "DSP")["overflows"] == []
+
+
+@pytest.mark.parametrize(("dtype", "devices"), [("FLOAT32", {"GPU", "NPU"}), ("INT8", {"GPU"})])
+def test_an_npu_overflows_only_in_float_ops(dtype, devices, tmp_path):
+    model = Model()
+    g = model.main
+    scale = {"quantization": quantization(1000.0)} if dtype == "INT8" else {}
+    constant = g.constant(values(np.int8, 100) if scale else values(np.float32, 1e5), **scale)
+    operands = [g.input([1, 300], dtype, **scale), constant]
+    g.returns(g.op("ADD", operands, g.tensor([1, 300], dtype, **scale), table("AddOptions")))
+    explanation = explanation_of(model.save(tmp_path / "m.tflite"), "--profile", "galaxy_s25")
+    assert {overflow["device"] for overflow in explanation["overflows"]} == devices
 
 
 @pytest.mark.parametrize(

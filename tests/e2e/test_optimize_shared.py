@@ -70,6 +70,9 @@ def test_field_cases(tmp_path):
         in tacctl("partition", cases / "sum_overflow.mlir").stderr
     )
     assert not tacctl("partition", cases / "sum_overflow.mlir", "--devices", "CPU").stderr
+    on_npu = ["--profile", "galaxy_s25", "--pin", "type:sum=NPU"]
+    warnings = tacctl("partition", cases / "sum_overflow.mlir", *on_npu).stderr
+    assert "likely to overflow fp16 on the NPU" in warnings
 
 
 @needs_shared
