@@ -13,6 +13,7 @@
 #include "partitioner/explain/explain.h"
 #include "partitioner/explain/fixes.h"
 #include "partitioner/outlining/annotate.h"
+#include "partitioner/planning/pooling_indices.h"
 #include "support/proto_io.h"
 #include "support/text.h"
 
@@ -69,6 +70,8 @@ absl::Status JobOutputs::writeDescriptions(const ModelPlan &plan, const Sources 
     warn(text("the profile's inexact rewrites changed {0}, so results may differ by some "
               "quantization steps",
               counted(count, "op")));
+  if (const std::optional<std::string> warning = warningOfPoolingIndices(plan))
+    warn(*warning);
   // The plan of the strategy "delegate" has the faults of the first accelerator's delegate.
   for (const v1::DelegateFault &fault : plan.message.delegate_faults())
     if (plan.message.strategy() == "delegate" &&

@@ -196,3 +196,15 @@ def test_no_stock_delegate_makes_the_cut_between_batch_sizes(tmp_path):
     flags = ["--profile", folder / "opengl.textproto", "-o", tmp_path / "out.tflite"]
     printed = tacctl("partition", folder / "mixed_batch.mlir", *flags).stdout
     assert "would not follow this plan" in printed and "GPU delegate fails to load" in printed
+
+
+@needs_shared
+@pytest.mark.parametrize("pooling", ["CPU", "GPU"])
+@pytest.mark.parametrize("unpooling", ["CPU", "GPU"])
+def test_pooling_indices_that_change_device_get_a_warning(pooling, unpooling):
+    pins = [
+        f"--pin=type:custom:MaxPoolingWithArgmax2D={pooling}",
+        f"--pin=type:custom:MaxUnpooling2D={unpooling}",
+    ]
+    warnings = tacctl("partition", SHARED / "models" / "hair_segmentation.tflite", *pins).stderr
+    assert ("encode them differently" in warnings) == (pooling != unpooling)
