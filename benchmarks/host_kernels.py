@@ -29,6 +29,9 @@ HYBRID = ("HYBRID", "INT4", "BLOCKWISE")
 BLOCK = 32
 # The weights or the cache of a language model do not fit in the processor's caches.
 STREAMED_BYTES = 64_000_000
+# About as many as the layers of a small transformer have in all.
+STACK_WEIGHTS = 24_000_000
+STACK_BLOCKS = 12
 
 
 class Layers:
@@ -138,6 +141,18 @@ class Layers:
         kernel = self.filter([1, self.window, self.window, channels], 3)
         return self.g.conv(self.activations(1, side, side, channels), *kernel, 1, depthwise=True)
 
+    def inverted_residual_stack(self) -> Any:
+        """The blocks of mobile networks, each reading what the one before has written."""
+        side = self.pick(7, 14, 28, 56)
+        narrow = self.pick(1, 2) * 672 // side // 8 * 8
+        x, wide = self.activations(1, side, side, narrow), self.pick(4, 6) * narrow
+        for _ in range(STACK_BLOCKS):
+            y = self.g.conv(x, *self.filter([wide, 1, 1, narrow], 0))
+            kernel = self.filter([1, self.window, self.window, wide], 3)
+            y = self.g.conv(y, *kernel, 1, depthwise=True)
+            x = self.g.binary("ADD", x, self.g.conv(y, *self.filter([narrow, 1, 1, wide], 0)))
+        return x
+
     def grouped(self) -> Any:
         depth = [1, 4, 8][self.choice % 3]
         return self.g.conv(self.x, *self.filter([self.channels, 3, 3, depth], 0), self.stride)
@@ -156,6 +171,15 @@ class Layers:
     def projection(self) -> Any:
         channels, units = self.rng.permutation([self.width, self.width * self.pick(1, 4)]).tolist()
         return self.product(self.activations(self.tokens, channels), self.tokens, channels, units)
+
+    def feed_forward_stack(self) -> Any:
+        """Unlike a layer that is timed alone, these find their weights outside the caches."""
+        x, hidden = self.activations(self.tokens, self.width), 4 * self.width
+        for _ in range(STACK_WEIGHTS // (2 * self.width * hidden)):
+            x = self.product(x, self.tokens, self.width, hidden)
+            # The logistic keeps the values finite.
+            x = self.g.op("LOGISTIC", [self.product(x, self.tokens, hidden, self.width)])
+        return x
 
     def vector_product(self) -> Any:
         vector = self.g.input([1, 2 * self.channels], self.dtype, **self.scale())
@@ -349,6 +373,8 @@ def models(folder: Path) -> Iterator[tuple[Path, str]]:
     kinds: list[tuple[Callable[[Layers], Any], str]] = [
         *((kind, precision) for kind in PRODUCTS + OTHERS for precision in ("FLOAT32", *NARROW)),
         *((kind, precision) for kind in TRANSFORMER for precision in ("FLOAT32", "INT8", "INT16")),
+        # `dense` has no hybrid form here. Quantizing a row takes a fixed time, for which there is
+        # no coefficient, and its narrow rows would inflate the fitted cost of a byte.
         *((Layers.projection, precision) for precision in HYBRID),
         *((Layers.decoding, precision) for precision in ("FLOAT32", "INT8", *HYBRID)),
         (Layers.cached_attention, "FLOAT32"),
@@ -358,9 +384,10 @@ def models(folder: Path) -> Iterator[tuple[Path, str]]:
         (Layers.lstm, "FLOAT32"),
         (Layers.convolution, "HYBRID"),
         (Layers.depthwise, "HYBRID"),
-        (Layers.dense, "HYBRID"),
         (Layers.vector_product, "HYBRID"),
         (Layers.pointwise, "HYBRID"),
+        *((Layers.feed_forward_stack, precision) for precision in ("FLOAT32", *HYBRID)),
+        *((Layers.inverted_residual_stack, precision) for precision in ("FLOAT32", "INT8")),
     ]
     for number, (kind, precision) in enumerate(kinds):
         for size in range(SIZES_PER_KIND):

@@ -33,12 +33,14 @@ constexpr Variances tiled{.term = 0.3,
                           .weights = 0.2,
                           .transfers = 0.2};
 
+bool isTransformerProduct(v1::KernelClass kernel) {
+  return kernel == v1::KERNEL_CLASS_GEMM || kernel == v1::KERNEL_CLASS_ATTENTION;
+}
+
 /// A product of many rows is the same computation as a 1x1 convolution, and attention nearly so.
 double likenessOf(v1::KernelClass a, v1::KernelClass b) {
   const auto shared = [](v1::KernelClass kernel) {
-    return kernel == v1::KERNEL_CLASS_GEMM || kernel == v1::KERNEL_CLASS_ATTENTION
-               ? v1::KERNEL_CLASS_POINTWISE
-               : kernel;
+    return isTransformerProduct(kernel) ? v1::KERNEL_CLASS_POINTWISE : kernel;
   };
   return (shared(a) == shared(b) ? 0.9 : 0) + (a == b ? 0.1 : 0);
 }
@@ -74,7 +76,15 @@ double priorCovariance(const v1::Device &device, Prior prior, Coefficient a, Coe
     own *= term == weightsTerm ? variances.weights : 1;
   const double ratios = (variances.precision * likenessOf(kernelA->precision, kernelB->precision)) +
                         (isSameTerm ? variances.term : 0) + own;
-  return 1 + (ratios * (prior == Prior::Strong && a.group.device == 0 ? 0.03 : 1));
+  if (prior != Prior::Strong || a.group.device != 0)
+    return 1 + ratios;
+  // A transformer's products run near the processor's peak rate, and a mobile network's small
+  // layers do not. So one timed transformer may move those products, in all precisions together.
+  constexpr double ofProducts = 0.05;
+  constexpr double shareOfRatios = 0.03;
+  const bool areProducts =
+      isTransformerProduct(kernelA->kernelClass) && isTransformerProduct(kernelB->kernelClass);
+  return 1 + (shareOfRatios * ratios) + (areProducts ? ofProducts : 0);
 }
 
 } // namespace tac

@@ -4,8 +4,10 @@ import itertools
 import json
 import re
 
+import numpy as np
 import pytest
 
+from harness.builder import Model, quantization
 from harness.models import chain, mobilenet_v1
 from harness.programs import ROOT, plan_of, refusal, tacctl
 
@@ -171,6 +173,32 @@ def test_a_host_that_runs_like_xnnpack_is_fitted_from_its_kernels(processor, tmp
     assert host_us(unseen, tmp_path / "chip.textproto") == pytest.approx(
         2 * host_us(unseen, xnnpack), rel=0.1
     )
+
+
+def test_a_timed_float_transformer_also_moves_quantized_products(tmp_path):
+    xnnpack = ROOT / "cost_models" / "calibration" / "xnnpack_fast_int8.textproto"
+
+    def product(dtype, **scale):
+        model = Model()
+        g = model.main
+        g.returns(g.dense(g.input([128, 384]), g.constant(np.ones([384, 384], dtype), **scale)))
+        return model.save(tmp_path / f"{dtype}.tflite")
+
+    shapes = itertools.product((16, 96), (0.25, 0.5, 1), (False, True))
+    networks = [
+        mobilenet_v1(width, size, quantized).save(tmp_path / f"{index}.tflite")
+        for index, (size, width, quantized) in enumerate(shapes)
+    ]
+    slowdowns = dict.fromkeys(networks, 2) | {product("float32"): 2.6}
+    rows = [f"{path},CPU,{by * predicted_us(path, xnnpack)}\n" for path, by in slowdowns.items()]
+    (tmp_path / "times.csv").write_text("model,device,latency_us\n" + "".join(rows))
+    tacctl("calibrate", tmp_path / "times.csv", "-o", tmp_path / "chip.textproto")
+
+    def slowdown(model):
+        return predicted_us(model, tmp_path / "chip.textproto") / predicted_us(model, xnnpack)
+
+    assert 2.15 < slowdown(product("int8", quantization=quantization(0.01))) < 2.6
+    assert slowdown(networks[4]) == pytest.approx(2, rel=0.05)
 
 
 def test_prices_by_op_type_are_not_fitted(tmp_path):
