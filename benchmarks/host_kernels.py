@@ -29,7 +29,7 @@ HYBRID = ("HYBRID", "INT4", "BLOCKWISE")
 BLOCK = 32
 # The weights or the cache of a language model do not fit in the processor's caches.
 STREAMED_BYTES = 64_000_000
-# About as many as the layers of a small transformer have in all.
+# About the number of weights in all the layers of a small transformer.
 STACK_WEIGHTS = 24_000_000
 STACK_BLOCKS = 12
 
@@ -142,8 +142,9 @@ class Layers:
         return self.g.conv(self.activations(1, side, side, channels), *kernel, 1, depthwise=True)
 
     def inverted_residual_stack(self) -> Any:
-        """The blocks of mobile networks, each reading what the one before has written."""
+        """A chain of MobileNetV2's blocks, each reading the result of the one before."""
         side = self.pick(7, 14, 28, 56)
+        # As in real networks, a smaller image has more channels, in multiples of 8.
         narrow = self.pick(1, 2) * 672 // side // 8 * 8
         x, wide = self.activations(1, side, side, narrow), self.pick(4, 6) * narrow
         for _ in range(STACK_BLOCKS):
@@ -173,7 +174,7 @@ class Layers:
         return self.product(self.activations(self.tokens, channels), self.tokens, channels, units)
 
     def feed_forward_stack(self) -> Any:
-        """Unlike a layer that is timed alone, these find their weights outside the caches."""
+        """A transformer's feed-forward layers, with too many weights to stay in the cache."""
         x, hidden = self.activations(self.tokens, self.width), 4 * self.width
         for _ in range(STACK_WEIGHTS // (2 * self.width * hidden)):
             x = self.product(x, self.tokens, self.width, hidden)

@@ -2,11 +2,13 @@
 
 namespace tac {
 
+bool Target::usesHalf() const {
+  return (device.float_bytes() > 0 ? device.float_bytes() : device.tiling().float_bytes()) == 2;
+}
+
 bool Target::computesInHalf(const OpView &op) const {
-  if (device.float_bytes() > 0)
-    return device.float_bytes() == 2;
-  return device.tiling().float_bytes() == 2 &&
-         llvm::any_of(op.tensors(), [](const TensorFacts *own) { return own->element.isFloat(); });
+  const auto isFloat = [](const TensorFacts *tensor) { return tensor->element.isFloat(); };
+  return usesHalf() && (device.float_bytes() > 0 || llvm::any_of(op.tensors(), isFloat));
 }
 
 OpCost computeCostOf(llvm::ArrayRef<mlir::Operation *> ops, const ModelFacts &facts,

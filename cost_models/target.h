@@ -10,7 +10,9 @@ struct Target {
   explicit Target(const v1::Device &device)
       : device(device), rules(device.support()), model(device) {}
 
-  /// A GPU may compute every op in fp16. A tiled NPU does so only for the ops that have floats.
+  /// Whether the device computes any op in fp16.
+  bool usesHalf() const;
+  /// A GPU computes quantized ops in fp16 too. A tiled NPU keeps them in integers.
   bool computesInHalf(const OpView &op) const;
 
   const v1::Device &device;

@@ -114,7 +114,7 @@ void warnOfLargeSums(const v1::Job &job, const ModelPlan &plan, JobOutputs &outp
   std::vector<PlacedOp> placed;
   for (const Partition &partition : plan.partitions)
     for (const Target &target : plan.problem.targets())
-      if (target.device.name() == partition.device)
+      if (target.usesHalf() && target.device.name() == partition.device)
         for (Operation *op : partition.ops)
           if (isSumOrMean(op) && target.computesInHalf(plan.problem.facts().view(op)))
             placed.emplace_back(op, &target);

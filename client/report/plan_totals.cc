@@ -31,15 +31,23 @@ std::string hostOf(const v1::Plan &plan) { return plan.host().empty() ? "CPU" : 
 PlanTotals::PlanTotals(const v1::Plan &plan) {
   const std::string host = hostOf(plan);
   for (const v1::Plan::Graph &graph : plan.graphs())
-    for (const v1::Plan::Partition &partition : graph.partitions()) {
-      ops += partition.ops_size();
-      if (sameName(partition.device(), host))
-        continue;
-      offloadedOps += partition.ops_size();
-      ++partitions;
-      if (!llvm::is_contained(devices, partition.device()))
-        devices.push_back(partition.device());
-    }
+    add(graph, host);
+}
+
+PlanTotals::PlanTotals(const v1::Plan &plan, const v1::Plan::Graph &graph) {
+  add(graph, hostOf(plan));
+}
+
+void PlanTotals::add(const v1::Plan::Graph &graph, llvm::StringRef host) {
+  for (const v1::Plan::Partition &partition : graph.partitions()) {
+    ops += partition.ops_size();
+    if (sameName(partition.device(), host))
+      continue;
+    offloadedOps += partition.ops_size();
+    ++partitions;
+    if (!llvm::is_contained(devices, partition.device()))
+      devices.push_back(partition.device());
+  }
 }
 
 const v1::Plan::Baseline *stockBaseline(const v1::Plan &plan) {

@@ -13,9 +13,11 @@ constexpr double negligibleGain = 0.01;
 /// "CPU" for a plan too old to say.
 std::string hostOf(const v1::Plan &plan);
 
-/// Over all graphs, each counted once.
 struct PlanTotals {
+  /// Over all graphs, each counted once.
   explicit PlanTotals(const v1::Plan &plan);
+  /// Over one of the plan's graphs.
+  PlanTotals(const v1::Plan &plan, const v1::Plan::Graph &graph);
 
   /// Of the ops; 0 if there are none.
   double offloadedShare() const {
@@ -28,6 +30,9 @@ struct PlanTotals {
   size_t partitions = 0;
   /// The accelerators that have ops, in order of first use.
   std::vector<std::string> devices;
+
+private:
+  void add(const v1::Plan::Graph &graph, llvm::StringRef host);
 };
 
 /// Null if the plan is older than the baseline "stock", or no stock setting can run the model.

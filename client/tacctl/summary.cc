@@ -17,12 +17,11 @@ namespace {
 constexpr int mostRows = 24;
 constexpr int leastRowsPerGraph = 4;
 
-std::string headingOf(const v1::Plan::Graph &graph, const std::string &host) {
+std::string headingOf(const v1::Plan &plan, const v1::Plan::Graph &graph) {
   std::string heading = "graph " + quote(graph.name());
   for (const std::string &key : graph.signatures())
     heading += ", signature " + quote(key);
-  const auto offloaded = llvm::count_if(
-      graph.partitions(), [&](const v1::Plan::Partition &own) { return own.device() != host; });
+  const size_t offloaded = report::PlanTotals(plan, graph).partitions;
   return heading + text(": {0}, {1} offloaded, {2}, counted {3:F0} time{4}",
                         counted(graph.partitions_size(), "partition"), offloaded,
                         milliseconds(graph.predicted_us()), graph.runs(),
@@ -45,7 +44,7 @@ void printPartitions(const v1::Plan &plan, llvm::raw_ostream &out) {
   const int rows = std::max(leastRowsPerGraph, mostRows / std::max(1, plan.graphs_size()));
   for (const v1::Plan::Graph &graph : plan.graphs()) {
     if (plan.graphs_size() > 1 || graph.signatures_size() > 1)
-      out << headingOf(graph, report::hostOf(plan)) << '\n';
+      out << headingOf(plan, graph) << '\n';
     for (const v1::Plan::Partition &partition : graph.partitions() | std::views::take(rows))
       out << row(partition.function(), partition.device(), std::to_string(partition.ops_size()),
                  milliseconds(partition.predicted_us()))

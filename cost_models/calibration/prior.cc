@@ -78,13 +78,13 @@ double priorCovariance(const v1::Device &device, Prior prior, Coefficient a, Coe
                         (isSameTerm ? variances.term : 0) + own;
   if (prior != Prior::Strong || a.group.device != 0)
     return 1 + ratios;
-  // A transformer's products run near the processor's peak rate, and a mobile network's small
-  // layers do not. So one timed transformer may move those products, in all precisions together.
-  constexpr double ofProducts = 0.05;
-  constexpr double shareOfRatios = 0.03;
+  // A transformer's matrix products run near the processor's peak rate, and a mobile network's
+  // small layers do not. So those products share a factor of their own, across all precisions.
+  constexpr double productVariance = 0.05;
+  constexpr double ratioShrinkage = 0.03;
   const bool areProducts =
       isTransformerProduct(kernelA->kernelClass) && isTransformerProduct(kernelB->kernelClass);
-  return 1 + (shareOfRatios * ratios) + (areProducts ? ofProducts : 0);
+  return 1 + (ratioShrinkage * ratios) + (areProducts ? productVariance : 0);
 }
 
 } // namespace tac

@@ -7,7 +7,8 @@ namespace tac {
 /// How firmly the ratios between the host's starting coefficients are held.
 enum class Prior : std::uint8_t {
   Weak,
-  /// The ratios barely move, and a model with a large error is treated as an outlier.
+  /// The ratios barely move, except that a transformer's matrix products may move together. A model
+  /// with a large error is treated as an outlier.
   Strong
 };
 

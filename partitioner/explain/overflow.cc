@@ -153,13 +153,16 @@ private:
 std::vector<v1::Explanation::Overflow> findOverflows(const ModelPlan &modelPlan,
                                                      const Assignments &assignments) {
   OverflowFinder finder(modelPlan);
-  for (int device = 0; device < modelPlan.problem.unconstrained().deviceCount(); ++device)
+  for (int device = 0; device < modelPlan.problem.unconstrained().deviceCount(); ++device) {
+    if (!modelPlan.problem.targets()[device].usesHalf())
+      continue;
     for (const auto [graph, unconstrained] :
          llvm::enumerate(modelPlan.problem.unconstrained().graphs))
       for (const auto [index, op, assignment] :
            llvm::enumerate(unconstrained.ops, assignments[graph]))
         if (op.runsOn(device))
           finder.check({graph, index}, device, assignment.device == device);
+  }
   std::ranges::stable_partition(finder.found, &v1::Explanation::Overflow::placed);
   return std::move(finder.found);
 }

@@ -7,7 +7,7 @@
 
 namespace tac {
 
-/// A warning if the plan has an unpooling op read indices that another device wrote.
+/// A warning if an unpooling op reads indices that were written on another device.
 std::optional<std::string> warningOfPoolingIndices(const ModelPlan &plan);
 
 } // namespace tac

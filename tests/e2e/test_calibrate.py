@@ -148,6 +148,14 @@ def test_reads_the_reports_of_benchmark_model(report, tmp_path):
     assert "is it the model that was timed?" in refusal("calibrate", path, "--model", other)
 
 
+def small_mobilenets(folder, count):
+    shapes = itertools.product((16, 96), (0.25, 0.5, 1), (False, True))
+    return [
+        mobilenet_v1(width, size, quantized).save(folder / f"{index}.tflite")
+        for index, (size, width, quantized) in enumerate(itertools.islice(shapes, count))
+    ]
+
+
 @pytest.mark.parametrize("processor", ["slow_int8", "fast_int8"])
 def test_a_host_that_runs_like_xnnpack_is_fitted_from_its_kernels(processor, tmp_path):
     xnnpack = ROOT / "cost_models" / "calibration" / f"xnnpack_{processor}.textproto"
@@ -156,11 +164,7 @@ def test_a_host_that_runs_like_xnnpack_is_fitted_from_its_kernels(processor, tmp
         return plan_of(model, "--profile", profile, "--devices", "CPU")["predicted_us"]
 
     def fit(truth, count):
-        shapes = itertools.product((16, 96), (0.25, 0.5, 1), (False, True))
-        paths = [
-            mobilenet_v1(width, size, quantized).save(tmp_path / f"{index}.tflite")
-            for index, (size, width, quantized) in enumerate(itertools.islice(shapes, count))
-        ]
+        paths = small_mobilenets(tmp_path, count)
         rows = "".join(f"{path},CPU,{2 * host_us(path, truth)}\n" for path in paths)
         (tmp_path / "times.csv").write_text("model,device,latency_us\n" + rows)
         tacctl("calibrate", tmp_path / "times.csv", "-o", tmp_path / "chip.textproto")
@@ -184,11 +188,7 @@ def test_a_timed_float_transformer_also_moves_quantized_products(tmp_path):
         g.returns(g.dense(g.input([128, 384]), g.constant(np.ones([384, 384], dtype), **scale)))
         return model.save(tmp_path / f"{dtype}.tflite")
 
-    shapes = itertools.product((16, 96), (0.25, 0.5, 1), (False, True))
-    networks = [
-        mobilenet_v1(width, size, quantized).save(tmp_path / f"{index}.tflite")
-        for index, (size, width, quantized) in enumerate(shapes)
-    ]
+    networks = small_mobilenets(tmp_path, 12)
     slowdowns = dict.fromkeys(networks, 2) | {product("float32"): 2.6}
     rows = [f"{path},CPU,{by * predicted_us(path, xnnpack)}\n" for path, by in slowdowns.items()]
     (tmp_path / "times.csv").write_text("model,device,latency_us\n" + "".join(rows))

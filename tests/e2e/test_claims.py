@@ -165,8 +165,8 @@ def test_the_summary_shows_every_graph_and_signature(tmp_path):
     other.export("decode")
     chip = write_profile(tmp_path / "chip", device("GPU", ["tanh"]))
     printed = tacctl("partition", model.save(tmp_path / "m.tflite"), "--profile", chip).stdout
-    assert "graph 'main', signature 'prefill': 60 partitions" in printed
-    assert "graph 'second', signature 'decode': 1 partition" in printed
+    assert "graph 'main', signature 'prefill': 60 partitions, 30 offloaded" in printed
+    assert "graph 'second', signature 'decode': 1 partition, 1 offloaded" in printed
     assert "func_60_GPU_FLOAT" in printed and "... and 48 more" in printed
 
 
